@@ -1,0 +1,40 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: help demo test quick lint bench docs lab lab-down pins venv
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 10
+
+demo: venv ## Check a flawed catalog, then apply the example site to a throw-away cloud
+	@.venv/bin/python -m tests.demo
+
+test: lint ## Run the linters, the unit and live tests, and molecule
+	.venv/bin/python -m pytest
+
+quick: venv ## Run only the tests that need no cloud
+	.venv/bin/python -m pytest tests/unit
+
+lint: venv ## Run ruff, mypy and ansible-lint
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/ansible-lint --offline
+
+bench: venv ## Measure speed and memory beside openstack.cloud and a bare SDK script
+	@.venv/bin/python -m tests.benchmarks
+
+docs: venv ## Regenerate docs/reference
+	@.venv/bin/python -m tests.reference
+
+lab: venv ## Start every lab service and leave it running
+	@.venv/bin/python -m tests.lab up
+
+lab-down: ## Stop the lab
+	@$(PYTHON) -m tests.lab down
+
+pins: ## Resolve tests/environment/*.in again
+	@$(PYTHON) -m tests.environment pins
+
+venv:
+	@$(PYTHON) -m tests.environment dev

@@ -1,0 +1,3 @@
+---
+# Collections that the playbooks need. Checking and applying need none.
+collections: []

@@ -1,0 +1,107 @@
+"""Build the project's Python environments on a machine that has nothing but Python. Standard library only."""
+
+import contextlib
+import fcntl
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PINS = Path(__file__).resolve().parent
+ROOT = PINS.parents[1]
+CACHE = ROOT / ".cache"
+HOMES = {"dev": ROOT / ".venv", "lab": ROOT / ".lab" / "venv"}
+UV = "uv==0.13.15"
+
+
+class SetupError(Exception):
+    """Something that the person at the keyboard has to put right."""
+
+
+def ensure(name):
+    """Return the environment's interpreter, building it first if it is missing, moved or out of date."""
+    home, pins = HOMES[name], PINS / f"{name}.txt"
+    python, stamp = home / "bin" / "python", home / "built-from"
+    wanted = hashlib.sha256(pins.read_bytes() + bytes(home)).hexdigest()
+    with locked(name):
+        if not (python.exists() and stamp.exists() and stamp.read_text() == wanted):
+            print(f"Installing the Python packages of {pins.relative_to(ROOT)} into {home.relative_to(ROOT)}", flush=True)
+            shutil.rmtree(home, ignore_errors=True)
+            uv("venv", "--python", sys._base_executable, home)
+            uv("pip", "install", "--python", python, "--requirements", pins)
+            stamp.write_text(wanted)
+    return python
+
+
+def compile_pins():
+    for source in sorted(PINS.glob("*.in")):
+        options = ["--universal", "--python-version=3.11", "--no-header", "--no-annotate"]
+        uv("pip", "compile", *options, "--output-file", source.with_suffix(".txt"), source)
+
+
+def uv(*arguments):
+    with locked("uv"):
+        home = CACHE / UV.replace("==", "-")
+        if not (home / "bin" / "uv").exists():
+            pip("install", "--quiet", "--only-binary=:all:", "--upgrade", "--target", home, UV)
+        environment = {"UV_PYTHON_DOWNLOADS": "never", "UV_LINK_MODE": "copy", **_index_of_pip(), **os.environ}
+    _run(home / "bin" / "uv", "--quiet", *arguments, env=environment)
+
+
+def pip(*arguments):
+    return _run(*_pip_command(), *arguments)
+
+
+@contextlib.contextmanager
+def locked(name):
+    CACHE.mkdir(exist_ok=True)
+    with open(CACHE / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _index_of_pip():
+    """uv does not read pip's settings, so a site's mirror is handed on."""
+    settings = dict(line.split("=", 1) for line in pip("config", "list").splitlines() if "=" in line)
+    index = settings.get(":env:.index-url") or settings.get("install.index-url") or settings.get("global.index-url")
+    return {"UV_DEFAULT_INDEX": index.strip("'")} if index else {}
+
+
+def _pip_command():
+    if importlib.util.find_spec("pip"):
+        return [sys.executable, "-m", "pip"]
+    if Path(sys._base_executable) != Path(sys.executable):
+        probe = subprocess.run([sys._base_executable, "-c", "import pip"], capture_output=True)
+        if probe.returncode == 0:
+            return [sys._base_executable, "-m", "pip"]
+    return [sys.executable, _pip_wheel() / "pip"]
+
+
+def _pip_wheel():
+    """Debian's Python comes without pip. Its wheel runs from any folder, so no root is needed."""
+    unpacked = CACHE / "pip"
+    if not unpacked.exists():
+        if not shutil.which("apt-get"):
+            raise SetupError(f"{sys.executable} has no pip. Install pip for it, or choose another with PYTHON=...")
+        print("Unpacking the system package python3-pip-whl into .cache/pip (nothing is installed)", flush=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            # Private package lists, because a fresh machine may have none and only root can refresh the system's.
+            Path(scratch, "partial").mkdir()
+            apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={scratch}", "-o", f"Dir::Cache={scratch}"]
+            _run(*apt, "-o", "APT::Update::Post-Invoke::=", "update")
+            _run(*apt, "download", "python3-pip-whl", cwd=scratch)
+            _run("dpkg-deb", "--extract", next(Path(scratch).glob("*.deb")), Path(scratch, "files"))
+            Path(scratch, "files").rename(unpacked)
+    return next(unpacked.rglob("pip-*.whl"))
+
+
+def _run(*command, **options):
+    words = [str(word) for word in command]
+    done = subprocess.run(words, capture_output=True, text=True, **options)
+    if done.returncode:
+        raise SetupError(f"{' '.join(words)} failed:\n{done.stderr.strip()}")
+    return done.stdout

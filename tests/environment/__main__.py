@@ -1,0 +1,15 @@
+"""python -m tests.environment dev | lab | pins"""
+
+import sys
+
+from . import SetupError, compile_pins, ensure
+
+if sys.version_info < (3, 11):  # noqa: UP036 - this is the one file that an older Python reaches
+    sys.exit(f"Python 3.11 or later is needed, and {sys.executable} is older. Run make with PYTHON=python3.11.")
+try:
+    if sys.argv[1] == "pins":
+        compile_pins()
+    else:
+        ensure(sys.argv[1])
+except SetupError as error:
+    sys.exit(str(error))

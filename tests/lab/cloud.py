@@ -1,0 +1,192 @@
+"""Start and stop the services of one lab."""
+
+import configparser
+import json
+import os
+import socket
+import sqlite3
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+from tests import environment
+
+from .services import SERVICES
+
+RUNTIME = Path(__file__).resolve().parent / "runtime"
+PASSWORD = "lab-password"
+REGION = "RegionOne"
+START_SECONDS = 300
+
+
+class LabError(Exception):
+    """A service could not be prepared or started."""
+
+
+def lab_python():
+    """The interpreter that holds OpenStack's own code. Every process of it is confined to loopback."""
+    python = environment.ensure("lab")
+    hook = next(python.parents[1].glob("lib/python*/site-packages")) / "lab-runtime.pth"
+    wanted = f"{RUNTIME}\nimport loopback_only\n"
+    if not hook.exists() or hook.read_text() != wanted:
+        hook.write_text(wanted)
+    return python
+
+
+class Lab:
+    """Use as a context manager. Services also end by themselves when the process that started them dies."""
+
+    def __init__(self, directory, progress=lambda message: None):
+        self.directory = Path(directory).resolve()
+        self.etc, self.state, self.logs = (self.directory / name for name in ("etc", "state", "logs"))
+        self.clouds_file = self.directory / "clouds.yaml"
+        self.access_log = self.directory / "access.log"
+        self.python = lab_python()
+        self._progress = progress
+        self._processes = {}
+        self._ready = {}
+        # Bound at once, so that nothing else can take a port before its service starts.
+        self._reserved = {name: _reserve_port() for name in SERVICES}
+        self._ports = {name: holder.getsockname()[1] for name, holder in self._reserved.items()}
+        for folder in (self.etc, self.state, self.logs):
+            folder.mkdir(parents=True, exist_ok=True)
+        self.access_log.touch()
+        self._write_clouds_file()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.stop()
+
+    def start(self, *names):
+        """Start these services and what they need, side by side. With no name, start all."""
+        missing = [name for name in _with_needs(names or SERVICES) if name not in self._ready]
+        self._ready.update({name: threading.Event() for name in missing})
+        with ThreadPoolExecutor(len(missing) or 1) as pool:
+            list(pool.map(self._bring_up, missing))
+
+    def stop(self):
+        for process in self._processes.values():
+            process.kill()
+            process.wait()
+            process.stdin.close()
+        for holder in self._reserved.values():
+            holder.close()
+
+    def url(self, name):
+        return f"http://127.0.0.1:{self._ports[name]}{SERVICES[name].path}"
+
+    def pids(self):
+        return [process.pid for process in self._processes.values()]
+
+    def credentials(self):
+        """The settings with which one service calls another."""
+        return {"auth_type": "password", "region_name": REGION, **self._auth("admin", project_name="admin")}
+
+    def database(self, name):
+        path = self.state / f"{name}.db"
+        with closing(sqlite3.connect(path)) as connection:
+            connection.execute("pragma journal_mode=wal")
+        return {"connection": f"sqlite:///{path}?timeout=60", "sqlite_synchronous": "false"}
+
+    def run(self, service, program, *arguments):
+        """Run a program of the lab's environment to its end, with its output in the service's log."""
+        with self._spawn(service, [self.python.parent / program, *arguments]) as process:
+            process.wait()
+        if process.returncode:
+            raise self._failure(service, f"{program} failed")
+
+    def _bring_up(self, name):
+        service = SERVICES[name]
+        try:
+            self._write_settings(service)
+            service.prepare(self)
+            for needed in service.needs:
+                self._ready[needed].wait()
+                if needed not in self._processes or self._processes[needed].poll() is not None:
+                    raise self._failure(needed, "is not running")
+            command = [self.python, "-m", "serve", name, service.application, self._ports[name], self.access_log]
+            self._processes[name] = self._spawn(name, command)
+            self._await_port(name)
+            self.run(name, "python", "-m", "enrol", name, service.catalog_type, self.url(name))
+            self._progress(f"{name} is up at {self.url(name)}")
+        finally:
+            self._ready[name].set()
+
+    def _write_settings(self, service):
+        settings = configparser.ConfigParser(interpolation=None, default_section="unused")
+        settings.read_dict(
+            {
+                "DEFAULT": {"use_stderr": "true"},
+                "oslo_concurrency": {"lock_path": str(self.state)},
+                "keystone_authtoken": {
+                    "www_authenticate_uri": self.url("keystone"),
+                    "interface": "public",
+                    **self.credentials(),
+                },
+            }
+        )
+        settings.read_dict(service.settings(self))
+        with open(self.etc / service.settings_file, "w") as file:
+            settings.write(file)
+
+    def _spawn(self, service, command):
+        variables = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.state),
+            "OS_CLIENT_CONFIG_FILE": str(self.clouds_file),
+            f"OS_{service.upper()}_CONFIG_DIR": str(self.etc),
+        }
+        with open(self.logs / f"{service}.log", "a") as log:
+            return subprocess.Popen(
+                [str(word) for word in command],
+                env=variables,
+                cwd=self.state,
+                stdin=subprocess.PIPE,  # the lifeline: see runtime/serve.py
+                stdout=log,
+                stderr=log,
+            )
+
+    def _await_port(self, name):
+        deadline = time.monotonic() + START_SECONDS
+        while self._processes[name].poll() is None and time.monotonic() < deadline:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self._ports[name])) == 0:
+                    return
+            time.sleep(0.1)
+        raise self._failure(name, "did not start")
+
+    def _failure(self, name, what):
+        tail = (self.logs / f"{name}.log").read_text(errors="replace").splitlines()[-20:]
+        return LabError("\n".join([f"{name}: {what}. Its log ends:", *tail]))
+
+    def _auth(self, user, **scope):
+        domains = {"user_domain_id": "default"} | ({"project_domain_id": "default"} if "project_name" in scope else {})
+        return {"auth_url": self.url("keystone"), "username": user, "password": PASSWORD, **domains, **scope}
+
+    def _write_clouds_file(self):
+        logins = {
+            "lab": self._auth("admin", project_name="admin"),
+            "lab-system": self._auth("admin", system_scope="all"),
+            "lab-member": self._auth("member", project_name="tenant"),
+        }
+        clouds = {name: {"region_name": REGION, "auth": auth} for name, auth in logins.items()}
+        self.clouds_file.write_text(json.dumps({"clouds": clouds}, indent=2) + "\n")
+
+
+def _reserve_port():
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return holder
+
+
+def _with_needs(names):
+    ordered = {}
+    for name in names:
+        ordered.update(dict.fromkeys([*_with_needs(SERVICES[name].needs), name]))
+    return list(ordered)

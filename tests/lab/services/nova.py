@@ -1,0 +1,34 @@
+import shutil
+import uuid
+
+from .unit import Service
+
+
+def settings(lab):
+    return {
+        "DEFAULT": {
+            "host": "compute1",
+            "my_ip": "127.0.0.1",
+            "transport_url": "fake:/",
+            "state_path": lab.state,
+            "compute_driver": "fake.MediumFakeDriver",
+        },
+        "api_database": lab.database("nova_api"),
+        "database": lab.database("nova_cell1"),
+        "wsgi": {"api_paste_config": lab.etc / "api-paste.ini"},
+        "vnc": {"enabled": False},
+        "quota": {"driver": "nova.quota.NoopQuotaDriver"},
+        "placement": {"valid_interfaces": "public", **lab.credentials()},
+        "glance": {"endpoint_override": lab.url("glance")},
+    }
+
+
+def prepare(lab):
+    shutil.copy(lab.python.parents[1] / "etc/nova/api-paste.ini", lab.etc)
+    (lab.state / "compute_id").write_text(str(uuid.uuid4()))
+    lab.run("nova", "python", "-m", "nova_schema", lab.etc / "nova.conf", lab.database("nova_cell0")["connection"])
+
+
+SERVICE = Service(
+    "nova", "compute", "/v2.1", "nova_all_in_one", "nova.conf", settings, prepare, needs=("keystone", "placement")
+)

@@ -1,0 +1,14 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    catalog_type: str
+    path: str
+    application: str  # a module of the lab's environment that has a WSGI "application"
+    settings_file: str
+    settings: Callable  # lab -> {section: {option: value}}
+    prepare: Callable  # lab -> None; runs while the services that it needs are still starting
+    needs: tuple = ("keystone",)
