@@ -6,7 +6,7 @@ from nova import config, objects
 from nova.cmd import manage
 
 settings, cell0 = sys.argv[1:]
-config.parse_args(["nova-manage", "version"], default_config_files=[settings])
+config.parse_args(["nova-manage"], default_config_files=[settings])
 objects.register_all()
 cells = manage.CellV2Commands()
 manage.ApiDbCommands().sync()
