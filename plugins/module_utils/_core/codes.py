@@ -1,0 +1,66 @@
+"""Every finding code. Operators silence findings by these names, so a name never changes."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+ERROR = "error"
+WARNING = "warning"
+# An error that leaves nothing sensible to write: a module that writes reports it even when it is silenced.
+BLOCKER = "blocker"
+
+
+class Code(Enum):
+    # Any list that an operator writes
+    INVALID_FIELD = BLOCKER, "A field is missing, has the wrong type, or holds what the API refuses."
+    MISTYPED_FIELD = ERROR, "A field is unknown, and close to a known one."
+    UNKNOWN_FIELD = WARNING, "A field is unknown, and is not used."
+    DUPLICATE_KEY = ERROR, "A key is given twice in one mapping. If this is silenced, the last value counts."
+    DUPLICATE_NAME = BLOCKER, "Two entries have the same name or ID."
+    ALTERED_VALUE = WARNING, "YAML reads an unquoted value as something else. The text as written is used."
+    INCOMPLETE_LISTING = WARNING, "The token may not see everything that the cloud holds."
+
+    # Flavor catalogs and single extra specs
+    UNKNOWN_PROFILE = BLOCKER, "A flavor names a profile that is not defined."
+    SIMILAR_NAME = WARNING, "Two flavor names differ only in letter case, which Nova on MySQL takes for one name."
+    UNKNOWN_KEY = ERROR, "The extra spec is not in the registry. In permissive mode this is a warning."
+    INVALID_VALUE = ERROR, "The value breaks the rule of its extra spec."
+    DEPRECATED_KEY = WARNING, "The extra spec has been replaced."
+    MISSING_DEPENDENCY = WARNING, "The extra spec does nothing without another one."
+    BROKEN_VALIDATOR = WARNING, "A validator entry point could not be loaded, so its keys count as unknown."
+
+    # Will it boot?
+    CPU_POLICY = ERROR, "A thread, emulator or realtime setting does not go with the CPU policy."
+    CPU_MASK = ERROR, "A realtime or dedicated mask is malformed, or does not fit the vCPUs."
+    CPU_RESOURCES = ERROR, "A VCPU or PCPU request contradicts the CPU policy or the number of vCPUs."
+    CPU_TOPOLOGY = ERROR, "No layout of sockets, cores and threads is within the limits."
+    NUMA_SPLIT = ERROR, "The vCPUs or the RAM do not split over the NUMA nodes."
+    PAGE_SIZE = ERROR, "Nova cannot read the page size."
+    PAGE_FIT = ERROR, "The RAM of a NUMA node is not a whole number of pages."
+    LOCKED_MEMORY = ERROR, "Memory is locked, and no page size is set."
+    TPM_MODEL = ERROR, "The TPM model does not go with the TPM version."
+    PCI_ALIAS = ERROR, "Nova cannot split the list of PCI aliases."
+    REQUEST_GROUP = ERROR, "Placement would refuse the query that Nova builds from the flavor."
+    IMAGE_CONFLICT = ERROR, "The flavor cannot boot an image with the given properties."
+    IMAGE_NEEDED = WARNING, "The flavor boots only images that have certain properties."
+    NO_EFFECT = WARNING, "Nova ignores the extra spec in this flavor."
+    TOPOLOGY_IGNORED = WARNING, "The guest gets other sockets, cores or threads than the flavor asks for."
+    MISLEADING_VALUE = WARNING, "Nova takes the value, but it probably means something else than was intended."
+    SUSPECT_GROUP = WARNING, "A stray letter after trait or resources is read as a request group."
+    DRIVER_REFUSES = WARNING, "Nova schedules the flavor, but hosts with one virt driver refuse it."
+
+    # Flavors against a live cloud
+    INCOMPLETE_FLAVOR = BLOCKER, "A flavor that does not exist yet lacks vcpus or ram."
+    NEEDS_REPLACE = BLOCKER, "The change needs the flavor deleted and created again, and replace is off."
+    ID_TAKEN = BLOCKER, "Another flavor has the stated ID."
+    UNKNOWN_PROJECT = BLOCKER, "No project, or more than one, answers to an entry of access."
+    STALE_ACCESS = WARNING, "A deleted project drops out of the access list of a replaced flavor."
+    FLAVOR_IN_USE = WARNING, "Servers were built from a flavor that is replaced or deleted."
+    REPLACEMENT_RESUMED = WARNING, "An earlier run stopped in the middle of a replacement."
+    NO_HOST = WARNING, "Placement knows no host that can take the flavor now."
+
+    def __init__(self, level: str, meaning: str) -> None:
+        self.severity = WARNING if level == WARNING else ERROR
+        self.blocks_writes = level == BLOCKER
+        self.meaning = meaning
+        self.label = self.name.lower().replace("_", "-")

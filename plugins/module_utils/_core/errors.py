@@ -1,0 +1,35 @@
+"""Everything that we raise on purpose. The message names the thing, the cause and the fix."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+class RackwrightError(Exception):
+    """`result` holds what a task still returns although it fails, such as findings and finished changes."""
+
+    def __init__(self, message: str, result: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.result = result or {}
+
+
+class InputError(RackwrightError):
+    """An option or a file cannot be used."""
+
+
+class MissingLibraryError(RackwrightError):
+    def __init__(self, package: str, python: str) -> None:
+        super().__init__(f"The Python package {package} is missing. Install it with: {python} -m pip install {package}")
+
+
+class CloudError(RackwrightError):
+    """A request failed. `status` is None when no answer came."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+    @property
+    def was_refused(self) -> bool:
+        """The request surely had no effect. After any other failure it may have had one."""
+        return self.status is not None and 400 <= self.status < 500

@@ -1,0 +1,101 @@
+"""Turn the bytes of an operator's file into plain data."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import sys
+from typing import Any, NamedTuple
+
+from ..errors import InputError, MissingLibraryError
+from ..values import Unquoted
+from .limits import MAX_BYTES, MAX_DEPTH, MAX_VALUES, mapping_of, too_deep, too_large, too_many
+from .tables import read_csv
+
+# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+class Document(NamedTuple):
+    source: str  # a file name, or the option that held the data
+    data: Any
+
+
+def read_documents(source: str, content: bytes) -> list[Document]:
+    """One document, or one for each `---` of a YAML file. An empty file is refused: it is often a failed export."""
+    if len(content) > MAX_BYTES:
+        raise too_large(source)
+    text = _decoded(source, content)
+    extension = source.rpartition(".")[2].lower()
+    if not text.strip():
+        parts = []
+    elif extension == "json":
+        parts = [_read_json(source, text)]
+    elif extension in ("csv", "tsv"):
+        parts = [read_csv(source, text)]
+    else:
+        parts = _read_yaml(source, text)
+    documents = [Document(source, part) for part in parts if part is not None]
+    if not documents:
+        raise InputError(f"{source} is empty. Fill it, or leave it out.")
+    return documents
+
+
+def _decoded(source: str, content: bytes) -> str:
+    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8-sig")
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{source}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
+    if "\0" in text:
+        raise InputError(f"{source} is not UTF-8 text: it holds zero bytes. Save it as UTF-8 YAML, JSON or CSV.")
+    return text
+
+
+def _read_json(source: str, text: str) -> Any:
+    try:
+        data = json.loads(text, object_pairs_hook=mapping_of, parse_float=_decimal)
+    except json.JSONDecodeError as error:
+        place = f"{source}, line {error.lineno}, column {error.colno}"
+        raise InputError(f"{place}: not valid JSON ({error.msg}). Correct it there.") from None
+    except RecursionError:
+        raise too_deep(source) from None
+    except ValueError:
+        raise InputError(f"{source} holds a number that is too long to read. Put it in quotes.") from None
+    _hold_to_limits(source, data)
+    return data
+
+
+def _decimal(text: str) -> float | Unquoted:
+    number = float(text)
+    return number if str(number) == text else Unquoted(text, number)
+
+
+def _hold_to_limits(source: str, data: Any) -> None:
+    level, values = [data] if isinstance(data, (dict, list)) else [], 0
+    for _ in range(MAX_DEPTH):
+        values += sum(map(len, level))
+        if values > MAX_VALUES:
+            raise too_many(source)
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if type(child) is not str and isinstance(child, (dict, list))
+        ]
+    if level:
+        raise too_deep(source)
+
+
+def _read_yaml(source: str, text: str) -> list[Any]:
+    try:
+        from .yaml_text import read_yaml
+    except ImportError:
+        raise MissingLibraryError("PyYAML", sys.executable) from None
+    return read_yaml(source, text)

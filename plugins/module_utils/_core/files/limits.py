@@ -1,0 +1,49 @@
+"""What the readers of every format share: the limits, and a mapping that remembers repeated keys."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ..errors import InputError
+
+MAX_BYTES = 32 * 1024 * 1024
+MAX_DEPTH = 32
+MAX_VALUES = 2_000_000
+
+
+class MappingWithRepeats(dict[str, Any]):
+    repeated: Sequence[tuple[str, str]] = ()  # the key, and words that say where
+
+
+def repeated_keys(mapping: Mapping[str, Any]) -> Sequence[tuple[str, str]]:
+    return mapping.repeated if isinstance(mapping, MappingWithRepeats) else ()
+
+
+def mapping_of(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    if len(mapping) == len(pairs):
+        return mapping
+    marked = MappingWithRepeats(mapping)
+    marked.repeated = [(key, "") for key in _seen_before(key for key, _ in pairs)]
+    return marked
+
+
+def too_large(source: str) -> InputError:
+    return InputError(f"{source} is larger than the limit of {MAX_BYTES // 2**20} MiB. Split it into several files.")
+
+
+def too_deep(source: str) -> InputError:
+    return InputError(f"{source} is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
+
+
+def too_many(source: str) -> InputError:
+    return InputError(f"{source} holds more than the limit of {MAX_VALUES:,} values, aliases expanded. Split it.")
+
+
+def _seen_before(keys: Iterable[str]) -> Iterable[str]:
+    seen = set()
+    for key in keys:
+        if key in seen:
+            yield key
+        seen.add(key)

@@ -1,0 +1,26 @@
+"""Carry files from the controller to a module in one string, which Ansible neither walks nor templates."""
+
+from __future__ import annotations
+
+import base64
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+
+from .documents import Document, read_documents
+
+Files = Mapping[str, Sequence[tuple[str, bytes]]]  # option -> (file name, content)
+
+
+def pack(files: Files) -> str:
+    texts = {option: [(name, data.decode("latin-1")) for name, data in pairs] for option, pairs in files.items()}
+    return base64.b64encode(zlib.compress(json.dumps(texts).encode(), 1)).decode()
+
+
+def unpack(parcel: str | None) -> Files:
+    texts = json.loads(zlib.decompress(base64.b64decode(parcel))) if parcel else {}
+    return {option: [(name, text.encode("latin-1")) for name, text in pairs] for option, pairs in texts.items()}
+
+
+def documents_of(files: Files, option: str) -> list[Document]:
+    return [document for name, content in files.get(option, ()) for document in read_documents(name, content)]

@@ -1,0 +1,55 @@
+"""CSV, as the OpenStack client writes it and as spreadsheets save it again."""
+
+from __future__ import annotations
+
+import csv
+import io
+from itertools import islice
+from typing import Any
+
+from ..errors import InputError
+from .limits import MAX_VALUES, mapping_of, too_many
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 20
+
+
+def read_csv(source: str, text: str) -> list[dict[str, Any]]:
+    """One mapping a row. An empty cell states nothing."""
+    delimiter, header_index = _find_header(source, text)
+    reader = _reader(text, delimiter, strict=True)
+    entries = []
+    try:
+        header = [cell.strip() for cell in next(islice(reader, header_index, None))]
+        while not header[-1]:
+            header.pop()
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if not any(cells) or cells[: len(header)] == header:
+                continue
+            if len(cells) < len(header) or any(cells[len(header) :]):
+                raise InputError(
+                    f"{source}, line {reader.line_num}: the row has {len(cells)} cells, and the header has "
+                    f"{len(header)}. Give each column one cell, and quote cells that hold {delimiter!r}."
+                )
+            entries.append(mapping_of([(column, cell) for column, cell in zip(header, cells) if cell]))
+            if len(entries) * len(header) > MAX_VALUES:
+                raise too_many(source)
+    except csv.Error as error:
+        raise InputError(f"{source}, line {reader.line_num}: not valid CSV ({error}). Check its quotes.") from None
+    return entries
+
+
+def _find_header(source: str, text: str) -> tuple[str, int]:
+    for delimiter in _DELIMITERS:
+        try:
+            for index, row in enumerate(islice(_reader(text, delimiter, strict=False), _HEADER_WITHIN)):
+                if "name" in (cell.strip().lower() for cell in row):
+                    return delimiter, index
+        except csv.Error:
+            continue
+    raise InputError(f"{source} has no header row with a Name column in its first {_HEADER_WITHIN} rows. Add one.")
+
+
+def _reader(text: str, delimiter: str, *, strict: bool) -> Any:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)

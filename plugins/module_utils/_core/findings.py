@@ -1,0 +1,105 @@
+"""What every check returns, and how findings are silenced and shown."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from .codes import ERROR, WARNING, Code
+from .errors import InputError, RackwrightError
+from .spelling import closest, did_you_mean
+
+SHOWN_IN_A_MESSAGE = 50
+
+
+class Finding(NamedTuple):
+    """Rules leave the subject open, so that one verdict can serve every flavor that has the same specs."""
+
+    code: Code
+    key: str | None
+    text: str
+    suggestion: str | None = None
+    subject: str = ""
+    lenient: bool = False
+
+    @property
+    def severity(self) -> str:
+        return WARNING if self.lenient else self.code.severity
+
+    @property
+    def message(self) -> str:
+        return f"{self.subject}: {self.text}"
+
+    def about(self, subject: str) -> Finding:
+        return self._replace(subject=subject)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "severity": self.severity,
+            "code": self.code.label,
+            "subject": self.subject,
+            "key": self.key,
+            "message": self.message,
+            "suggestion": self.suggestion,
+        }
+
+
+def codes_named(labels: Iterable[str]) -> frozenset[Code]:
+    known = {code.label: code for code in Code}
+    codes = set()
+    for label in labels:
+        if label not in known:
+            hint = did_you_mean(closest(label, known), "The codes are listed in docs/reference/findings.md.")
+            raise InputError(f"ignore: {label!r} is not a finding code. {hint}")
+        codes.add(known[label])
+    return frozenset(codes)
+
+
+def silence(findings: Iterable[Finding], ignored: frozenset[Code], *, writing: bool = False) -> list[Finding]:
+    kept = (found for found in findings if found.code not in ignored or (writing and found.code.blocks_writes))
+    return list(dict.fromkeys(kept))
+
+
+def errors_in(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == ERROR]
+
+
+def as_dicts(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    return [finding.as_dict() for finding in findings]
+
+
+def fail_on_error(findings: Sequence[Finding], consequence: str = "") -> None:
+    errors = errors_in(findings)
+    if errors:
+        lines = [f"Found {counted(len(errors), 'error')}{consequence}:"]
+        lines += [error.message for error in errors[:SHOWN_IN_A_MESSAGE]]
+        if len(errors) > SHOWN_IN_A_MESSAGE:
+            lines.append(f"... and {len(errors) - SHOWN_IN_A_MESSAGE} more in the returned findings.")
+        raise RackwrightError("\n".join(lines), {"findings": as_dicts(findings)})
+
+
+def report(findings: Sequence[dict[str, Any]], width: int = 100) -> str:
+    """Findings as text for a terminal: grouped by subject, errors first."""
+    by_subject: dict[str, list[dict[str, Any]]] = {}
+    for finding in sorted(findings, key=lambda finding: finding["severity"] != ERROR):
+        by_subject.setdefault(finding["subject"], []).append(finding)
+    lines = []
+    for subject, group in by_subject.items():
+        lines.append(subject)
+        for finding in group:
+            text = f"{finding['message'].removeprefix(f'{subject}: ')} [{finding['code']}]"
+            label = f"  {'ERROR' if finding['severity'] == ERROR else WARNING:<9}"
+            lines += textwrap.wrap(
+                text, width, initial_indent=label, subsequent_indent=" " * len(label), break_on_hyphens=False
+            )
+    errors = sum(finding["severity"] == ERROR for finding in findings)
+    return "\n".join([*lines, f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,0 +1,158 @@
+"""Find the flavors and profiles in documents of any accepted shape."""
+
+from __future__ import annotations
+
+import copy
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..codes import Code
+from ..errors import InputError
+from ..fields import Vocabulary, duplicates_in
+from ..files.documents import Document
+from ..findings import Finding
+from ..values import as_text, shown
+from .entry import FLAVOR_FIELDS, parse_flavor
+from .model import Flavor
+from .spec_forms import parse_specs
+
+_SECTIONS = Vocabulary({"flavors": ("flavours",), "profiles": (), "mandatory": (), "recommended": (), "reference": ()})
+_LISTS = ("flavors", "mandatory", "recommended")
+
+
+@dataclass(frozen=True)
+class Catalog:
+    flavors: list[Flavor]
+    findings: list[Finding]
+
+
+def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | None = None) -> Catalog:
+    findings: list[Finding] = []
+    entries: list[tuple[str, Any]] = []
+    profile_documents = [Document("profiles", profiles)] if profiles else []
+    for source, data in documents:
+        found: list[Any] = []
+        for section, content in _sections(source, data, findings):
+            if section == "profiles":
+                profile_documents.append(Document(source, content))
+            else:
+                found += _entries(source, content, findings)
+        entries += [(f"{source}, entry {number}", entry) for number, entry in enumerate(found, 1)]
+
+    known_profiles = _profiles(profile_documents, findings)
+    flavors = []
+    for place, entry in entries:
+        if isinstance(entry, dict):
+            flavor, problems = parse_flavor(entry, place, known_profiles)
+            flavors.append(flavor)
+            findings += [problem.about(flavor.name) for problem in problems]
+        else:
+            text = f"the entry is {shown(entry)}. Give a mapping with name, vcpus, ram and disk."
+            findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
+    return Catalog(flavors, [*findings, *_clashes(flavors)])
+
+
+def _sections(source: str, data: Any, findings: list[Finding]) -> Iterator[tuple[str, Any]]:
+    """A document is either the flavors themselves, or a mapping of sections."""
+    named = {word: _section_name(word, data[word]) for word in data} if isinstance(data, dict) else {}
+    if _is_one_flavor(data) or not any(named.values()):
+        yield "flavors", data
+        return
+    findings += [finding.about(source) for finding in duplicates_in(data)]
+    reference = next((data[word] for word, section in named.items() if section == "reference"), None)
+    for word, section in named.items():
+        if section is None and not word.startswith("."):
+            findings.append(_stray_section(word, data[word]).about(source))
+        elif section in (*_LISTS, "profiles") and data[word] is not None:
+            yield section, _with_defaults(data[word], reference)
+
+
+def _section_name(word: str, content: Any) -> str | None:
+    if word.lower().endswith(("_flavors", "_flavours")) and not _is_flavor_body(content):
+        return "flavors"  # a variables file, such as openstack_flavors: [...]
+    return _SECTIONS.field(word)
+
+
+def _stray_section(word: str, content: Any) -> Finding:
+    """Flavors that were passed over in silence would be pruned."""
+    finding = _SECTIONS.unknown(word)
+    holds_flavors = isinstance(content, list) and any(map(_is_one_flavor, content))
+    if finding.code is Code.UNKNOWN_FIELD and holds_flavors:
+        return Finding(Code.INVALID_FIELD, word, f"{shown(word)} holds flavors. Move them under flavors.", "flavors")
+    return finding
+
+
+def _with_defaults(content: Any, reference: Any) -> Any:
+    """The SCS flavor files give defaults as reference: [{field: disk, default: 0}]."""
+    if not isinstance(reference, list) or not isinstance(content, list):
+        return content
+    rows = [row for row in reference if isinstance(row, dict) and "default" in row and "field" in row]
+    defaults = {str(row["field"]): row["default"] for row in rows}
+    for entry in content:
+        if isinstance(entry, dict):
+            stated = {FLAVOR_FIELDS.field(word) or word for word in entry}
+            entry.update({key: value for key, value in defaults.items() if (FLAVOR_FIELDS.field(key) or key) not in stated})
+    return content
+
+
+def _entries(source: str, content: Any, findings: list[Finding]) -> list[Any]:
+    if isinstance(content, list):
+        return content
+    if _is_one_flavor(content):
+        return [content]
+    if not isinstance(content, dict):
+        raise InputError(f"{source} is text, not a catalog. Give a list of flavors, or a mapping of them by name.")
+    findings += [finding.about(finding.key or source) for finding in duplicates_in(content)]
+    return [_named(name, body) for name, body in content.items() if not name.startswith(".")]
+
+
+def _named(name: str, body: Any) -> Any:
+    if not isinstance(body, dict) or _is_one_flavor(body):
+        return body
+    entry = copy.copy(body)  # an alias may share the body, and a plain dict would forget its repeated keys
+    entry["name"] = name
+    return entry
+
+
+def _is_one_flavor(data: Any) -> bool:
+    return isinstance(data, dict) and any(
+        FLAVOR_FIELDS.field(word) == "name" and as_text(value) is not None for word, value in data.items()
+    )
+
+
+def _is_flavor_body(data: Any) -> bool:
+    return isinstance(data, dict) and any(FLAVOR_FIELDS.field(word) for word in data)
+
+
+def _profiles(documents: Iterable[Document], findings: list[Finding]) -> dict[str, dict[str, str]]:
+    profiles: dict[str, dict[str, str]] = {}
+    for source, data in documents:
+        if not isinstance(data, dict):
+            raise InputError(f"{source}: profiles is {shown(data)}. Give a mapping from a name to its extra specs.")
+        findings += [finding.about(source) for finding in duplicates_in(data)]
+        for name, body in data.items():
+            wrapped = isinstance(body, dict) and [FLAVOR_FIELDS.field(word) for word in body] == ["extra_specs"]
+            specs, problems = parse_specs(next(iter(body.values())) if wrapped else body, {})
+            if profiles.setdefault(name, specs) != specs:
+                problems.append(Finding(Code.DUPLICATE_NAME, None, f"{source} defines it again. Rename one."))
+            findings += [problem.about(f"profile {name}") for problem in problems]
+    return profiles
+
+
+def _clashes(flavors: list[Flavor]) -> Iterator[Finding]:
+    spellings: dict[str, str] = {}
+    for name, times in Counter(flavor.name for flavor in flavors).items():
+        if times > 1:
+            text = f"{times} flavors have this name. Rename or remove all but one."
+            yield Finding(Code.DUPLICATE_NAME, "name", text, subject=name)
+        first = spellings.setdefault(name.lower(), name)
+        if first != name:
+            text = f"the name differs from {first} only in letter case, which Nova on MySQL refuses. Rename one."
+            yield Finding(Code.SIMILAR_NAME, "name", text, subject=name)
+    owners: dict[str, str] = {}
+    for flavor in flavors:
+        if flavor.id is not None and owners.setdefault(flavor.id, flavor.name) != flavor.name:
+            text = f"id {flavor.id} is also that of {owners[flavor.id]}. Change one, or leave it out."
+            yield Finding(Code.DUPLICATE_NAME, "id", text, subject=flavor.name)

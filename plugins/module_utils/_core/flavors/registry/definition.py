@@ -1,0 +1,112 @@
+"""What is known about one extra spec."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...spelling import closest
+from ...values import as_boolean, as_integer
+
+STATUSES = ("supported", "experimental", "deprecated")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The values that an extra spec takes. As in Nova, a pattern wins over choices."""
+
+    type: str = "string"
+    choices: tuple[str, ...] = ()
+    pattern: str | None = None
+    wording: str | None = None  # the pattern, for people
+    minimum: int | None = None
+    maximum: int | None = None
+
+    def accepts(self, value: str) -> bool:
+        if self.type == "boolean":
+            return as_boolean(value) is not None
+        if self.type == "integer":
+            try:
+                number = int(value)
+            except ValueError:
+                return False
+            return (self.minimum is None or number >= self.minimum) and (self.maximum is None or number <= self.maximum)
+        if self.pattern is not None:
+            return re.fullmatch(self.pattern, value) is not None
+        return not self.choices or value in self.choices
+
+    def intended(self, value: str) -> str | None:
+        """An accepted value that `value` is close to."""
+        if self.type == "boolean":
+            guesses = [closest(value, ("true", "false"))]
+        elif self.type == "integer":
+            guesses = [str(as_integer(value))]
+        else:
+            compact = "".join(value.split())
+            prefixed = [choice for choice in self.choices if compact and choice.startswith(compact.lower())]
+            guesses = [closest(value, self.choices), prefixed[0] if len(prefixed) == 1 else None]
+            guesses += [compact, compact.lower(), closest(value, re.findall(r"[a-z]{3,}", self.pattern or ""))]
+        return next((guess for guess in guesses if guess and self.accepts(guess)), None)
+
+    def __str__(self) -> str:
+        if self.type == "boolean":
+            return "true or false"
+        if self.type == "integer":
+            if self.minimum is None:
+                return "a whole number" + ("" if self.maximum is None else f" up to {self.maximum}")
+            return f"a whole number from {self.minimum}" + (" up" if self.maximum is None else f" to {self.maximum}")
+        if self.pattern is not None:
+            return self.wording or f"text that matches {self.pattern}"
+        return "one of " + ", ".join(self.choices) if self.choices else "any text"
+
+
+TEXT = Rule()
+BOOLEAN = Rule("boolean")
+
+
+def integer(minimum: int | None = None, maximum: int | None = None) -> Rule:
+    return Rule("integer", minimum=minimum, maximum=maximum)
+
+
+def one_of(*choices: str) -> Rule:
+    return Rule(choices=choices)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    pattern: str
+    description: str = ""
+    values: Callable[[], tuple[str, ...]] | None = None  # the only values, where a library lists them
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str  # with a {placeholder} for each parameter
+    description: str
+    rule: Rule = TEXT
+    parameters: tuple[Parameter, ...] = ()
+    status: str = "supported"
+    replacement: str | None = None
+    drivers: tuple[str, ...] = ()  # none: any virt driver
+    depends_on: tuple[str, ...] = ()  # each KEY, or KEY=VALUE|VALUE
+    image_property: str | None = None
+    nova_validates: bool = True  # False: Nova's API does not know the key, and may refuse it from 2.86 on
+
+    @property
+    def namespace(self) -> str:
+        head, colon, _ = self.name.partition(":")
+        return re.sub(r"\{\w+\}", "", head) if colon else ""
+
+    @cached_property
+    def name_pattern(self) -> re.Pattern[str]:
+        pattern = re.escape(self.name)
+        for parameter in self.parameters:
+            pattern = pattern.replace(re.escape(f"{{{parameter.name}}}"), f"(?P<{parameter.name}>{parameter.pattern})")
+        return re.compile(pattern)
+
+    def matches(self, key: str) -> bool:
+        match = self.name_pattern.fullmatch(key)
+        return match is not None and all(match[one.name] in one.values() for one in self.parameters if one.values)

@@ -1,0 +1,50 @@
+"""Scalars as people write them."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+TRUE_WORDS = frozenset({"1", "t", "true", "on", "y", "yes"})
+FALSE_WORDS = frozenset({"0", "f", "false", "off", "n", "no"})
+
+
+class Unquoted(NamedTuple):
+    """A scalar of a file whose value does not spell the text that was written, such as 1.10 or no."""
+
+    text: str
+    value: bool | int | float
+
+
+def as_text(value: object) -> str | None:
+    """None for what is not a scalar."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Unquoted):
+        return value.text
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return str(value) if isinstance(value, (int, float)) else None
+
+
+def as_boolean(value: object) -> bool | None:
+    word = (as_text(value) or "").strip().lower()
+    return True if word in TRUE_WORDS else False if word in FALSE_WORDS else None
+
+
+def as_integer(value: object) -> int | None:
+    """Takes 4, "4" and 4.0. None for what could be read in two ways: YAML's 010 is 8, and 4.000 may be 4000."""
+    if type(value) is int:
+        return value
+    try:
+        number = int((as_text(value) or "").strip().removesuffix(".0"))
+    except ValueError:
+        return None
+    return None if isinstance(value, Unquoted) and value.value != number else number
+
+
+def shown(value: Any) -> str:
+    """A value for a message: short, on one line, and never the content of a list or mapping."""
+    text = as_text(value)
+    if text is None:
+        return "empty" if value is None else "a mapping" if isinstance(value, dict) else "a list"
+    return repr(text if len(text) <= 60 else text[:57] + "...")
