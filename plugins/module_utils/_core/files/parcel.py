@@ -6,6 +6,7 @@ import base64
 import json
 import zlib
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from .documents import Document, read_documents
 
@@ -22,5 +23,7 @@ def unpack(parcel: str | None) -> Files:
     return {option: [(name, text.encode("latin-1")) for name, text in pairs] for option, pairs in texts.items()}
 
 
-def documents_of(files: Files, option: str) -> list[Document]:
-    return [document for name, content in files.get(option, ()) for document in read_documents(name, content)]
+def documents_of(options: Mapping[str, Any], inline: str, files: Files, from_files: str) -> list[Document]:
+    """What one option names in files, then what its sister option holds inline."""
+    documents = [one for name, content in files.get(from_files, ()) for one in read_documents(name, content)]
+    return documents if options.get(inline) is None else [*documents, Document(inline, options[inline])]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -107,6 +107,22 @@ class Definition:
             pattern = pattern.replace(re.escape(f"{{{parameter.name}}}"), f"(?P<{parameter.name}>{parameter.pattern})")
         return re.compile(pattern)
 
+    def dependencies_of(self, key: str) -> Iterator[tuple[str, list[str]]]:
+        """Each key that this one needs, with its parameters filled in, and the values that will do."""
+        match = self.name_pattern.fullmatch(key)
+        for dependency in self.depends_on:
+            for name, value in match.groupdict("").items() if match else ():
+                dependency = dependency.replace(f"{{{name}}}", value)
+            needed, _, choices = dependency.partition("=")
+            yield needed, choices.split("|") if choices else []
+
     def matches(self, key: str) -> bool:
         match = self.name_pattern.fullmatch(key)
         return match is not None and all(match[one.name] in one.values() for one in self.parameters if one.values)
+
+
+def by_namespace(definitions: Iterable[Definition]) -> dict[str, list[Definition]]:
+    grouped: dict[str, list[Definition]] = {}
+    for definition in sorted(definitions, key=lambda one: (not one.namespace, one.namespace, one.name)):
+        grouped.setdefault(definition.namespace, []).append(definition)
+    return grouped

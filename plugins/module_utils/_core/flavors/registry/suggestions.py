@@ -19,11 +19,15 @@ class Suggester:
         self._registry = registry
         definitions = registry.definitions
         self._namespaces = sorted({one.namespace for one in definitions if one.parameters and one.namespace})
+        self._every_namespace = {one.namespace for one in definitions}
         self._patterns = [one.name for one in definitions if one.parameters and one.namespace not in _STANDARD_NAMES]
         bare = [_PLACEHOLDER.sub("", name) for name in self._patterns]
         self._names = [one.name for one in definitions if not one.parameters] + [n for n in bare if registry.find(n)]
         self._by_squashed = {squashed(name): name for name in self._names}
         self._by_tail = {squashed(name.partition(":")[2]): name for name in reversed(self._names) if ":" in name}
+
+    def knows_namespace(self, namespace: str) -> bool:
+        return namespace.startswith(tuple(_STANDARD_NAMES)) or namespace in self._every_namespace
 
     def intended_key(self, key: str, value: str) -> str | None:
         for guess in self._guesses(key.strip(), value):

@@ -1,0 +1,110 @@
+"""What every area's plan shares: changes, their diff, pruning, and running them side by side."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any, Protocol, TypeVar
+
+from .errors import InputError, RackwrightError
+from .findings import Finding, as_dicts, counted
+
+MOST_AT_ONCE = 32
+
+
+class Change(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def summary(self) -> dict[str, Any]: ...
+
+    def sides(self) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
+        """Before and after, without secrets. A side that does not exist is empty."""
+
+
+AnyChange = TypeVar("AnyChange", bound=Change)
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Run:
+    check_mode: bool = False
+    diff: bool = False
+    concurrency: int = 4
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.concurrency <= MOST_AT_ONCE:
+            raise InputError(f"concurrency is {self.concurrency}. Give a number from 1 to {MOST_AT_ONCE}.")
+
+    def each(self, read: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+        with ThreadPoolExecutor(self.concurrency) as pool:
+            return list(pool.map(read, items))
+
+    def carry_out(
+        self, stages: Sequence[Sequence[AnyChange]], write: Callable[[AnyChange], None], findings: Sequence[Finding]
+    ) -> dict[str, Any]:
+        """Write stage by stage. After a failure, what has begun is finished and nothing else starts."""
+        planned = [change for stage in stages for change in stage]
+        if self.check_mode:
+            return self._result(planned, findings)
+        done: list[AnyChange] = []
+        failures: list[RackwrightError] = []
+        stop = threading.Event()
+
+        def attempt(change: AnyChange) -> None:
+            try:
+                if not stop.is_set():
+                    write(change)
+                    done.append(change)
+            except RackwrightError as error:
+                stop.set()
+                failures.append(error)
+
+        for stage in stages:
+            self.each(attempt, stage)
+        result = self._result(done, findings)
+        if failures:
+            result["changed"] |= any(failure.result.get("changed") for failure in failures)
+            progress = f"Made {len(done)} of {counted(len(planned), 'change')}; the next run makes the rest."
+            raise RackwrightError("\n".join([*sorted(map(str, failures)), progress]), result)
+        return result
+
+    def _result(self, changes: Iterable[Change], findings: Sequence[Finding]) -> dict[str, Any]:
+        ordered = sorted(changes, key=lambda change: change.name)
+        result: dict[str, Any] = {
+            "changed": bool(ordered),
+            "changes": [change.summary() for change in ordered],
+            "findings": as_dicts(findings),
+        }
+        if self.diff:
+            result["diff"] = [_diff(change) for change in ordered]
+        return result
+
+
+@dataclass(frozen=True)
+class Pruning:
+    enabled: bool = False
+    patterns: Sequence[str] | None = None  # None: every name. An empty list matches none.
+
+    def takes(self, name: str) -> bool:
+        return self.enabled and (self.patterns is None or matches_any(name, self.patterns))
+
+    def refuse_empty(self, kept: int, things: str) -> None:
+        if self.enabled and not kept:
+            raise InputError(
+                f"prune is on and the list keeps no {things}, so all of them would be deleted. "
+                "Check the list. To delete on purpose, name each with state: absent and turn prune off."
+            )
+
+
+def matches_any(name: str, patterns: Iterable[str]) -> bool:
+    return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _diff(change: Change) -> dict[str, Any]:
+    before, after = (dict(side) or "" for side in change.sides())
+    return {"before_header": change.name, "after_header": change.name, "before": before, "after": after}

@@ -1,0 +1,46 @@
+"""Glance's metadata definition calls."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..cloud import Cloud, tolerating
+
+
+class Glance:
+    def __init__(self, cloud: Cloud) -> None:
+        self._api = cloud.service("image", "Glance", 2)
+
+    def namespace_names(self) -> list[str]:
+        path = ("metadefs", "namespaces")
+        found = self._api.listing("list the metadefs", *path, items="namespaces", marker="namespace", version=None, query={})
+        return [entry["namespace"] for entry in found]
+
+    def namespace(self, name: str) -> dict[str, Any] | None:
+        with tolerating(404):
+            return dict(self._call(f"read {name}", "GET", name))
+        return None
+
+    def create_namespace(self, namespace: Mapping[str, Any]) -> None:
+        self._call(f"create {namespace['namespace']}", "POST", body=namespace)
+
+    def update_namespace(self, header: Mapping[str, Any]) -> None:
+        """Glance resets every header field that is left out."""
+        self._call(f"update {header['namespace']}", "PUT", header["namespace"], body=header)
+
+    def delete_namespace(self, name: str) -> None:
+        self._call(f"delete {name}", "DELETE", name)
+
+    def put_property(self, namespace: str, name: str, definition: Mapping[str, Any], *, exists: bool) -> None:
+        method, path = ("PUT", (name,)) if exists else ("POST", ())
+        self._call(f"write {name} in {namespace}", method, namespace, "properties", *path, body={**definition, "name": name})
+
+    def delete_property(self, namespace: str, name: str) -> None:
+        self._call(f"remove {name} from {namespace}", "DELETE", namespace, "properties", name)
+
+    def associate(self, namespace: str, association: Mapping[str, Any]) -> None:
+        self._call(f"offer {namespace} for {association['name']}", "POST", namespace, "resource_types", body=association)
+
+    def _call(self, doing: str, method: str, *path: str, body: Any = None) -> Any:
+        return self._api.call(doing, method, "metadefs", "namespaces", *path, body=body)

@@ -1,0 +1,31 @@
+"""Keystone's project lookups."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ..cloud import Cloud, Service, tolerating
+from ..errors import CloudError
+
+
+class Keystone:
+    def __init__(self, cloud: Cloud) -> None:
+        self._cloud = cloud
+
+    def projects_called(self, name_or_id: str) -> list[str]:
+        """The IDs of the projects that have this ID, or else this name."""
+        doing = f"look up project {name_or_id}"
+        try:
+            with tolerating(404):
+                if "/" not in name_or_id:
+                    return [self._api.call(doing, "GET", "projects", name_or_id)["project"]["id"]]
+            named = self._api.call(doing, "GET", "projects", query={"name": name_or_id})["projects"]
+        except CloudError as error:
+            if error.status != 403:
+                raise
+            return [name_or_id]  # Nova too takes an ID on trust when Keystone will not say
+        return [project["id"] for project in named]
+
+    @cached_property
+    def _api(self) -> Service:
+        return self._cloud.service("identity", "Keystone", 3)
