@@ -29,7 +29,9 @@ def ensure(name):
     wanted = hashlib.sha256(pins.read_bytes() + bytes(home)).hexdigest()
     with locked(name):
         if not (python.exists() and stamp.exists() and stamp.read_text() == wanted):
-            print(f"Installing the Python packages of {pins.relative_to(ROOT)} into {home.relative_to(ROOT)}", flush=True)
+            print(
+                f"Installing the Python packages of {pins.relative_to(ROOT)} into {home.relative_to(ROOT)}", flush=True
+            )
             shutil.rmtree(home, ignore_errors=True)
             uv("venv", "--python", sys._base_executable, home)
             uv("pip", "install", "--python", python, "--requirements", pins)

@@ -53,7 +53,9 @@ class Cloud:
             self.session = self._config.get_session()
             self.session.timeout = self.session.timeout or options.get("timeout")
             self.session.get_auth_headers()
-            self._access = self.session.auth.get_access(self.session) if hasattr(self.session.auth, "get_access") else None
+            self._access = (
+                self.session.auth.get_access(self.session) if hasattr(self.session.auth, "get_access") else None
+            )
 
     @property
     def is_admin(self) -> bool:
@@ -109,7 +111,9 @@ class Service:
     ) -> Any:
         """`doing` completes "Could not ...". Reads, and writes that are safe to repeat, outlast a passing fault."""
         if any(part in (".", "..") for part in path):
-            raise CloudError(f"Could not {doing}: a name of only dots cannot be put in a URL. Change it by other means.")
+            raise CloudError(
+                f"Could not {doing}: a name of only dots cannot be put in a URL. Change it by other means."
+            )
         url = "/".join([self.url, *(quote(part, safe=":") for part in path)])
         for pause in _PAUSES if repeatable or method == "GET" else ():
             try:

@@ -79,8 +79,10 @@ def fail_on_error(findings: Sequence[Finding], consequence: str = "") -> None:
         raise RackwrightError("\n".join(lines), {"findings": as_dicts(findings)})
 
 
-def report(findings: Sequence[dict[str, Any]], width: int = 100) -> str:
-    """Findings as text for a terminal: grouped by subject, errors first."""
+def report(findings: Any, width: int = 100) -> str:
+    """Returned findings as text for a terminal: grouped by subject, errors first."""
+    if not isinstance(findings, list) or not all(map(_is_finding, findings)):
+        raise InputError("The input is not a list of findings. Give the findings that a module or filter returned.")
     by_subject: dict[str, list[dict[str, Any]]] = {}
     for finding in sorted(findings, key=lambda finding: finding["severity"] != ERROR):
         by_subject.setdefault(finding["subject"], []).append(finding)
@@ -95,6 +97,11 @@ def report(findings: Sequence[dict[str, Any]], width: int = 100) -> str:
             )
     errors = sum(finding["severity"] == ERROR for finding in findings)
     return "\n".join([*lines, f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"])
+
+
+def _is_finding(entry: Any) -> bool:
+    fields = ("severity", "code", "subject", "message")
+    return isinstance(entry, dict) and all(isinstance(entry.get(field), str) for field in fields)
 
 
 def counted(number: int, noun: str) -> str:

@@ -49,7 +49,9 @@ class Projects:
         self._look_up(entries)
         gone = {entry for entry in entries if self._matches[entry] != [entry]}
         for entry in sorted(gone):
-            text = f"the project {entry} no longer exists, and drops out of the access list. Remove it from the catalog."
+            text = (
+                f"the project {entry} no longer exists, and drops out of the access list. Remove it from the catalog."
+            )
             self.findings.append(Finding(Code.STALE_ACCESS, "access", text, subject=change.name))
 
         def cleaned(flavor: Flavor) -> Flavor:

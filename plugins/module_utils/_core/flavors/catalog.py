@@ -93,7 +93,9 @@ def _with_defaults(content: Any, reference: Any) -> Any:
     for entry in content:
         if isinstance(entry, dict):
             stated = {FLAVOR_FIELDS.field(word) or word for word in entry}
-            entry.update({key: value for key, value in defaults.items() if (FLAVOR_FIELDS.field(key) or key) not in stated})
+            entry.update(
+                {key: value for key, value in defaults.items() if (FLAVOR_FIELDS.field(key) or key) not in stated}
+            )
     return content
 
 

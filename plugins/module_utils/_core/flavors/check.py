@@ -109,7 +109,9 @@ class Checker:
         usable = {key: value for key, value in specs.items() if value is not None}
         findings = try_boot(replace(flavor, extra_specs=usable), self.image)[0].findings
         doubtful = {code for key in specs.keys() - usable.keys() for code in _codes_that_read(key)}
-        return [finding for finding in errors_in(findings) if finding.code not in doubtful and finding.key not in invalid]
+        return [
+            finding for finding in errors_in(findings) if finding.code not in doubtful and finding.key not in invalid
+        ]
 
     def _unmet_dependencies(self, guest: Guest, implied: Mapping[str, str]) -> Iterator[Finding]:
         for key, value in guest.specs.items():

@@ -25,7 +25,9 @@ def partial_view(cloud: Cloud) -> list[Finding]:
     return [] if cloud.is_admin else [Finding(Code.INCOMPLETE_LISTING, None, text, subject="flavors")]
 
 
-def export(cloud: Cloud, names: Sequence[str] | None, checker: Checker, ignored: frozenset[Code], run: Run) -> dict[str, Any]:
+def export(
+    cloud: Cloud, names: Sequence[str] | None, checker: Checker, ignored: frozenset[Code], run: Run
+) -> dict[str, Any]:
     nova = Nova(cloud)
     flavors = live_flavors(nova, names)
     if cloud.is_admin:

@@ -116,7 +116,9 @@ class Fitter:
         return request.demands
 
 
-def fit(flavors: Sequence[Flavor], checker: Checker, fitter: Fitter, run: Run) -> tuple[list[dict[str, Any]], list[Finding]]:
+def fit(
+    flavors: Sequence[Flavor], checker: Checker, fitter: Fitter, run: Run
+) -> tuple[list[dict[str, Any]], list[Finding]]:
     """`checker` must be permissive. A flavor that it finds an error in fits nowhere, and is not asked about."""
     errors = {flavor.name: [*_missing_sizes(flavor), *errors_in(checker.check(flavor))] for flavor in flavors}
     requests = {flavor.name: request_of(flavor, checker.image) for flavor in flavors if not errors[flavor.name]}
@@ -127,13 +129,23 @@ def fit(flavors: Sequence[Flavor], checker: Checker, fitter: Fitter, run: Run) -
         verdict = Verdict(reason="invalid") if problems else verdicts[requests[name]]
         findings += problems or _no_host(name, verdict)
         blockers = [{**demand._asdict(), "group": demand.group or None} for demand in verdict.blockers]
-        entries.append({"name": name, "fits": not verdict.reason, **verdict._asdict(), "hosts": list(verdict.hosts), "blockers": blockers})
+        entries.append(
+            {
+                "name": name,
+                "fits": not verdict.reason,
+                **verdict._asdict(),
+                "hosts": list(verdict.hosts),
+                "blockers": blockers,
+            }
+        )
     return entries, findings
 
 
 def _missing_sizes(flavor: Flavor) -> Iterator[Finding]:
     if flavor.vcpus is None or flavor.ram is None:
-        text = "a flavor cannot be placed without vcpus and ram. State both, or leave the catalog out to use live flavors."
+        text = (
+            "a flavor cannot be placed without vcpus and ram. State both, or leave the catalog out to use live flavors."
+        )
         yield Finding(Code.INCOMPLETE_FLAVOR, "vcpus" if flavor.vcpus is None else "ram", text, subject=flavor.name)
 
 

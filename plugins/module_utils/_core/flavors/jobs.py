@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..cloud import Cloud
+from ..errors import InputError
 from ..files.parcel import Files
 from ..findings import as_dicts, codes_named, fail_on_error, silence
-from ..errors import InputError
 from ..plan import Pruning, Run, matches_any
 from ..services.glance import Glance
 from ..services.nova import Nova
@@ -26,7 +26,9 @@ Options = Mapping[str, Any]
 def apply_flavors(options: Options, files: Files, run: Run) -> dict[str, Any]:
     pruning = Pruning(options["prune"], options["prune_pattern"])
     policy = Policy(options["replace"], pruning, options["backup_dir"], codes_named(options["ignore"]))
-    return Application(catalog_of(options, files), checker_of(options, files), policy, run).apply(lambda: Cloud(options))
+    return Application(catalog_of(options, files), checker_of(options, files), policy, run).apply(
+        lambda: Cloud(options)
+    )
 
 
 def export_flavors(options: Options, files: Files, run: Run) -> dict[str, Any]:

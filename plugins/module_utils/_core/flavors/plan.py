@@ -95,9 +95,13 @@ def obstacles(changes: Sequence[FlavorChange], live: Mapping[str, Flavor], *, ma
         if owners.get(after.id, after.name) != after.name:
             text = f"the id {after.id} belongs to {owners[after.id]}. Choose another, or delete that flavor first."
             yield Finding(Code.ID_TAKEN, "id", text, subject=change.name)
-        was_agreed = change.resumed and change.resumed.after and not after.differs_from(change.resumed.after, FIXED_FIELDS)
+        was_agreed = (
+            change.resumed and change.resumed.after and not after.differs_from(change.resumed.after, FIXED_FIELDS)
+        )
         if before and change.action == "replace" and not (may_replace or was_agreed):
             fields = after.differs_from(before, FIXED_FIELDS)
-            moves = ", ".join(f"{one} from {as_text(getattr(before, one))} to {as_text(getattr(after, one))}" for one in fields)
+            moves = ", ".join(
+                f"{one} from {as_text(getattr(before, one))} to {as_text(getattr(after, one))}" for one in fields
+            )
             text = f"Nova cannot change {moves} in place. Set replace: true to delete the flavor and create it again."
             yield Finding(Code.NEEDS_REPLACE, fields[0], text, subject=change.name)

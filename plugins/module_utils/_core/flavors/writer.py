@@ -78,7 +78,9 @@ class Writer:
                 self._create(before, trusted=before)
         except CloudError as second:
             path = self._backups.pending_path(before.name)
-            text = f"{cause} The old {before.name} could not be put back: {second} The next run restores it from {path}."
+            text = (
+                f"{cause} The old {before.name} could not be put back: {second} The next run restores it from {path}."
+            )
             return RackwrightError(text, _LEFT_A_TRACE)
         self._backups.close(before.name)
         return RackwrightError(f"{cause} The old {before.name} is back as it was.")
@@ -120,7 +122,9 @@ class Writer:
     def _set_specs(self, flavor: Flavor, specs: Mapping[str, str], trusted: Flavor | None) -> None:
         """What the cloud already held goes back unvalidated, so that a stricter Nova cannot make us lose it."""
         held = (trusted.extra_specs if trusted else None) or {}
-        checked = {key: value for key, value in specs.items() if held.get(key) != value and self._nova_should_validate(key)}
+        checked = {
+            key: value for key, value in specs.items() if held.get(key) != value and self._nova_should_validate(key)
+        }
         unchecked = {key: value for key, value in specs.items() if key not in checked}
         try:
             if checked:

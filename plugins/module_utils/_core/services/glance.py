@@ -14,7 +14,9 @@ class Glance:
 
     def namespace_names(self) -> list[str]:
         path = ("metadefs", "namespaces")
-        found = self._api.listing("list the metadefs", *path, items="namespaces", marker="namespace", version=None, query={})
+        found = self._api.listing(
+            "list the metadefs", *path, items="namespaces", marker="namespace", version=None, query={}
+        )
         return [entry["namespace"] for entry in found]
 
     def namespace(self, name: str) -> dict[str, Any] | None:
@@ -34,13 +36,17 @@ class Glance:
 
     def put_property(self, namespace: str, name: str, definition: Mapping[str, Any], *, exists: bool) -> None:
         method, path = ("PUT", (name,)) if exists else ("POST", ())
-        self._call(f"write {name} in {namespace}", method, namespace, "properties", *path, body={**definition, "name": name})
+        self._call(
+            f"write {name} in {namespace}", method, namespace, "properties", *path, body={**definition, "name": name}
+        )
 
     def delete_property(self, namespace: str, name: str) -> None:
         self._call(f"remove {name} from {namespace}", "DELETE", namespace, "properties", name)
 
     def associate(self, namespace: str, association: Mapping[str, Any]) -> None:
-        self._call(f"offer {namespace} for {association['name']}", "POST", namespace, "resource_types", body=association)
+        self._call(
+            f"offer {namespace} for {association['name']}", "POST", namespace, "resource_types", body=association
+        )
 
     def _call(self, doing: str, method: str, *path: str, body: Any = None) -> Any:
         return self._api.call(doing, method, "metadefs", "namespaces", *path, body=body)

@@ -65,7 +65,9 @@ class Nova:
     def grant(self, name: str, flavor_id: str, project: str) -> None:
         with tolerating(409):
             body = {"addTenantAccess": {"tenant": project}}
-            self._call(f"give project {project} access to {name}", "POST", flavor_id, "action", body=body, repeatable=True)
+            self._call(
+                f"give project {project} access to {name}", "POST", flavor_id, "action", body=body, repeatable=True
+            )
 
     def revoke(self, name: str, flavor_id: str, project: str) -> None:
         with tolerating(404):

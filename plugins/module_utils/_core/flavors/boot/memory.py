@@ -79,7 +79,9 @@ def check_encryption(guest: Guest) -> None:
     if "q35" not in guest.properties.get("hw_machine_type", "q35"):
         missing.append("hw_machine_type=q35")
     if not guest.image:
-        text = f"{model} memory encryption boots only q35 images with {', '.join(missing)}. Check with image_properties."
+        text = (
+            f"{model} memory encryption boots only q35 images with {', '.join(missing)}. Check with image_properties."
+        )
         guest.warn(Code.IMAGE_NEEDED, ENCRYPTION, text)
     elif missing:
         cause = f"{model} memory encryption needs {', '.join(missing)} on the image"

@@ -82,7 +82,9 @@ def _even_split(guest: Guest, nodes: int) -> list[int]:
     uneven = [f"{amount} {unit}" for amount, unit in amounts if amount and amount % nodes]
     if uneven:
         cause = f"{' and '.join(uneven)} cannot be split evenly over {nodes} NUMA nodes"
-        guest.refuse(Code.NUMA_SPLIT, NODES, cause, f"Change the size, or give {_CPUS}.N and {_MEMORY}.N for each node.")
+        guest.refuse(
+            Code.NUMA_SPLIT, NODES, cause, f"Change the size, or give {_CPUS}.N and {_MEMORY}.N for each node."
+        )
     return [guest.flavor.ram // nodes] if guest.flavor.ram and not uneven else []
 
 
@@ -107,7 +109,9 @@ def _check_cpus(guest: Guest, lists: list[str]) -> None:
         guest.refuse(Code.NUMA_SPLIT, key, cause, fix)
         return
     if unassigned:
-        guest.refuse(Code.NUMA_SPLIT, f"{_CPUS}.0", f"vCPU {unassigned} is on no NUMA node", f"Add it to a {_CPUS} key.")
+        guest.refuse(
+            Code.NUMA_SPLIT, f"{_CPUS}.0", f"vCPU {unassigned} is on no NUMA node", f"Add it to a {_CPUS} key."
+        )
 
 
 def _checked_memory(guest: Guest, sizes: list[int]) -> list[int]:

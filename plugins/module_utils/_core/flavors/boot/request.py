@@ -147,7 +147,10 @@ def _implied_traits(guest: Guest) -> Iterator[str]:
         yield f"COMPUTE_SECURITY_{normalised(guest.either(TPM_MODEL) or 'tpm-tis')}"
     if guest.image:
         yield from guest.image.required_traits
-        if (guest.properties.get("hw_firmware_stateless"), guest.properties.get("hw_firmware_type")) == ("true", "uefi"):
+        if (guest.properties.get("hw_firmware_stateless"), guest.properties.get("hw_firmware_type")) == (
+            "true",
+            "uefi",
+        ):
             yield "COMPUTE_SECURITY_STATELESS_FIRMWARE"
 
 

@@ -27,9 +27,18 @@ _DEFINITION = Vocabulary(
         "image_property": (),
     }
 )
-_RULE = Vocabulary({"type": (), "enum": ("choices",), "pattern": (), "min": ("minimum",), "max": ("maximum",), "description": ()})
+_RULE = Vocabulary(
+    {"type": (), "enum": ("choices",), "pattern": (), "min": ("minimum",), "max": ("maximum",), "description": ()}
+)
 _PARAMETER = Vocabulary({"name": (), "pattern": (), "description": ()})
-_TYPES = {"string": "string", "str": "string", "integer": "integer", "int": "integer", "boolean": "boolean", "bool": "boolean"}
+_TYPES = {
+    "string": "string",
+    "str": "string",
+    "integer": "integer",
+    "int": "integer",
+    "boolean": "boolean",
+    "bool": "boolean",
+}
 _BOUND = 2**63
 
 
@@ -97,7 +106,9 @@ def _parameters(entries: Any, name: str, place: str) -> tuple[Parameter, ...]:
     parameters = []
     for entry in entries if isinstance(entries, list) else [entries]:
         fields = _fields(entry, _PARAMETER, place)
-        parameters.append(Parameter(fields.text("name") or "", _pattern(fields) or ".+", fields.text("description") or ""))
+        parameters.append(
+            Parameter(fields.text("name") or "", _pattern(fields) or ".+", fields.text("description") or "")
+        )
         _finish(fields, place)
     if sorted(parameter.name for parameter in parameters) != sorted(re.findall(r"\{(\w+)\}", name)):
         raise InputError(f"{place}: they do not match the name. Give one parameter for each {{placeholder}} in it.")

@@ -102,7 +102,9 @@ _DEVICES = (
     _hw("boot_menu", BOOLEAN, "Has the firmware offer a menu of boot devices."),
     _hw("vif_multiqueue_enabled", BOOLEAN, "Gives each virtio NIC one queue a vCPU."),
     _hw("virtio_packed_ring", BOOLEAN, "Offers the packed queue layout on virtio NICs."),
-    _hw("serial_port_count", integer(0), "How many serial ports the guest has, and the most that an image may ask for."),
+    _hw(
+        "serial_port_count", integer(0), "How many serial ports the guest has, and the most that an image may ask for."
+    ),
     _hw("tpm_version", one_of("1.2", "2.0"), "Adds an emulated TPM of this version."),
     _hw("tpm_model", one_of("tpm-tis", "tpm-crb"), "The TPM's interface. tpm-crb needs version 2.0.", "hw:tpm_version"),
     _hw(
@@ -148,8 +150,12 @@ _DEVICES = (
         drivers=LIBVIRT,
         image_property="img_hide_hypervisor_id",
     ),
-    Definition("hw_rng:allowed", "Whether the guest gets a random number device; it does if unset.", BOOLEAN, drivers=LIBVIRT),
-    Definition("hw_rng:rate_bytes", "How many random bytes the guest may read in a period.", integer(0), drivers=LIBVIRT),
+    Definition(
+        "hw_rng:allowed", "Whether the guest gets a random number device; it does if unset.", BOOLEAN, drivers=LIBVIRT
+    ),
+    Definition(
+        "hw_rng:rate_bytes", "How many random bytes the guest may read in a period.", integer(0), drivers=LIBVIRT
+    ),
     Definition(
         "hw_rng:rate_period",
         "The length of that period, in milliseconds.",

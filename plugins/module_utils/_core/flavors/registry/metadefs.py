@@ -49,7 +49,9 @@ def _examples(parameter: Parameter) -> tuple[str, ...]:
         return parameter.values()
     if re.fullmatch(parameter.pattern, ""):
         return ("",)
-    return () if re.fullmatch(parameter.pattern, "A") else tuple(n for n in _NUMBERS if re.fullmatch(parameter.pattern, n))
+    return (
+        () if re.fullmatch(parameter.pattern, "A") else tuple(n for n in _NUMBERS if re.fullmatch(parameter.pattern, n))
+    )
 
 
 def _property(key: str, definition: Definition) -> dict[str, Any]:

@@ -6,7 +6,12 @@ from collections.abc import Iterator
 
 from .definition import Definition, Rule, integer, one_of
 
-VMWARE_RESOURCES = {"cpu": "CPU, in MHz", "memory": "RAM, in MB", "disk_io": "disk I/O, in IOPS", "vif": "traffic, in Mbit/s"}
+VMWARE_RESOURCES = {
+    "cpu": "CPU, in MHz",
+    "memory": "RAM, in MB",
+    "disk_io": "disk I/O, in IOPS",
+    "vif": "traffic, in Mbit/s",
+}
 
 
 def _quota(driver: str, name: str, rule: Rule, description: str, *depends_on: str) -> Definition:
@@ -16,7 +21,9 @@ def _quota(driver: str, name: str, rule: Rule, description: str, *depends_on: st
 def _libvirt() -> Iterator[Definition]:
     yield _quota("libvirt", "cpu_shares", integer(0), "The guest's weight when guests compete for CPU time.")
     yield _quota("libvirt", "cpu_period", integer(0), "The period over which the CPU quota counts, in microseconds.")
-    yield _quota("libvirt", "cpu_quota", integer(), "Microseconds that a vCPU may run in a period; negative for no limit.")
+    yield _quota(
+        "libvirt", "cpu_quota", integer(), "Microseconds that a vCPU may run in a period; negative for no limit."
+    )
     for direction, verb in (("read", "read"), ("write", "write"), ("total", "read and write")):
         for unit, amount in (("bytes", "bytes"), ("iops", "times")):
             text = f"How many {amount} a second the guest may {verb} on each local disk."

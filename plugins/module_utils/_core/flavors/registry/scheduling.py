@@ -122,7 +122,9 @@ DEFINITIONS = (
         for name, fact in _NESTED_HOST_FACTS.items()
     ),
     *(
-        Definition(f"capabilities:{name}", f"{_FILTER} nodes by their {fact}.", drivers=("ironic",), nova_validates=False)
+        Definition(
+            f"capabilities:{name}", f"{_FILTER} nodes by their {fact}.", drivers=("ironic",), nova_validates=False
+        )
         for name, fact in _NODE_FACTS.items()
     ),
 )

@@ -1,0 +1,4 @@
+---
+dependencies:
+  python: meta/requirements.txt
+  system: meta/bindep.txt

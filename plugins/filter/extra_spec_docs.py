@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: extra_spec_docs
+short_description: Render the extra spec registry as a page
+description:
+  - Describes every built-in extra spec, the given ones, and those of installed validator entry points.
+positional: format
+options:
+  _input:
+    description: The site's own definitions. Give an empty list for the built-in ones alone.
+    type: list
+    elements: dict
+    required: true
+  format:
+    description: V(rst) for reStructuredText, or V(markdown).
+    type: str
+    default: rst
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+"""
+
+EXAMPLES = r"""
+- name: Write a page for the cloud's users
+  ansible.builtin.copy:
+    content: "{{ [] | rackwright.openstack.extra_spec_docs(format='markdown') }}"
+    dest: "{{ playbook_dir }}/extra-specs.md"
+    mode: "0644"
+"""
+
+RETURN = r"""
+_value:
+  description: The page.
+  type: str
+"""
+
+from typing import Any
+
+from ..module_utils._core.flavors.offline import registry_of
+from ..module_utils._core.flavors.registry.pages import render_page
+from ..module_utils._options import DEFINITIONS, Spec
+from ..plugin_utils._arguments import as_filter, validated
+
+SPEC: Spec = {"definitions": DEFINITIONS["definitions"], "format": {"type": "str", "default": "rst"}}
+
+
+def extra_spec_docs(definitions: Any, /, format: Any = None, **options: Any) -> str:
+    with as_filter():
+        options = validated({"definitions": definitions, "format": format, **options}, SPEC)
+        return render_page(registry_of(options, {}).definitions, options["format"])
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Any]:
+        return {"extra_spec_docs": extra_spec_docs}

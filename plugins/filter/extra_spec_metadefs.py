@@ -1,0 +1,50 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: extra_spec_metadefs
+short_description: Render the extra spec registry as Glance metadata definitions
+description:
+  - Gives one namespace for each prefix of extra specs, in the form that Glance's API and C(glance-manage) take.
+  - Keys with free text in their names, such as custom traits, are left out. Numbered keys are given for 0 to 3.
+options:
+  _input:
+    description: The site's own definitions. Give an empty list for the built-in ones alone.
+    type: list
+    elements: dict
+    required: true
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+"""
+
+EXAMPLES = r"""
+- name: Name the namespaces
+  ansible.builtin.debug:
+    msg: "{{ [] | rackwright.openstack.extra_spec_metadefs | map(attribute='namespace') | list }}"
+"""
+
+RETURN = r"""
+_value:
+  description: The namespaces.
+  type: list
+  elements: dict
+"""
+
+from typing import Any
+
+from ..module_utils._core.flavors.offline import registry_of
+from ..module_utils._core.flavors.registry.metadefs import render_metadefs
+from ..module_utils._options import DEFINITIONS, Spec
+from ..plugin_utils._arguments import as_filter, validated
+
+SPEC: Spec = {"definitions": DEFINITIONS["definitions"]}
+
+
+def extra_spec_metadefs(definitions: Any, /, **options: Any) -> list[dict[str, Any]]:
+    with as_filter():
+        return render_metadefs(registry_of(validated({"definitions": definitions, **options}, SPEC), {}).definitions)
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Any]:
+        return {"extra_spec_metadefs": extra_spec_metadefs}

@@ -1,0 +1,66 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: flavor_findings
+short_description: Check a flavor catalog in an expression
+description:
+  - Gives the findings that M(rackwright.openstack.flavor_check) would. For a long catalog, that module with a file is faster.
+positional: validation
+options:
+  _input:
+    description: The catalog, as a list of flavors, a mapping of them by name, or one flavor.
+    type: raw
+    required: true
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.common
+  - rackwright.openstack.flavors
+  - rackwright.openstack.flavors.profiles
+  - rackwright.openstack.flavors.validation
+  - rackwright.openstack.flavors.image
+"""
+
+EXAMPLES = r"""
+- name: Show what is wrong with a flavor
+  ansible.builtin.debug:
+    msg: "{{ catalog | rackwright.openstack.flavor_findings(validation='strict', allow=['scs:*']) }}"
+  vars:
+    catalog:
+      - {name: m1.pinned, vcpus: 2, ram: 2048, extra_specs: {"hw:cpu_pollicy": dedicated}}
+"""
+
+RETURN = r"""
+_value:
+  description: The findings. Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  type: list
+  elements: dict
+"""
+
+from typing import Any
+
+from ..module_utils._core.findings import as_dicts
+from ..module_utils._core.flavors.offline import findings_of
+from ..module_utils._options import CATALOG, DEFINITIONS, FINDINGS, IMAGE, VALIDATION, Spec
+from ..plugin_utils._arguments import as_filter, validated
+
+SPEC: Spec = {
+    **VALIDATION,
+    **IMAGE,
+    **FINDINGS,
+    "flavors": CATALOG["flavors"],
+    "profiles": CATALOG["profiles"],
+    "definitions": DEFINITIONS["definitions"],
+}
+
+
+def flavor_findings(flavors: Any, /, validation: Any = None, **options: Any) -> list[dict[str, Any]]:
+    with as_filter():
+        _, findings = findings_of(validated({**options, "flavors": flavors, "validation": validation}, SPEC), {})
+        return as_dicts(findings)
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Any]:
+        return {"flavor_findings": flavor_findings}

@@ -1,0 +1,51 @@
+"""Run a job as an Ansible module. The one place where our exceptions become fail_json."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ._core.errors import RackwrightError
+from ._core.files.parcel import Files, unpack
+from ._core.plan import Run
+from ._options import CONNECTION, FINDINGS, PARCEL, Spec
+
+Job = Callable[[Mapping[str, Any], Files, Run], dict[str, Any]]
+
+_SECRET_NAME = re.compile(r"password|passcode|secret|token$|(^|_)key$")
+
+
+def run_module(job: Job, spec: Spec) -> None:
+    spec = {**CONNECTION, **FINDINGS, **spec, PARCEL: {"type": "str", "no_log": True}}
+    module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
+    options = dict(module.params)
+    _mask_only_secrets(module, spec)
+    try:
+        run = Run(module.check_mode, module._diff, options["concurrency"])
+        result = job(options, unpack(options[PARCEL]), run)
+    except RackwrightError as error:
+        failure = {"changed": False, "findings": [], **error.result, "msg": str(error)}
+    else:
+        module.exit_json(**result)
+    module.fail_json(**failure)  # outside the handler, where Ansible would attach a traceback
+
+
+def _mask_only_secrets(module: AnsibleModule, spec: Spec) -> None:
+    """Ansible stars out every no_log value wherever it occurs, so a user named admin would corrupt admin.small."""
+    hidden = [
+        name for option, rule in spec.items() if rule.get("no_log") for name in (option, *rule.get("aliases", ()))
+    ]
+    secrets = set(_secrets({name: module.params.pop(name, None) for name in hidden}))
+    module.no_log_values.clear()
+    module.no_log_values.update(secrets)
+
+
+def _secrets(settings: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from _secrets(value)
+        elif value and _SECRET_NAME.search(name.lower()):
+            yield str(value)

@@ -1,0 +1,53 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: flavor_check
+short_description: Check a flavor catalog without a cloud
+description:
+  - Reports mistyped extra specs, bad values and flavors that cannot boot, all at once, each with its fix.
+  - Runs on the controller, and fails if it finds an error.
+options:
+  fail_on_error:
+    description: Whether an error among the findings fails the task. A file that cannot be read always does.
+    type: bool
+    default: true
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.common
+  - rackwright.openstack.common.reads
+  - rackwright.openstack.flavors
+  - rackwright.openstack.flavors.definition_files
+  - rackwright.openstack.flavors.catalog
+  - rackwright.openstack.flavors.profiles
+  - rackwright.openstack.flavors.validation
+  - rackwright.openstack.flavors.image
+"""
+
+EXAMPLES = r"""
+- name: Check a file, with the site's own namespace allowed
+  rackwright.openstack.flavor_check:
+    src: flavors.yml
+    allow: ["scs:*"]
+
+- name: Check that a flavor can boot a UEFI image
+  rackwright.openstack.flavor_check:
+    flavors:
+      - {name: sev.small, vcpus: 2, ram: 4096, disk: 20, extra_specs: {"hw:mem_encryption": true}}
+    image_properties: {hw_firmware_type: uefi, hw_machine_type: q35}
+"""
+
+RETURN = r"""
+checked:
+  description: How many flavors the catalog holds.
+  returned: success
+  type: int
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+# The action plugin of the same name does the work.

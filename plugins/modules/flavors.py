@@ -1,0 +1,114 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: flavors
+short_description: Make Nova's flavors match a catalog
+description:
+  - Checks the whole catalog, reads the cloud once, and writes only what differs. One error means no write at all.
+  - What a flavor does not state is left alone. A stated C(extra_specs) or C(access) is the whole set.
+  - Needs project-scoped credentials that may manage flavors.
+options:
+  replace:
+    description:
+      - Whether a flavor may be deleted and created again when its ID, a size or C(is_public) changes.
+      - All that the catalog does not change survives, the ID included. A failure puts the old flavor back.
+    type: bool
+    default: false
+  prune:
+    description: Whether to delete flavors that the catalog does not name. Needs the admin role, and a catalog that is not empty.
+    type: bool
+    default: false
+  prune_pattern:
+    description: Shell patterns that limit O(prune) to some names. An empty list matches no name.
+    type: list
+    elements: str
+  backup_dir:
+    description:
+      - Where a flavor is saved before it is deleted, on the host that runs the task.
+      - The next run finishes a killed replacement from here, so the folder must outlast the job.
+    type: path
+    default: ~/.local/state/rackwright/flavors
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.connection
+  - rackwright.openstack.common
+  - rackwright.openstack.common.writes
+  - rackwright.openstack.flavors
+  - rackwright.openstack.flavors.definition_files
+  - rackwright.openstack.flavors.catalog
+  - rackwright.openstack.flavors.profiles
+  - rackwright.openstack.flavors.validation
+  - rackwright.openstack.flavors.image
+"""
+
+EXAMPLES = r"""
+- name: Apply two flavors that share a profile
+  rackwright.openstack.flavors:
+    profiles:
+      pinned: {"hw:cpu_policy": dedicated, "hw:mem_page_size": large}
+    flavors:
+      - {name: p1.small, vcpus: 2, ram: 4096, disk: 20, profiles: [pinned]}
+      - {name: p1.large, vcpus: 8, ram: 16384, disk: 40, profiles: [pinned], extra_specs: {"hw:numa_nodes": 2}}
+
+- name: Apply a file, and delete the other flavors whose names start with p1
+  rackwright.openstack.flavors:
+    src: flavors.yml
+    replace: true
+    prune: true
+    prune_pattern: ["p1.*"]
+"""
+
+RETURN = r"""
+changes:
+  description: The changes that were made, or that would be in check mode, by name.
+  returned: when the writing has begun, also after a failure
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: The flavor.
+      type: str
+    action:
+      description: V(create), V(update), V(replace) or V(delete).
+      type: str
+    fields:
+      description: The fields that differ.
+      returned: for V(update) and V(replace)
+      type: list
+      elements: str
+    servers:
+      description: The C(id), C(name) and C(project_id) of each server that was built from a flavor of this name.
+      returned: for V(replace) and V(delete)
+      type: list
+      elements: dict
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.flavors.jobs import apply_flavors
+from ..module_utils._module import run_module
+from ..module_utils._options import CATALOG, DEFINITIONS, IMAGE, STRINGS, VALIDATION, Spec
+
+SPEC: Spec = {
+    **CATALOG,
+    **VALIDATION,
+    **DEFINITIONS,
+    **IMAGE,
+    "replace": {"type": "bool", "default": False},
+    "prune": {"type": "bool", "default": False},
+    "prune_pattern": STRINGS,
+    "backup_dir": {"type": "path", "default": "~/.local/state/rackwright/flavors"},
+}
+
+
+def main() -> None:
+    run_module(apply_flavors, SPEC)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: flavors_info
+short_description: Export a cloud's flavors as a catalog, and check them
+description:
+  - Returns the live flavors in the shape that M(rackwright.openstack.flavors) takes. Applying them changes nothing.
+  - Also returns their findings. An error among them does not fail the task.
+options:
+  names:
+    description: Names or shell patterns of the flavors to include. If unset, all are.
+    type: list
+    elements: str
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.connection
+  - rackwright.openstack.common
+  - rackwright.openstack.common.reads
+  - rackwright.openstack.flavors
+  - rackwright.openstack.flavors.definition_files
+  - rackwright.openstack.flavors.validation
+"""
+
+EXAMPLES = r"""
+- name: Read the flavors
+  rackwright.openstack.flavors_info:
+  register: live
+
+- name: Apply them back, which changes nothing
+  rackwright.openstack.flavors:
+    flavors: "{{ live.flavors }}"
+    allow: "{{ live.unregistered_keys }}"
+"""
+
+RETURN = r"""
+flavors:
+  description: The catalog, by name. Only private flavors have C(access), and C(rxtx_factor) is left out when it is 1.
+  returned: success
+  type: list
+  elements: dict
+unregistered_keys:
+  description: The extra specs in use that the registry does not know.
+  returned: success
+  type: list
+  elements: str
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.flavors.jobs import export_flavors
+from ..module_utils._module import run_module
+from ..module_utils._options import DEFINITIONS, STRINGS, VALIDATION, Spec
+
+SPEC: Spec = {**VALIDATION, **DEFINITIONS, "names": STRINGS}
+
+
+def main() -> None:
+    run_module(export_flavors, SPEC)
+
+
+if __name__ == "__main__":
+    main()

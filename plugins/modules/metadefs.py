@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: metadefs
+short_description: Publish the extra spec registry as Glance metadata definitions
+description:
+  - Writes what P(rackwright.openstack.extra_spec_metadefs#filter) gives, so that Horizon offers each extra spec.
+  - Touches only namespaces whose names start with C(Rackwright::Flavor::), and keeps their visibility and protection.
+options:
+  prune:
+    description: Whether to delete, from those namespaces, what the registry no longer holds.
+    type: bool
+    default: false
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.connection
+  - rackwright.openstack.common
+  - rackwright.openstack.common.writes
+  - rackwright.openstack.flavors
+  - rackwright.openstack.flavors.definition_files
+"""
+
+EXAMPLES = r"""
+- name: Publish the built-in extra specs and one of the site's own
+  rackwright.openstack.metadefs:
+    definitions:
+      - name: site:tier
+        description: The service level that the flavor is billed at.
+        value: {enum: [gold, silver]}
+"""
+
+RETURN = r"""
+changes:
+  description: The C(name) of each namespace that changed, and its C(action), which is V(create), V(update) or V(delete).
+  returned: when the writing has begun, also after a failure
+  type: list
+  elements: dict
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.flavors.jobs import publish_metadefs
+from ..module_utils._module import run_module
+from ..module_utils._options import DEFINITIONS, Spec
+
+SPEC: Spec = {**DEFINITIONS, "prune": {"type": "bool", "default": False}}
+
+
+def main() -> None:
+    run_module(publish_metadefs, SPEC)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""What our action plugins do on the controller: read files, and show warnings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils._core.codes import WARNING
+from ..module_utils._core.errors import InputError, RackwrightError
+from ..module_utils._core.files.limits import MAX_BYTES, too_large
+from ..module_utils._core.files.parcel import Files, pack
+from ..module_utils._options import PARCEL
+
+_FILE_OPTIONS = ("src", "definitions_src")
+_WARNINGS_SHOWN = 20
+
+
+class FileAction(ActionBase):
+    """Reads the files that a task names, and sends them along with the module of the same name."""
+
+    _supports_async = True
+    shows_warnings = False
+
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        try:
+            given = {option: self._task.args.get(option) for option in _FILE_OPTIONS}
+            files = {option: self._read_all(option, names) for option, names in given.items() if names is not None}
+            result = self.perform(files, task_vars)
+        except RackwrightError as error:
+            result = {"changed": False, "findings": [], **error.result, "failed": True, "msg": str(error)}
+        if self.shows_warnings and not self._task.no_log:
+            _show_warnings(result)
+        return result
+
+    def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:
+        in_background = bool(self._task.async_val) and not self._connection.has_native_async
+        try:
+            arguments = {**self._task.args, PARCEL: pack(files)}
+            return dict(self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=in_background))
+        finally:
+            if not in_background:
+                self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    def _read_all(self, option: str, names: Any) -> list[tuple[str, bytes]]:
+        names = names if isinstance(names, list) else [names]
+        if not all(isinstance(name, str) and name for name in names):
+            raise InputError(f"{option} holds something that is not a file name. Give one name, or a list of names.")
+        return [(str(name), self._read(option, name)) for name in names]
+
+    def _read(self, option: str, name: str) -> bytes:
+        path = os.path.expanduser(name)
+        if not os.path.isabs(path):
+            # The working directory comes last: it serves the collection's own playbooks, given a name with -e.
+            folders = [*self._task.get_search_path(), os.getcwd()]
+            places = [os.path.join(folder, below, path) for folder in folders for below in ("files", "")]
+            path = next(filter(os.path.exists, places), path)
+        if not os.path.isfile(path):
+            cause = "is not a regular file" if os.path.exists(path) else "does not exist on the controller"
+            raise InputError(f"{option}: {name} {cause}. Give a file's path, absolute or from the playbook's folder.")
+        if os.path.getsize(path) > MAX_BYTES:
+            raise too_large(name)
+        try:
+            with open(path, "rb") as file:
+                content = file.read()
+            # Decrypted in memory: the loader's public way leaves the plain text in a temporary file.
+            return bytes(self._loader._vault.decrypt(content)) if content.startswith(b"$ANSIBLE_VAULT") else content
+        except OSError as error:
+            raise InputError(f"{option}: {name} cannot be read ({error.strerror}). Check its permissions.") from None
+        except AnsibleError:
+            raise InputError(f"{option}: {name} is encrypted, and cannot be opened. Give its vault password.") from None
+
+
+def _show_warnings(result: Mapping[str, Any]) -> None:
+    warnings = [finding for finding in result.get("findings", ()) if finding["severity"] == WARNING]
+    for finding in warnings[:_WARNINGS_SHOWN]:
+        Display().warning(f"{finding['message']} [{finding['code']}]")
+    if len(warnings) > _WARNINGS_SHOWN:
+        Display().warning(f"{len(warnings) - _WARNINGS_SHOWN} more warnings are in the returned findings.")

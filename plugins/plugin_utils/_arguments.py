@@ -1,0 +1,62 @@
+"""Turn what Ansible hands to a filter or an action into plain, validated data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from ansible.errors import AnsibleFilterError
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+
+from ..module_utils._core.errors import InputError, RackwrightError
+from ..module_utils._core.files.limits import MAX_DEPTH, MAX_VALUES, too_deep, too_many
+from ..module_utils._core.spelling import closest, did_you_mean
+from ..module_utils._core.values import as_text
+from ..module_utils._options import Spec
+
+
+def validated(arguments: Mapping[str, Any], spec: Spec) -> dict[str, Any]:
+    for name in arguments:
+        if name not in spec:
+            hint = did_you_mean(closest(name, spec), f"The options are {', '.join(spec)}.")
+            raise InputError(f"{name} is not an option. {hint}")
+    given = {name: plain(value, name) for name, value in arguments.items() if value is not None}
+    # Ansible's validator copies all that it sees, which is slow for a long list.
+    raw = {name: given.pop(name) for name in list(given) if spec[name]["type"] == "raw"}
+    result = ArgumentSpecValidator(spec).validate(given)
+    if result.error_messages:
+        raise InputError(result.error_messages[0])
+    return {**result.validated_parameters, **raw}
+
+
+def plain(data: Any, source: str) -> Any:
+    """Ansible's lazy, tagged containers rebuilt once as built-in types, within the limits that files have."""
+    values = 0
+
+    def rebuilt(value: Any, depth: int) -> Any:
+        nonlocal values
+        if isinstance(value, str):
+            return str.__str__(value)  # drops the subclass, and with it the tags
+        if value is None or isinstance(value, bool):
+            return value
+        if isinstance(value, (int, float)):
+            return int(value) if isinstance(value, int) else float(value)
+        if not isinstance(value, (Mapping, list, tuple, set)):
+            return str(value)  # a date, or a string from the vault
+        values += len(value)
+        if depth >= MAX_DEPTH or values > MAX_VALUES:
+            raise too_deep(source) if depth >= MAX_DEPTH else too_many(source)
+        if isinstance(value, Mapping):
+            return {as_text(rebuilt(key, depth)) or "": rebuilt(item, depth + 1) for key, item in value.items()}
+        return [rebuilt(item, depth + 1) for item in value]
+
+    return rebuilt(data, 0)
+
+
+@contextmanager
+def as_filter() -> Iterator[None]:
+    try:
+        yield
+    except RackwrightError as error:
+        raise AnsibleFilterError(str(error)) from None

@@ -1,0 +1,40 @@
+---
+- name: Manage the flavors
+  module_defaults:
+    group/rackwright.openstack.openstack: >-
+      {{ flavors_connection | combine({'cloud': flavors_cloud} if flavors_cloud | default('') else {}) }}
+  block:
+    - name: Check and apply the catalog
+      rackwright.openstack.flavors:
+        # Not default(omit): a mistyped variable inside these must fail, or prune would delete what they name.
+        flavors: "{{ flavors_catalog if query('varnames', '^flavors_catalog$') else omit }}"
+        src: "{{ flavors_src if query('varnames', '^flavors_src$') else omit }}"
+        prune_pattern: "{{ flavors_prune_pattern if query('varnames', '^flavors_prune_pattern$') else omit }}"
+        profiles: "{{ flavors_profiles | default(omit) }}"
+        validation: "{{ flavors_validation }}"
+        allow: "{{ flavors_allow }}"
+        ignore: "{{ flavors_ignore }}"
+        definitions: "{{ flavors_definitions | default(omit) }}"
+        definitions_src: "{{ flavors_definitions_src | default(omit) }}"
+        image_properties: "{{ flavors_image_properties | default(omit) }}"
+        replace: "{{ flavors_replace }}"
+        prune: "{{ flavors_prune }}"
+        backup_dir: "{{ flavors_backup_dir | default(omit) }}"
+      register: flavors_result
+
+    - name: Publish the extra specs to Glance
+      rackwright.openstack.metadefs:
+        definitions: "{{ flavors_definitions | default(omit) }}"
+        definitions_src: "{{ flavors_definitions_src | default(omit) }}"
+      when: flavors_publish_metadefs | bool
+
+    - name: Ask Placement which hosts can take each flavor
+      rackwright.openstack.flavor_fit_info:
+        ignore: "{{ flavors_ignore }}"
+      register: flavors_fit
+      when: flavors_report_fit | bool
+
+    - name: Show the flavors that no host can take
+      ansible.builtin.debug:
+        msg: "{{ flavors_fit.findings | rackwright.openstack.findings_report }}"
+      when: flavors_report_fit | bool
