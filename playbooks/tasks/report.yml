@@ -1,5 +1,9 @@
 ---
-- name: Show the findings, and fail if one is an error
+- name: Show the findings
   ansible.builtin.debug:
     msg: "{{ findings | rackwright.openstack.findings_report }}"
-  failed_when: findings | selectattr('severity', 'eq', 'error') | list | length > 0
+
+- name: Fail if one is an error
+  ansible.builtin.fail:
+    msg: There are errors among the findings above.
+  when: findings | selectattr('severity', 'eq', 'error') | list | length > 0

@@ -19,7 +19,7 @@ options:
     description: The region to work in.
     type: str
   validate_certs:
-    description: Whether to verify the cloud's certificates. They are verified unless the cloud's settings say otherwise.
+    description: Whether to verify the cloud's certificates. If unset, the cloud's settings decide.
     type: bool
     aliases: [verify]
   ca_cert:

@@ -19,7 +19,9 @@ version_added: 0.1.0
 EXAMPLES = r"""
 - name: Show the findings
   ansible.builtin.debug:
-    msg: "{{ [{'name': 'm1.empty', 'ram': 0}] | rackwright.openstack.flavor_findings | rackwright.openstack.findings_report }}"
+    msg: "{{ catalog | rackwright.openstack.flavor_findings | rackwright.openstack.findings_report }}"
+  vars:
+    catalog: [{name: m1.empty, ram: 0}]
 """
 
 RETURN = r"""

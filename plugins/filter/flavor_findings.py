@@ -4,7 +4,7 @@ DOCUMENTATION = r"""
 name: flavor_findings
 short_description: Check a flavor catalog in an expression
 description:
-  - Gives the findings that M(rackwright.openstack.flavor_check) would. For a long catalog, that module with a file is faster.
+  - Gives the findings that M(rackwright.openstack.flavor_check) would. That module is faster on a long catalog.
 positional: validation
 options:
   _input:

@@ -15,7 +15,9 @@ options:
     type: bool
     default: false
   prune:
-    description: Whether to delete flavors that the catalog does not name. Needs the admin role, and a catalog that is not empty.
+    description:
+      - Whether to delete flavors that the catalog does not name.
+      - Needs the admin role, and a catalog that is not empty.
     type: bool
     default: false
   prune_pattern:

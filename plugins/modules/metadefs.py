@@ -33,7 +33,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 changes:
-  description: The C(name) of each namespace that changed, and its C(action), which is V(create), V(update) or V(delete).
+  description: The C(name) and C(action) (V(create), V(update) or V(delete)) of each namespace that changed.
   returned: when the writing has begun, also after a failure
   type: list
   elements: dict

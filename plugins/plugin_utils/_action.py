@@ -45,7 +45,7 @@ class FileAction(ActionBase):
             return dict(self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=in_background))
         finally:
             if not in_background:
-                self._remove_tmp_path(self._connection._shell.tmpdir)
+                self._remove_tmp_path(self._connection._shell.tmpdir)  # type: ignore[no-untyped-call]
 
     def _read_all(self, option: str, names: Any) -> list[tuple[str, bytes]]:
         names = names if isinstance(names, list) else [names]

@@ -46,11 +46,11 @@ class Cloud:
         cloud = options.get("cloud")
         if not isinstance(cloud, (str, dict, type(None))):
             raise InputError("cloud is neither a name nor a mapping. Give the name of an entry of clouds.yaml.")
-        settings = dict(cloud) if isinstance(cloud, dict) else {"cloud": cloud or None}
+        settings: dict[str, Any] = dict(cloud) if isinstance(cloud, dict) else {"cloud": cloud or None}
         settings.update({theirs: options[ours] for ours, theirs in _SETTINGS.items() if options.get(ours) is not None})
         with _logging_in():
             self._config = openstack.connect(**settings).config
-            self.session = self._config.get_session()
+            self.session: Any = self._config.get_session()
             self.session.timeout = self.session.timeout or options.get("timeout")
             self.session.get_auth_headers()
             self._access = (
@@ -78,7 +78,7 @@ class Cloud:
             max_version=f"{major}.latest",
         )
         try:
-            found = located.get_endpoint_data()
+            found: Any = located.get_endpoint_data()
         except (exceptions.ClientException, OSError) as error:
             raise CloudError(f"Could not find {title}: {_sentence(error)} Check region_name and interface.") from None
         if found is None or not found.url:

@@ -19,6 +19,7 @@ def settings(lab):
         "vnc": {"enabled": False},
         "quota": {"driver": "nova.quota.NoopQuotaDriver"},
         "placement": {"valid_interfaces": "public", **lab.credentials()},
+        "neutron": {"endpoint_override": lab.url("neutron"), **lab.credentials()},
         "glance": {"endpoint_override": lab.url("glance")},
     }
 

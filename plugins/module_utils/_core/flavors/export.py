@@ -21,7 +21,7 @@ def live_flavors(nova: Nova, names: Sequence[str] | None) -> list[Flavor]:
 
 
 def partial_view(cloud: Cloud) -> list[Finding]:
-    text = "the token lacks the admin role, so other projects' private flavors and all access lists are left out. Use admin credentials."
+    text = "other projects' private flavors and all access lists are left out. Use a token with the admin role."
     return [] if cloud.is_admin else [Finding(Code.INCOMPLETE_LISTING, None, text, subject="flavors")]
 
 

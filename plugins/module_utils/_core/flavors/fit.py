@@ -124,7 +124,8 @@ def fit(
     requests = {flavor.name: request_of(flavor, checker.image) for flavor in flavors if not errors[flavor.name]}
     distinct = list(dict.fromkeys(requests.values()))
     verdicts = dict(zip(distinct, run.each(fitter.verdict, distinct)))
-    entries, findings = [], []
+    entries = []
+    findings: list[Finding] = []
     for name, problems in errors.items():
         verdict = Verdict(reason="invalid") if problems else verdicts[requests[name]]
         findings += problems or _no_host(name, verdict)

@@ -69,7 +69,8 @@ def render_page(definitions: Iterable[Definition], page_format: str) -> str:
 def _facts(definition: Definition, markup: _Markup) -> Iterator[str]:
     yield f"Value: {markup.text(str(definition.rule))}"
     for parameter in definition.parameters:
-        yield f"{markup.code(f'{{{parameter.name}}}')}: {markup.text(parameter.description) or markup.code(parameter.pattern)}"
+        placeholder = markup.code(f"{{{parameter.name}}}")
+        yield f"{placeholder}: {markup.text(parameter.description) or markup.code(parameter.pattern)}"
     successor = f"; use {markup.code(definition.replacement)}" if definition.replacement else ""
     yield f"Status: {definition.status}{successor}"
     yield f"Virt drivers: {markup.text(', '.join(definition.drivers) or 'any')}"

@@ -1,0 +1,27 @@
+"""Nova asks Neutron whenever it builds or lists a server, even one without a network."""
+
+from .unit import Service
+
+
+def settings(lab):
+    return {
+        "DEFAULT": {
+            "host": "127.0.0.1",
+            "core_plugin": "ml2",
+            "transport_url": "fake:/",
+            "state_path": lab.state,
+            "api_paste_config": lab.python.parents[1] / "etc/neutron/api-paste.ini",
+            "dhcp_agent_notification": False,
+            "rpc_workers": 0,
+        },
+        "database": lab.database("neutron"),
+        "ml2": {"type_drivers": "local", "project_network_types": "local"},
+        "nova": lab.credentials(),
+    }
+
+
+def prepare(lab):
+    lab.run("neutron", "python", "-m", "neutron_schema", lab.database("neutron")["connection"])
+
+
+SERVICE = Service("neutron", "network", "", "neutron.wsgi.api", "neutron.conf", settings, prepare)

@@ -1,0 +1,88 @@
+"""The lab's APIs, called without any of the collection's code."""
+
+import json
+import time
+from functools import cached_property
+
+from keystoneauth1 import identity, session
+
+_VERSIONS = {"nova": "compute 2.61", "placement": "placement 1.36", "ironic": "baremetal 1.65"}
+
+
+class Api:
+    def __init__(self, lab):
+        self.lab = lab
+        self.clouds = json.loads(lab.clouds_file.read_text())["clouds"]
+        self._sessions = {name: session.Session(identity.v3.Password(**one["auth"])) for name, one in self.clouds.items()}
+
+    def __call__(self, service, method, path, body=None, **options):
+        headers = {"OpenStack-API-Version": _VERSIONS[service]} if service in _VERSIONS else {}
+        login = self._sessions["lab-system" if service == "ironic" else "lab"]
+        options |= {"headers": headers | options.get("headers", {})} | ({} if body is None else {"json": body})
+        response = login.request(self.lab.url(service) + path, method, **options)
+        return response.json() if response.content else None
+
+    def flavors(self):
+        found = {one["name"]: one for one in self("nova", "GET", "/flavors/detail?is_public=None")["flavors"]}
+        for flavor in found.values():
+            del flavor["links"]
+            if not flavor["os-flavor-access:is_public"]:
+                entries = self("nova", "GET", f"/flavors/{flavor['id']}/os-flavor-access")["flavor_access"]
+                flavor["access"] = sorted(entry["tenant_id"] for entry in entries)
+        return found
+
+    def add_flavor(self, name, specs=None, access=None, **fields):
+        body = {"name": name, "vcpus": 2, "ram": 2048, "disk": 1, "os-flavor-access:is_public": access is None, **fields}
+        flavor_id = self("nova", "POST", "/flavors", {"flavor": body})["flavor"]["id"]
+        if specs:
+            self("nova", "POST", f"/flavors/{flavor_id}/os-extra_specs", {"extra_specs": specs})
+        for project in access or ():
+            self("nova", "POST", f"/flavors/{flavor_id}/action", {"addTenantAccess": {"tenant": project}})
+        return flavor_id
+
+    def delete_flavors(self):
+        while flavors := self("nova", "GET", "/flavors?is_public=None")["flavors"]:
+            for flavor in flavors:
+                self("nova", "DELETE", f"/flavors/{flavor['id']}")
+
+    def project(self, name):
+        return self("keystone", "GET", f"/projects?name={name}")["projects"][0]["id"]
+
+    def boot(self, name, flavor_id):
+        """The server, once it is active or has failed."""
+        body = {"server": {"name": name, "flavorRef": flavor_id, "imageRef": self._image, "networks": "none"}}
+        server_id = self("nova", "POST", "/servers", body)["server"]["id"]
+        for _ in range(300):
+            server = self("nova", "GET", f"/servers/{server_id}")["server"]
+            if server["status"] != "BUILD":
+                return server
+            time.sleep(0.2)
+        raise TimeoutError(name)
+
+    @cached_property
+    def _image(self):
+        image = self("glance", "POST", "/v2/images", {"disk_format": "raw", "container_format": "bare"})["id"]
+        headers = {"Content-Type": "application/octet-stream"}
+        self("glance", "PUT", f"/v2/images/{image}/file", data=bytes(1024), headers=headers)
+        return image
+
+
+class Requests:
+    """What the lab's access log gains inside a with block."""
+
+    def __init__(self, lab):
+        self._log = lab.access_log
+
+    def __enter__(self):
+        self._start = self._log.stat().st_size
+        return self
+
+    def __exit__(self, *exception):
+        self.lines = self._log.read_bytes()[self._start :].decode().splitlines()
+
+    @property
+    def writes(self):
+        return [line for line in self.lines if line.split()[1] != "GET" and "/auth/tokens" not in line]
+
+    def to(self, service, path):
+        return [line for line in self.lines if line.startswith(f"{service} ") and path in line]

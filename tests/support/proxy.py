@@ -1,0 +1,65 @@
+"""A loopback proxy in front of one lab service, through which a test breaks chosen requests."""
+
+import http.client
+import json
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+DROP = None
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    headers: dict
+    body: bytes
+    upstream: str
+
+    def forward(self):
+        """The real service's status and JSON."""
+        connection = http.client.HTTPConnection(self.upstream, timeout=60)
+        try:
+            connection.request(self.method, self.path, self.body, self.headers)
+            response = connection.getresponse()
+            content = response.read()
+            return response.status, json.loads(content) if content else None
+        finally:
+            connection.close()
+
+
+class Proxy:
+    """`handle` takes a Request, and gives a status and JSON, or DROP to close the connection without an answer."""
+
+    def __init__(self, service_url, handle):
+        target = urlsplit(service_url)
+
+        class Handler(BaseHTTPRequestHandler):
+            def serve(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                answer = handle(Request(self.command, self.path, dict(self.headers), body, target.netloc))
+                if answer is not DROP:
+                    content = b"" if answer[1] is None else json.dumps(answer[1]).encode()
+                    self.send_response(answer[0])
+                    self.send_header("Content-Type", "application/json")
+                    self.send_header("Content-Length", str(len(content)))
+                    self.end_headers()
+                    self.wfile.write(content)
+
+            do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
+
+            def log_message(self, *arguments):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._server.server_port}{target.path}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self._server.shutdown()
+        self._server.server_close()
