@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sys
 from unittest import mock
 from urllib.parse import parse_qsl
@@ -21,7 +22,14 @@ from nova.virt import hardware  # noqa: E402
 from nova.virt.libvirt.driver import LibvirtDriver  # noqa: E402
 from placement import lib, microversion  # noqa: E402
 
-REQUEST_FILTERS = ("compute_status", "accelerators", "packed_virtqueue", "ephemeral_encryption", "virtio_sound", "tpm_secret_security")
+REQUEST_FILTERS = (
+    "compute_status",
+    "accelerators",
+    "packed_virtqueue",
+    "ephemeral_encryption",
+    "virtio_sound",
+    "tpm_secret_security",
+)
 ADMIN = mock.Mock()
 
 
@@ -75,6 +83,7 @@ def verdict(case):
         return {"refused": f"{type(error).__name__}: {error}"}
 
 
+re._MAXCACHE = 4096  # Nova has more patterns than Python keeps compiled
 logging.disable(logging.CRITICAL)
 nova.conf.CONF([], default_config_files=[])
 aliases = [json.dumps({"name": name, "vendor_id": "8086", "product_id": "0001"}) for name in ("gpu", "nic")]

@@ -28,6 +28,7 @@ def is_known(key):
     return any(re.fullmatch(validator.name_regex, key) for validator in validators.VALIDATORS.values())
 
 
+re._MAXCACHE = 4096  # Nova has more patterns than Python keeps compiled
 question = json.load(sys.stdin)
 answer = {
     "validators": [described(validator) for validator in validators.VALIDATORS.values()],

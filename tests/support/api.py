@@ -13,7 +13,9 @@ class Api:
     def __init__(self, lab):
         self.lab = lab
         self.clouds = json.loads(lab.clouds_file.read_text())["clouds"]
-        self._sessions = {name: session.Session(identity.v3.Password(**one["auth"])) for name, one in self.clouds.items()}
+        self._sessions = {
+            name: session.Session(identity.v3.Password(**one["auth"])) for name, one in self.clouds.items()
+        }
 
     def __call__(self, service, method, path, body=None, **options):
         headers = {"OpenStack-API-Version": _VERSIONS[service]} if service in _VERSIONS else {}
@@ -32,7 +34,14 @@ class Api:
         return found
 
     def add_flavor(self, name, specs=None, access=None, **fields):
-        body = {"name": name, "vcpus": 2, "ram": 2048, "disk": 1, "os-flavor-access:is_public": access is None, **fields}
+        body = {
+            "name": name,
+            "vcpus": 2,
+            "ram": 2048,
+            "disk": 1,
+            "os-flavor-access:is_public": access is None,
+            **fields,
+        }
         flavor_id = self("nova", "POST", "/flavors", {"flavor": body})["flavor"]["id"]
         if specs:
             self("nova", "POST", f"/flavors/{flavor_id}/os-extra_specs", {"extra_specs": specs})

@@ -38,7 +38,9 @@ def ansible_playbook(*arguments, lab=None, cwd=ROOT, **variables):
 def write_playbook(path, tasks, **keywords):
     interpreter = {"ansible_python_interpreter": "{{ ansible_playbook_python }}"}
     variables = interpreter | keywords.pop("vars", {})
-    path.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "vars": variables, "tasks": tasks, **keywords}]))
+    path.write_text(
+        json.dumps([{"hosts": "localhost", "gather_facts": False, "vars": variables, "tasks": tasks, **keywords}])
+    )
     return path
 
 

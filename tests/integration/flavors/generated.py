@@ -23,7 +23,22 @@ SETTINGS = {
     },
     "memory": {
         "hw:numa_nodes": ("1", "2", "2", "3", "4", "02", "+2", "0"),
-        "hw:mem_page_size": ("large", "small", "any", "2MB", "1GB", "2048", "1G", "2M", "4kB", "2MiB", "2Mb", "0", "3000", "2mb"),
+        "hw:mem_page_size": (
+            "large",
+            "small",
+            "any",
+            "2MB",
+            "1GB",
+            "2048",
+            "1G",
+            "2M",
+            "4kB",
+            "2MiB",
+            "2Mb",
+            "0",
+            "3000",
+            "2mb",
+        ),
         "hw:locked_memory": SWITCH,
         "hw:mem_encryption": SWITCH,
         "hw:mem_encryption_model": ("amd-sev", "amd-sev-es", "amd-sev-snp", "intel-tdx"),
@@ -71,7 +86,12 @@ IMAGE_ONLY = {
     "hw_firmware_stateless": SWITCH,
     "hw_video_model": ("none", "virtio"),
 }
-IMAGE_NEEDS = {"min_ram": ("4096",), "min_disk": ("20",), "hw_video_ram": ("32",), "trait:HW_CPU_HYPERTHREADING": ("required",)}
+IMAGE_NEEDS = {
+    "min_ram": ("4096",),
+    "min_disk": ("20",),
+    "hw_video_ram": ("32",),
+    "trait:HW_CPU_HYPERTHREADING": ("required",),
+}
 ENCRYPTABLE_IMAGE = {"hw_firmware_type": "uefi", "hw_firmware_stateless": "true", "hw_video_model": "none"}
 
 
@@ -79,7 +99,11 @@ def cases(seed, count):
     """Each is a flavor, and image properties or None."""
     dice = random.Random(seed)
     for _ in range(count):
-        flavor = {"name": "f", "vcpus": dice.choice((1, 2, 4, 4, 6, 8)), "ram": dice.choice((512, 2048, 3072, 4096, 4097))}
+        flavor = {
+            "name": "f",
+            "vcpus": dice.choice((1, 2, 4, 4, 6, 8)),
+            "ram": dice.choice((512, 2048, 3072, 4096, 4097)),
+        }
         flavor |= {"disk": dice.choice((0, 10)), "swap": dice.choice((0, 0, 1025))}
         topics = dice.sample(sorted(SETTINGS), dice.choice((1, 1, 2, 3)))
         pool = {key: values for topic in topics for key, values in SETTINGS[topic].items()}
@@ -107,6 +131,8 @@ def _numa_split(dice, flavor, prefix):
 
 def _image(dice, flavor, pool):
     twins = {key.replace(":", "_"): values for key, values in pool.items() if key.startswith(("hw:", "os:"))}
-    twins = {name: [value for value in values if (name, value) != ("hw_tpm_version", "2")] for name, values in twins.items()}
+    twins = {
+        name: [value for value in values if (name, value) != ("hw_tpm_version", "2")] for name, values in twins.items()
+    }
     image = _some(dice, twins, 0.25) | _some(dice, IMAGE_ONLY, 0.7) | _some(dice, IMAGE_NEEDS, 0.05)
     return image | (_numa_split(dice, flavor, "hw_") if dice.random() < 0.05 else {})

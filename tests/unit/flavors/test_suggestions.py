@@ -47,7 +47,7 @@ def suggestion(key, value="1"):
         ("CUSTOM_GOLD", "1", "resources:CUSTOM_GOLD"),
         ("aggregate_instance_extra_spec:ssd", "true", "aggregate_instance_extra_specs:ssd"),
         ("capability:cpu_arch", "x86_64", "capabilities:cpu_arch"),
-        ("hide_hypervisor", "true", None),
+        ("hide_hypervisor", "true", "hw:hide_hypervisor_id"),
         ("hide_hypervisor_idd", "true", "hw:hide_hypervisor_id"),
         ("hw:numa_mempolicy", "strict", None),
         ("scs:name-v2", "SCS-2V-4", None),

@@ -36,7 +36,7 @@ class Image:
 def _normalised(name: str, text: str, registry: Registry) -> str:
     definition = registry.find(name.replace("_", ":", 1)) if name.startswith(("hw_", "os_secure_boot")) else None
     rule = definition.rule if definition and definition.image_property else None
-    if name in _NUMBERS or (rule and rule.type == "integer"):
+    if name in _NUMBERS or name.startswith("hw_numa_mem.") or (rule and rule.type == "integer"):
         number = as_integer(text)
         if number is None:
             raise InputError(f"image_properties: {name} is {shown(text)}. Give a whole number.")

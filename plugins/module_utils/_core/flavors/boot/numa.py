@@ -20,6 +20,8 @@ def check_numa(guest: Guest, page_size: float | str | None, is_pinned: bool) -> 
     has_layout = bool(guest.either(NODES) or page_size or is_pinned or "hw:pmem" in guest.specs)
     _warn_of_unread_keys(guest, has_layout)
     nodes = _node_count(guest)
+    if not has_layout:
+        _check_unused_image_lists(guest)
     if not has_layout or not nodes:
         return has_layout
     cpus, memory = _per_node(guest, _CPUS), _per_node(guest, _MEMORY)
@@ -62,6 +64,14 @@ def _per_node(guest: Guest, stem: str) -> list[str]:
     if stated and from_image:
         guest.conflict(f"{stem}.0")
     return stated or from_image
+
+
+def _check_unused_image_lists(guest: Guest) -> None:
+    """Nova parses an image's lists whether it uses them or not."""
+    for node, text in enumerate(_numbered(guest.properties, "hw_numa_cpus")):
+        if CpuSet.parse(text) is None:
+            cause = f"Nova cannot read the image's hw_numa_cpus.{node}={text}"
+            guest.refuse_image(f"{_CPUS}.{node}", cause, "Write each range as LOW-HIGH.")
 
 
 def _warn_of_unread_keys(guest: Guest, has_layout: bool) -> None:

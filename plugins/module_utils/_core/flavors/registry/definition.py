@@ -45,9 +45,10 @@ class Rule:
             guesses = [str(as_integer(value))]
         else:
             compact = "".join(value.split())
-            prefixed = [choice for choice in self.choices if compact and choice.startswith(compact.lower())]
-            guesses = [closest(value, self.choices), prefixed[0] if len(prefixed) == 1 else None]
-            guesses += [compact, compact.lower(), closest(value, re.findall(r"[a-z]{3,}", self.pattern or ""))]
+            part = compact.lower()
+            wholes = [one for one in self.choices if part and (one.startswith(part) or one.endswith(f"-{part}"))]
+            guesses = [closest(value, self.choices), wholes[0] if len(wholes) == 1 else None]
+            guesses += [compact, compact.upper(), part, closest(value, re.findall(r"[a-z]{3,}", self.pattern or ""))]
         return next((guess for guess in guesses if guess and self.accepts(guess)), None)
 
     def __str__(self) -> str:

@@ -46,7 +46,9 @@ class Suggester:
         yield from (name for name in built if squashed(name) == squashed(key))
         yield closest(key, built + self._names)
         yield self._from_another_namespace(key, value)
+        yield from (name for name in built if squashed(name.partition(":")[2]) == squashed(key))
         yield from (name for name in built if name.startswith(tuple(_STANDARD_NAMES)))
+        yield from (name for name in built if name.partition(":")[2] == key.partition(":")[2])
         yield self._by_squashed.get(closest(squashed(key), self._by_squashed) or "")
         yield _as_custom(key)
 
@@ -70,7 +72,7 @@ class Suggester:
         for head, tail in _splits(key):
             parts = _HEAD.fullmatch(head)
             word, group = parts.groups() if parts else (head, "")
-            namespace = closest(head, self._namespaces)
+            namespace = closest(head, self._namespaces) or closest(re.sub("y$", "ies", head), self._namespaces, 0)
             if namespace not in _STANDARD_NAMES and namespace:
                 yield f"{namespace}:{tail}"
             namespace = closest(word, _STANDARD_NAMES, 2)
