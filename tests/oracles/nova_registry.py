@@ -10,9 +10,9 @@ from nova.api.validation.extra_specs import validators
 FILLERS = {"group": "_g1", "num": "1", "filter": ":a:b", "key": "ssd", "trait": "GOLD", "resource": "GOLD"}
 
 
-def takes(key, value):
+def takes(validator, key, value):
     try:
-        validators.validate(key, value)
+        validator.validate(key, value)
     except exception.ValidationError:
         return False
     return True
@@ -21,7 +21,11 @@ def takes(key, value):
 def described(validator):
     key = re.sub(r"\{(\w+)\}", lambda match: FILLERS[match[1]], validator.name)
     values = [*question["values"], *validator.value.get("enum", ())]
-    return {"key": key, "deprecated": validator.deprecated, "takes": {value: takes(key, value) for value in values}}
+    return {
+        "key": key,
+        "deprecated": validator.deprecated,
+        "takes": {value: takes(validator, key, value) for value in values},
+    }
 
 
 def is_known(key):

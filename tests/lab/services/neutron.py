@@ -21,6 +21,8 @@ def settings(lab):
 
 
 def prepare(lab):
+    (lab.etc / "plugins/ml2").mkdir(parents=True, exist_ok=True)
+    (lab.etc / "plugins/ml2/ml2_conf.ini").touch()  # Neutron insists on the file
     lab.run("neutron", "python", "-m", "neutron_schema", lab.database("neutron")["connection"])
 
 
