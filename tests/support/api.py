@@ -1,10 +1,13 @@
 """The lab's APIs, called without any of the collection's code."""
 
 import json
+import subprocess
 import time
 from functools import cached_property
 
 from keystoneauth1 import identity, session
+
+from .playbooks import environment
 
 _VERSIONS = {"nova": "compute 2.61", "placement": "placement 1.36", "ironic": "baremetal 1.65"}
 
@@ -53,6 +56,25 @@ class Api:
         while flavors := self("nova", "GET", "/flavors?is_public=None")["flavors"]:
             for flavor in flavors:
                 self("nova", "DELETE", f"/flavors/{flavor['id']}")
+
+    def delete_servers(self):
+        for _ in range(300):
+            servers = self("nova", "GET", "/servers?all_tenants=true")["servers"]
+            if not servers:
+                return
+            for server in servers:
+                self("nova", "DELETE", f"/servers/{server['id']}", raise_exc=False)
+            time.sleep(0.2)
+        raise TimeoutError("servers")
+
+    def client(self, *arguments):
+        """What the openstack command prints."""
+        command = [self.lab.python.parent / "openstack", *arguments]
+        return subprocess.run(command, env=environment(self.lab), capture_output=True, check=True).stdout
+
+    def through(self, proxy, service_type, cloud="lab"):
+        """A value for the cloud option that reaches one service by way of a proxy."""
+        return self.clouds[cloud] | {f"{service_type}_endpoint_override": proxy.url}
 
     def project(self, name):
         return self("keystone", "GET", f"/projects?name={name}")["projects"][0]["id"]

@@ -1,5 +1,6 @@
 """Call what a module would, in this process: the same options and results, without Ansible's start-up time."""
 
+import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from . import core, plugin
@@ -26,6 +27,12 @@ def run_job(name, *, check_mode=False, files=None, **options):
     (job,) = (value for value in vars(module).values() if getattr(value, "__module__", "").endswith(".jobs"))
     given = result.validated_parameters
     return job(given, files or {}, core("plan").Run(check_mode, True, given["concurrency"]))
+
+
+def failure_of(name, **options):
+    with pytest.raises(Failure) as caught:
+        run_job(name, **options)
+    return str(caught.value), caught.value.result
 
 
 def codes(found):

@@ -1,0 +1,32 @@
+import pytest
+
+from tests.lab import Lab
+from tests.support.api import Api
+
+
+@pytest.fixture(scope="session")
+def shared_lab(tmp_path_factory):
+    with Lab(tmp_path_factory.mktemp("lab")) as lab:
+        yield lab
+
+
+@pytest.fixture
+def lab(shared_lab, monkeypatch, _away_from_real_clouds):
+    """No service runs until a test starts it. It then stays up for the tests that follow."""
+    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(shared_lab.clouds_file))
+    monkeypatch.setenv("OS_CLOUD", "lab")
+    return shared_lab
+
+
+@pytest.fixture(scope="session")
+def api(shared_lab):
+    return Api(shared_lab)
+
+
+@pytest.fixture
+def nova(lab, api):
+    """The API of a cloud that has no flavors and no servers."""
+    lab.start("nova", "neutron", "glance")
+    yield api
+    api.delete_servers()
+    api.delete_flavors()

@@ -1,0 +1,163 @@
+"""Creating and updating flavors on real Nova."""
+
+import pytest
+
+from tests.environment import ROOT
+from tests.support.api import Requests
+from tests.support.jobs import codes, failure_of, run_job
+
+SIZES = {"vcpus": 2, "ram": 2048, "disk": 1}
+PINNED = {"hw:cpu_policy": "dedicated"}
+
+
+def converge(lab, **options):
+    """Check mode writes nothing and predicts the real run, after which there is nothing left to do."""
+    with Requests(lab) as dry:
+        predicted = run_job("flavors", check_mode=True, **options)
+    result = run_job("flavors", **options)
+    with Requests(lab) as second:
+        again = run_job("flavors", **options)
+    assert predicted == result
+    assert (again["changed"], dry.writes, second.writes) == (False, [], [])
+    return result
+
+
+def test_every_field_reaches_nova(lab, nova):
+    flavor = {"name": "Größe 1/a", "id": "my id", "vcpus": "4", "ram": 4096, "disk": 5, "ephemeral": 6, "swap": 7}
+    flavor |= {"rxtx_factor": 1.5, "description": "{{ text }}", "access": ["tenant", nova.project("admin")]}
+    result = converge(lab, flavors=[flavor | {"extra_specs": {"hw:numa_nodes": 2, "hw:pmu": True}}])
+    assert result["changes"] == [{"name": "Größe 1/a", "action": "create"}]
+    assert nova.flavors()["Größe 1/a"] == {
+        **{"name": "Größe 1/a", "id": "my id", "vcpus": 4, "ram": 4096, "disk": 5, "swap": 7, "rxtx_factor": 1.5},
+        **{"OS-FLV-EXT-DATA:ephemeral": 6, "OS-FLV-DISABLED:disabled": False, "os-flavor-access:is_public": False},
+        "description": "{{ text }}",
+        "extra_specs": {"hw:numa_nodes": "2", "hw:pmu": "true"},
+        "access": sorted([nova.project("tenant"), nova.project("admin")]),
+    }
+
+
+def test_one_error_means_no_request_at_all(lab, nova):
+    flavors = [{"name": "good", **SIZES}, {"name": "bad", **SIZES, "extra_specs": {"hw:cpu_pollicy": "dedicated"}}]
+    with Requests(lab) as requests:
+        message, result = failure_of("flavors", flavors=flavors)
+    assert "nothing was written" in message
+    assert result["findings"][0]["suggestion"] == "hw:cpu_policy"
+    assert requests.to("nova", "/flavors") == []
+
+
+@pytest.mark.parametrize(
+    ("flavor", "code"),
+    [
+        ({"name": "new", "vcpus": 1}, "incomplete-flavor"),
+        ({"name": "new", "id": "7", **SIZES}, "id-taken"),
+        ({"name": "new", "access": ["nobody"], **SIZES}, "unknown-project"),
+        ({"name": "old", "is_public": False}, "needs-replace"),
+        ({"name": "old", "extra_specs": {"hw:numa_nodes": 4}}, "numa-split"),
+    ],
+)
+def test_an_error_that_only_the_cloud_shows_stops_every_write(lab, nova, flavor, code):
+    nova.add_flavor("old", id="7")
+    with Requests(lab) as requests:
+        _, result = failure_of("flavors", flavors=[{"name": "good", **SIZES}, flavor], ignore=["needs-replace"])
+    assert (codes(result["findings"]), requests.writes) == ([code], [])
+
+
+def test_what_is_not_stated_is_left_alone_and_a_description_changes_in_place(lab, nova):
+    nova.add_flavor("a", PINNED | {"site:own": "1"}, [nova.project("tenant")], swap=64, description="old")
+    before = nova.flavors()["a"]
+    with Requests(lab) as requests:
+        converge(lab, flavors=[{"name": "a", "description": "new"}])
+    assert nova.flavors()["a"] == before | {"description": "new"}
+    assert [line.split()[1] for line in requests.writes] == ["PUT"]
+
+
+def test_stated_specs_and_access_are_the_whole_set(lab, nova):
+    odd = {"site:file.json": "1", "a b": "1", "hw:numa_nodes": "1", "hw:numa_cpus.0": "0-1", "hw:numa_mem.0": "2048"}
+    nova.add_flavor("a", PINNED | odd, [nova.project("tenant")], description="old")
+    result = converge(lab, flavors=[{"name": "a", "extra_specs": PINNED, "access": ["admin"], "description": ""}])
+    live = nova.flavors()["a"]
+    assert (live["extra_specs"], live["access"], live["description"]) == (PINNED, [nova.project("admin")], None)
+    assert result["diff"][0]["before"]["extra_specs"] == PINNED | odd
+    converge(lab, flavors=[{"name": "a", "extra_specs": {}, "access": []}])
+    assert (nova.flavors()["a"]["extra_specs"], nova.flavors()["a"]["access"]) == ({}, [])
+
+
+def test_keys_that_novas_validator_refuses_can_be_written(lab, nova):
+    specs = {"hw:maxphysaddr_mode": "emulate", "capabilities:boot_mode": "uefi", "quota:separate": "true"}
+    probe = f"/flavors/{nova.add_flavor('probe')}/os-extra_specs"
+    for key, value in specs.items():
+        newer = {"OpenStack-API-Version": "compute 2.86"}
+        assert "badRequest" in nova(
+            "nova", "POST", probe, {"extra_specs": {key: value}}, headers=newer, raise_exc=False
+        )
+    converge(lab, flavors=[{"name": "a", **SIZES, "extra_specs": specs | PINNED}], allow=["quota:separate"])
+    assert nova.flavors()["a"]["extra_specs"] == specs | PINNED
+
+
+@pytest.mark.parametrize(
+    "wanted", [{"name": "ci.l", "vcpus": 2}, {"name": "ci.l", "is_public": "true"}, {"name": "ci.l", "swap": ""}]
+)
+def test_another_way_to_say_the_same_is_no_change(nova, wanted):
+    nova.add_flavor("ci.l", id="a9f3")
+    assert run_job("flavors", flavors=[wanted], replace=True)["changed"] is False
+
+
+def test_no_change_costs_one_listing(lab, nova):
+    flavors = [{"name": f"f{number}", **SIZES, "extra_specs": PINNED} for number in range(12)]
+    run_job("flavors", flavors=flavors)
+    with Requests(lab) as requests:
+        run_job("flavors", flavors=flavors)
+    assert len(requests.to("nova", "/flavors")) == 1
+
+
+def test_an_export_applies_back_with_no_change_and_rebuilds_the_cloud(lab, nova):
+    nova.add_flavor("a", {"scs:name": "1.10", "hw:pmu": "True"}, [nova.project("tenant")], swap=8, rxtx_factor=2)
+    nova.add_flavor("b", description="text")
+    nova.add_flavor("c", access=[])
+    before, exported = nova.flavors(), run_job("flavors_info")
+    options = {"flavors": exported["flavors"], "allow": exported["unregistered_keys"]}
+    assert run_job("flavors", prune=True, **options)["changed"] is False
+    nova.delete_flavors()
+    converge(lab, **options)
+    assert nova.flavors() == before
+
+
+@pytest.mark.parametrize("extension", ["json", "yaml", "csv"])
+def test_the_listing_of_the_openstack_client_applies_back_with_no_change(lab, nova, extension):
+    nova.add_flavor("a", {"site:note": "it's \"a\", b='c'", "hw:numa_nodes": "1"}, [], swap=8, id="007")
+    nova.add_flavor("1.10")
+    listing = nova.client("flavor", "list", "--all", "--long", "-f", extension)
+    options = {"src": ["-"], "files": {"src": [(f"list.{extension}", listing)]}, "allow": ["site:*"]}
+    result = run_job("flavors", prune=True, **options)
+    assert (result["changed"], result["findings"]) == (False, [])
+    before = nova.flavors()
+    nova.delete_flavors()
+    run_job("flavors", **options)
+    assert nova.flavors() == before
+
+
+def test_nova_stores_every_flavor_of_the_flawed_example(nova):
+    files = {"src": [("flavors.yml", (ROOT / "docs/examples/flawed/flavors.yml").read_bytes())]}
+    run_job("flavors", files=files, validation="off")
+    for flavor in nova.flavors().values():
+        path, newer = f"/flavors/{flavor['id']}/os-extra_specs", {"OpenStack-API-Version": "compute 2.86"}
+        assert nova("nova", "POST", path, {"extra_specs": flavor["extra_specs"]}, headers=newer)["extra_specs"]
+    assert len(nova.flavors()) == 5
+
+
+@pytest.mark.parametrize("job", ["flavors", "flavors_info"])
+@pytest.mark.parametrize("existing", [0, 1])
+def test_a_token_that_sees_no_specs_is_refused(nova, job, existing):
+    for _ in range(existing):
+        nova.add_flavor("a", PINNED)
+    options = {"flavors": [{"name": "a", **SIZES}]} if job == "flavors" else {}
+    assert "project-scoped" in failure_of(job, cloud="lab-system", **options)[0]
+
+
+def test_a_member_is_told_what_it_may_not_see_or_do(nova):
+    nova.add_flavor("open")
+    nova.add_flavor("hidden", access=[])
+    seen = run_job("flavors_info", cloud="lab-member")
+    assert ([one["name"] for one in seen["flavors"]], codes(seen["findings"])) == (["open"], ["incomplete-listing"])
+    message, result = failure_of("flavors", cloud="lab-member", flavors=[{"name": "a", **SIZES}])
+    assert ("403" in message, "roles" in message, result["changed"]) == (True, True, False)

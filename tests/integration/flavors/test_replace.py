@@ -1,0 +1,98 @@
+"""Replacing and deleting flavors on real Nova."""
+
+import json
+
+import pytest
+
+from tests.support.api import Requests
+from tests.support.jobs import codes, failure_of, run_job
+
+BIGGER = [{"name": "web.s", "ram": 4096}]
+
+
+def names(nova):
+    return sorted(nova.flavors())
+
+
+def test_a_new_size_is_refused_unless_replace_is_on_and_then_all_else_survives(nova, tmp_path):
+    specs = {"hw:numa_nodes": "1", "quota:separate": "true"}
+    nova.add_flavor("web.s", specs, [nova.project("tenant")], id="41", swap=64, description="text", rxtx_factor=2)
+    before = nova.flavors()
+    assert "ram from 2048 to 4096" in failure_of("flavors", flavors=BIGGER)[0]
+    predicted = run_job("flavors", flavors=BIGGER, replace=True, check_mode=True)
+    assert (nova.flavors(), (tmp_path / ".local").exists()) == (before, False)
+
+    assert run_job("flavors", flavors=BIGGER, replace=True) == predicted
+    assert nova.flavors() == {"web.s": before["web.s"] | {"ram": 4096}}
+    (backup,) = (tmp_path / ".local/state/rackwright/flavors").glob("*/web_s*.json")
+    assert json.loads(backup.read_text())["before"]["extra_specs"] == specs
+    assert run_job("flavors", flavors=BIGGER, replace=True)["changed"] is False
+
+
+def test_servers_are_reported_and_keep_running_through_two_replacements(nova):
+    server = nova.boot("web1", nova.add_flavor("web.s"))
+    for ram in (4096, 1024):
+        result = run_job("flavors", flavors=[{"name": "web.s", "ram": ram}], replace=True)
+        assert [one["id"] for one in result["changes"][0]["servers"]] == [server["id"]]
+        assert codes(result["findings"]) == ["flavor-in-use"]
+    assert nova("nova", "GET", f"/servers/{server['id']}")["server"]["status"] == "ACTIVE"
+
+
+def test_new_vcpus_are_checked_against_the_specs_that_stay(nova):
+    nova.add_flavor("web.s", {"hw:numa_nodes": "2"})
+    _, result = failure_of("flavors", flavors=[{"name": "web.s", "vcpus": 3}], replace=True)
+    assert codes(result["findings"]) == ["numa-split"]
+
+
+def test_a_deleted_project_does_not_break_a_replacement(nova):
+    gone = nova("keystone", "POST", "/projects", {"project": {"name": "gone", "domain_id": "default"}})["project"]["id"]
+    nova.add_flavor("web.s", access=[gone, nova.project("tenant")])
+    nova("keystone", "DELETE", f"/projects/{gone}")
+    assert codes(run_job("flavors", flavors=BIGGER, replace=True)["findings"]) == ["stale-access"]
+    assert nova.flavors()["web.s"]["access"] == [nova.project("tenant")]
+
+
+@pytest.mark.parametrize("check_mode", [True, False])
+def test_nothing_is_written_when_no_backup_can_be(lab, nova, tmp_path, check_mode):
+    nova.add_flavor("web.s")
+    (tmp_path / "file").touch()
+    options = {"flavors": [*BIGGER, {"name": "new", "vcpus": 1, "ram": 1}], "backup_dir": str(tmp_path / "file/x")}
+    with Requests(lab) as requests:
+        message, _ = failure_of("flavors", replace=True, check_mode=check_mode, **options)
+    assert ("backup_dir" in message, requests.writes) == (True, [])
+
+
+def test_only_prune_or_absent_deletes_and_a_pattern_limits_prune(nova):
+    for name in ("m1.a", "m1.b", "m1.c", "other"):
+        nova.add_flavor(name, access=[] if name == "m1.b" else None)
+    keep = [{"name": "m1.a"}]
+    assert run_job("flavors", flavors=keep)["changed"] is False
+    assert run_job("flavors", flavors=keep, prune=True, prune_pattern=[])["changed"] is False
+    run_job("flavors", flavors=[{"name": "m1.c", "state": "absent"}, {"name": "never", "state": "absent"}])
+    assert names(nova) == ["m1.a", "m1.b", "other"]
+    run_job("flavors", flavors=keep, prune=True, prune_pattern=["m1.*"])
+    assert names(nova) == ["m1.a", "other"]
+
+
+def test_the_backup_of_a_deleted_flavor_brings_it_back(nova, tmp_path):
+    nova.add_flavor("old", {"hw:numa_nodes": "1"}, [nova.project("tenant")], swap=8)
+    before = nova.flavors()
+    run_job("flavors", flavors=[{"name": "old", "state": "absent"}], backup_dir=str(tmp_path))
+    (backup,) = tmp_path.glob("*/old-*.json")
+    run_job("flavors", flavors=[json.loads(backup.read_text())["before"]])
+    assert nova.flavors() == before
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"flavors": []}, "keeps no flavors"),
+        ({"flavors": [{"name": "b", "state": "absent"}]}, "keeps no flavors"),
+        ({"flavors": [{"name": "a"}], "cloud": "lab-member"}, "complete listing"),
+    ],
+)
+def test_prune_refuses(nova, options, cause):
+    nova.add_flavor("a")
+    nova.add_flavor("b")
+    assert cause in failure_of("flavors", prune=True, **options)[0]
+    assert names(nova) == ["a", "b"]
