@@ -1,0 +1,94 @@
+"""The collection as a whole: its layers, its documentation and its package."""
+
+import ast
+import re
+import subprocess
+import tarfile
+
+import pytest
+import yaml
+
+from tests import reference
+from tests.environment import ROOT
+from tests.support import plugin
+from tests.support.playbooks import BIN, ansible_playbook, environment, run_tasks
+
+CORE = ROOT / "plugins/module_utils/_core"
+MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("*.py"))
+FILTERS = sorted(path.stem for path in (ROOT / "plugins/filter").glob("*.py"))
+OFFLINE_MODULES = [name for name in MODULES if not hasattr(plugin(f"modules.{name}"), "main")]
+AREAS = {"flavors", "deploy_templates"}
+
+
+def run(program, *arguments, **variables):
+    command = [BIN / program, *arguments]
+    done = subprocess.run(
+        command, env=environment(**variables), stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_core_needs_no_ansible_and_areas_keep_apart():
+    for path in CORE.rglob("*.py"):
+        other_areas = AREAS - set(path.parts) if AREAS & set(path.parts) else set()
+        for node in ast.walk(ast.parse(path.read_text(), feature_version=(3, 9))):
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                top = (getattr(node, "module", None) or node.names[0].name).partition(".")[0]
+                assert not top.startswith("ansible"), path
+                assert top not in other_areas, path
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_documented_options_are_the_real_ones(name):
+    shared = plugin("module_utils._options")
+    if name in OFFLINE_MODULES:
+        spec = plugin(f"action.{name}").SPEC
+    else:
+        spec = shared.CONNECTION | shared.FINDINGS | plugin(f"modules.{name}").SPEC
+
+    def essentials(options):
+        rules = ("type", "elements", "default", "choices", "aliases", "required")
+        return {option: {rule: given.get(rule) for rule in rules} for option, given in options.items()}
+
+    assert essentials(reference.documented("module")[name]["doc"]["options"]) == essentials(spec)
+
+
+def test_every_module_that_connects_is_in_the_action_group():
+    group = yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["action_groups"]["openstack"]
+    assert sorted(group) == [name for name in MODULES if name not in OFFLINE_MODULES]
+
+
+def test_the_offline_examples_run(tmp_path):
+    (tmp_path / "flavors.yml").write_text("- {name: a, extra_specs: {'scs:x': y}}\n")
+    sources = [plugin(f"filter.{name}") for name in FILTERS] + [plugin(f"modules.{name}") for name in OFFLINE_MODULES]
+    tasks = [task for source in sources for task in yaml.safe_load(source.EXAMPLES)]
+    results, output = run_tasks(tmp_path, tasks, "--check")
+    assert [result for result in results if result.get("failed")] == [], output
+
+
+def test_the_reference_is_up_to_date():
+    assert {path.name: path.read_text() for path in reference.FOLDER.iterdir()} == reference.pages(), "Run make docs."
+
+
+def test_links_and_named_pages_exist():
+    for path in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md"), *(ROOT / "roles").rglob("*.md")]:
+        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", path.read_text()):
+            assert (path.parent / target).exists(), (path, target)
+    for path in (ROOT / "plugins").rglob("*.py"):
+        for target in re.findall(r"docs/[\w/-]+\.md", path.read_text()):
+            assert (ROOT / target).exists(), (path, target)
+
+
+def test_the_built_package_installs_and_checks_a_site(tmp_path):
+    run("ansible-galaxy", "collection", "build", ROOT, "--output-path", tmp_path)
+    (package,) = tmp_path.glob("*.tar.gz")
+    with tarfile.open(package) as archive:
+        assert not [name for name in archive.getnames() if name.startswith((".", "tests"))]
+    installed = {"ANSIBLE_COLLECTIONS_PATH": tmp_path / "collections"}
+    run("ansible-galaxy", "collection", "install", "--offline", package, **installed)
+    home = tmp_path / "collections/ansible_collections/rackwright/openstack"
+    run("antsibull-docs", "lint-collection-docs", "--plugin-docs", home, **installed)
+    for site, status in (("site", 0), ("flawed", 2)):
+        done = ansible_playbook("rackwright.openstack.check", "-e", f"site=docs/examples/{site}", cwd=home, **installed)
+        assert done.returncode == status, done.stdout
+    assert "Did you mean hw:cpu_policy?" in done.stdout
