@@ -92,6 +92,8 @@ def _findings_page():
 def _options(options):
     rows = []
     for name, rule in sorted(options.items()):
+        if name == "_parcel":
+            continue
         choices = f" One of {', '.join(f'`{one}`' for one in rule['choices'])}." if "choices" in rule else ""
         aliases = f" Also called `{'`, `'.join(rule['aliases'])}`." if "aliases" in rule else ""
         default = (
@@ -113,6 +115,7 @@ def _text(description):
 
 
 def _literal(part):
+    part = part.plugin if part.type is dom.PartType.PLUGIN else part
     word = next(getattr(part, field) for field in ("text", "name", "fqcn", "value") if hasattr(part, field))
     return f"{word}={part.value}" if hasattr(part, "name") and getattr(part, "value", None) else word
 

@@ -44,7 +44,7 @@ def test_documented_options_are_the_real_ones(name):
     if name in OFFLINE_MODULES:
         spec = plugin(f"action.{name}").SPEC
     else:
-        spec = shared.CONNECTION | shared.FINDINGS | plugin(f"modules.{name}").SPEC
+        spec = shared.CONNECTION | shared.FINDINGS | {shared.PARCEL: {"type": "str"}} | plugin(f"modules.{name}").SPEC
 
     def essentials(options):
         rules = ("type", "elements", "default", "choices", "aliases", "required")

@@ -124,7 +124,7 @@ def test_an_export_applies_back_with_no_change_and_rebuilds_the_cloud(lab, nova)
 
 @pytest.mark.parametrize("extension", ["json", "yaml", "csv"])
 def test_the_listing_of_the_openstack_client_applies_back_with_no_change(lab, nova, extension):
-    nova.add_flavor("a", {"site:note": "it's \"a\", b='c'", "hw:numa_nodes": "1"}, [], swap=8, id="007")
+    nova.add_flavor("a", {"site:note": "it's \"a\", b='c'", "site:path": r"C:\new"}, [], swap=8, id="007")
     nova.add_flavor("1.10")
     listing = nova.client("flavor", "list", "--all", "--long", "-f", extension)
     options = {"src": ["-"], "files": {"src": [(f"list.{extension}", listing)]}, "allow": ["site:*"]}

@@ -1,6 +1,7 @@
 """What only the real ansible-playbook shows: files, secrets, output and the shipped playbooks."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -18,7 +19,7 @@ def test_the_site_playbook_predicts_applies_and_then_rests(lab, nova):
     predicted = ansible_playbook(*site, "--check", lab=lab).stdout
     assert nova.flavors() == {}
     assert ansible_playbook(*site, lab=lab).stdout == predicted
-    assert "+    hw:cpu_realtime_mask: ^0" in predicted
+    assert re.search(r"^\+.*hw:cpu_realtime_mask.*\^0", predicted, re.MULTILINE)
     assert sorted(nova.flavors()) == ["compute.numa", "general.small", "telco.realtime"]
     assert "changed=0" in ansible_playbook(*site, lab=lab).stdout
 

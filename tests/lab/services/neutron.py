@@ -26,4 +26,4 @@ def prepare(lab):
     lab.run("neutron", "python", "-m", "neutron_schema", lab.database("neutron")["connection"])
 
 
-SERVICE = Service("neutron", "network", "", "neutron.wsgi.api", "neutron.conf", settings, prepare)
+SERVICE = Service("neutron", "network", "", "neutron_api", "neutron.conf", settings, prepare)

@@ -46,7 +46,7 @@ def test_modes(options, expected):
         ({"hw:numa_nodes": 1, "hw:numa_cpus.1": "0-3"}, "no-effect", None),
         ({"hw:mem_page_size": "2Mb"}, "misleading-value", "2MB"),
         ({"hw:mem_encryption": True}, "image-needed", None),
-        ({"hw_rng:rate_bytes": 24, "hw_rng:allowed": False}, "missing-dependency", None),
+        ({"hw_rng:rate_period": 24}, "missing-dependency", None),
     ],
 )
 def test_what_works_but_misleads_is_a_warning(specs, code, suggestion):

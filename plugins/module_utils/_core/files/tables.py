@@ -23,8 +23,10 @@ def read_csv(source: str, text: str) -> list[dict[str, Any]]:
         header = [cell.strip() for cell in next(islice(reader, header_index, None))]
         while not header[-1]:
             header.pop()
+        # The client doubles each backslash, and a spreadsheet keeps that.
+        is_escaped = header[:2] == ["ID", "Name"] and "\\" not in text.replace("\\\\", "")
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = [(cell.replace("\\\\", "\\") if is_escaped else cell).strip() for cell in row]
             if not any(cells) or cells[: len(header)] == header:
                 continue
             if len(cells) < len(header) or any(cells[len(header) :]):

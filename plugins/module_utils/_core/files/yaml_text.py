@@ -22,6 +22,8 @@ def read_yaml(source: str, text: str) -> list[Any]:
     try:
         return [builder.value(next(events), 0) for event in events if isinstance(event, yaml.DocumentStartEvent)]
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # newer libyaml has a limit of its own, and reads ahead
+            raise too_deep(source) from None
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         tabs = "\t" in "".join(text.splitlines()[line - 1 : line])
         fix = "Indent with spaces, not tabs." if tabs else "Check the indentation and the quotes there."

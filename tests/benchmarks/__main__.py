@@ -1,0 +1,20 @@
+"""python -m tests.benchmarks [NAME ...]"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.lab import Lab
+
+from . import flavors
+from .measure import Bench
+
+BENCHMARKS = {"flavor_check": flavors.check, "flavors": flavors.no_change}
+
+if not set(sys.argv[1:]) <= BENCHMARKS.keys():
+    sys.exit(f"The benchmarks are {', '.join(BENCHMARKS)}.")
+with tempfile.TemporaryDirectory() as folder, Lab(Path(folder, "lab")) as lab:
+    bench = Bench(lab, Path(folder))
+    for name in sys.argv[1:] or BENCHMARKS:
+        BENCHMARKS[name](bench)
+sys.exit(f"Missed: {'; '.join(bench.missed)}" if bench.missed else 0)
