@@ -2,7 +2,11 @@
 requires_ansible: ">=2.18.0"
 action_groups:
   openstack:
+    - deploy_plan_info
+    - deploy_templates
+    - deploy_templates_info
     - flavor_fit_info
     - flavors
     - flavors_info
     - metadefs
+    - node_traits

@@ -6,11 +6,14 @@ import tempfile
 
 from tests.environment import SetupError
 from tests.lab import Lab, LabError
+from tests.support.api import Api
 from tests.support.playbooks import ansible_playbook
 
+LOGIN = ("-e", "baremetal_cloud=lab-system")
 
-def play(title, playbook, site, *flags, expect, lab=None):
-    arguments = [f"rackwright.openstack.{playbook}", "-e", f"site=docs/examples/{site}", *flags]
+
+def play(title, playbook, *flags, expect, lab=None):
+    arguments = [f"rackwright.openstack.{playbook}", *flags]
     print(f"\n=== {title}\n$ ansible-playbook {shlex.join(arguments)}", flush=True)
     colour = {"ANSIBLE_FORCE_COLOR": int(sys.stdout.isatty()), "ANSIBLE_DISPLAY_SKIPPED_HOSTS": 0}
     output = ansible_playbook(*arguments, lab=lab, **colour).stdout
@@ -20,12 +23,19 @@ def play(title, playbook, site, *flags, expect, lab=None):
 
 
 def main():
-    play("Find the mistakes in a flawed catalog, with no cloud", "check", "flawed", expect=["ERROR", "failed=1"])
+    flawed = ("check", "-e", "site=docs/examples/flawed")
+    play("Find the mistakes in a flawed site, with no cloud", *flawed, expect=["ERROR", "failed=1"])
     print("\n=== Start the lab: real OpenStack services, on loopback", flush=True)
     with tempfile.TemporaryDirectory() as folder, Lab(folder, lambda message: print(message, flush=True)) as lab:
-        lab.start("nova")
-        play("Apply the example site", "site", "site", "--diff", expect=["changed=1", "failed=0"], lab=lab)
-        play("Apply it again: nothing changes", "site", "site", "--diff", expect=["changed=0", "failed=0"], lab=lab)
+        lab.start("nova", "ironic")
+        for name in ("metal1", "metal2"):
+            Api(lab).add_node(name, deploy_interface="direct")
+        print("enrolled two nodes with fake hardware")
+        site = ("site", "-e", "site=docs/examples/site", *LOGIN, "--diff")
+        play("Apply the example site", *site, expect=["changed=3", "failed=0"], lab=lab)
+        play("Apply it again: nothing changes", *site, expect=["changed=0", "failed=0"], lab=lab)
+        plans = ["raid.apply_configuration", "failed=0"]
+        play("Show what each bare metal flavor will do to a node", "deploy_plans", *LOGIN, expect=plans, lab=lab)
     print("\n=== The lab is stopped. For one that keeps running: make lab")
 
 

@@ -1,4 +1,4 @@
-"""Argument specs that several plugins share. Each has a doc fragment of the same name."""
+"""Argument specs that several plugins share."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ CONNECTION: Spec = {
     "concurrency": {"type": "int", "default": 4},
 }
 FINDINGS: Spec = {"ignore": {**STRINGS, "default": []}}
+PRUNING: Spec = {"prune": {"type": "bool", "default": False}, "prune_pattern": STRINGS}
 CATALOG: Spec = {"flavors": {"type": "raw"}, "src": STRINGS, "profiles": {"type": "dict"}}
 DEFINITIONS: Spec = {"definitions": {"type": "list", "elements": "dict"}, "definitions_src": STRINGS}
 VALIDATION: Spec = {
@@ -34,3 +35,6 @@ VALIDATION: Spec = {
     "allow": {**STRINGS, "default": []},
 }
 IMAGE: Spec = {"image_properties": {"type": "dict"}}
+BAREMETAL: Spec = {"baremetal_cloud": {"type": "raw", "no_log": True}}
+TEMPLATES: Spec = {"templates": {"type": "raw", "no_log": True}, "src": STRINGS}
+SITE_STEPS: Spec = {"site_steps": {"type": "list", "elements": "dict"}}

@@ -94,7 +94,7 @@ findings:
 
 from ..module_utils._core.flavors.jobs import apply_flavors
 from ..module_utils._module import run_module
-from ..module_utils._options import CATALOG, DEFINITIONS, IMAGE, STRINGS, VALIDATION, Spec
+from ..module_utils._options import CATALOG, DEFINITIONS, IMAGE, PRUNING, VALIDATION, Spec
 
 SPEC: Spec = {
     **CATALOG,
@@ -102,8 +102,7 @@ SPEC: Spec = {
     **DEFINITIONS,
     **IMAGE,
     "replace": {"type": "bool", "default": False},
-    "prune": {"type": "bool", "default": False},
-    "prune_pattern": STRINGS,
+    **PRUNING,
     "backup_dir": {"type": "path", "default": "~/.local/state/rackwright/flavors"},
 }
 

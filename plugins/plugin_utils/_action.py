@@ -29,14 +29,16 @@ class FileAction(ActionBase):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         try:
-            given = {option: self._task.args.get(option) for option in _FILE_OPTIONS}
-            files = {option: self._read_all(option, names) for option, names in given.items() if names is not None}
-            result = self.perform(files, task_vars)
+            result = self.perform(self.read_files(), task_vars)
         except RackwrightError as error:
             result = {"changed": False, "findings": [], **error.result, "failed": True, "msg": str(error)}
         if self.shows_warnings and not self._task.no_log:
             _show_warnings(result)
         return result
+
+    def read_files(self) -> Files:
+        given = {option: self._task.args.get(option) for option in _FILE_OPTIONS}
+        return {option: self._read_all(option, names) for option, names in given.items() if names is not None}
 
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:
         in_background = bool(self._task.async_val) and not self._connection.has_native_async

@@ -30,3 +30,11 @@ def nova(lab, api):
     yield api
     api.delete_servers()
     api.delete_flavors()
+
+
+@pytest.fixture
+def ironic(lab, nova):
+    """The same API, with no nodes and no deploy templates either."""
+    lab.start("ironic")
+    yield nova
+    nova.empty_ironic()

@@ -1,8 +1,10 @@
 """The lab's APIs, called without any of the collection's code."""
 
 import json
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from functools import cached_property
 
 from keystoneauth1 import identity, session
@@ -66,6 +68,37 @@ class Api:
                 self("nova", "DELETE", f"/servers/{server['id']}", raise_exc=False)
             time.sleep(0.2)
         raise TimeoutError("servers")
+
+    def templates(self):
+        """With their real secrets, which only the database shows."""
+        query = "select name, uuid, extra, interface, step, priority, args from deploy_templates t "
+        query += "join deploy_template_steps s on s.deploy_template_id = t.id"
+        found = {}
+        with closing(sqlite3.connect(self.lab.state / "ironic.db", timeout=60)) as database:
+            for name, uuid, extra, interface, step, priority, args in database.execute(query):
+                template = found.setdefault(name, {"uuid": uuid, "extra": json.loads(extra), "steps": {}})
+                template["steps"][f"{interface}.{step}"] = priority, json.loads(args)
+        return found
+
+    def add_template(self, name, *steps, **fields):
+        return self("ironic", "POST", "/v1/deploy_templates", {"name": name, "steps": steps, **fields})["uuid"]
+
+    def add_node(self, name, traits=(), **fields):
+        interfaces = {"deploy_interface": "fake", "bios_interface": "redfish", "raid_interface": "redfish"}
+        body = {"name": name, "driver": "fake-hardware", "resource_class": "COMPUTE_A", **interfaces, **fields}
+        uuid = self("ironic", "POST", "/v1/nodes", body)["uuid"]
+        if traits:
+            self("ironic", "PUT", f"/v1/nodes/{uuid}/traits", {"traits": list(traits)})
+        return uuid
+
+    def node_traits(self):
+        nodes = self("ironic", "GET", "/v1/nodes?fields=name,traits")["nodes"]
+        return {node["name"]: sorted(node["traits"]) for node in nodes}
+
+    def empty_ironic(self):
+        for kind in ("nodes", "deploy_templates"):
+            for one in self("ironic", "GET", f"/v1/{kind}")[kind]:
+                self("ironic", "DELETE", f"/v1/{kind}/{one['uuid']}")
 
     def client(self, *arguments):
         """What the openstack command prints."""

@@ -6,6 +6,12 @@ profiles:
   pinned:
     hw:cpu_policy: dedicated
     hw:mem_page_size: 1GB
+  compute_a:
+    resources:CUSTOM_COMPUTE_A: 1
+    resources:VCPU: 0
+    resources:MEMORY_MB: 0
+    resources:DISK_GB: 0
+    trait:CUSTOM_CLASS_A: required
 
 flavors:
   - name: general.small
@@ -34,3 +40,23 @@ flavors:
     extra_specs:
       hw:cpu_realtime: true
       hw:cpu_realtime_mask: "^0"
+
+  - name: bm.vmx-mirror
+    description: A whole machine, with virtualization on and mirrored disks
+    vcpus: 32
+    ram: 131072
+    disk: 400
+    profiles: [compute_a]
+    extra_specs:
+      trait:CUSTOM_BM_CONFIG_BIOS_VMX_ON: required
+      trait:CUSTOM_BM_CONFIG_RAID_DISK_MIRROR: required
+
+  - name: bm.novmx-stripe
+    description: A whole machine, with virtualization off and striped disks
+    vcpus: 32
+    ram: 131072
+    disk: 800
+    profiles: [compute_a]
+    extra_specs:
+      trait:CUSTOM_BM_CONFIG_BIOS_VMX_OFF: required
+      trait:CUSTOM_BM_CONFIG_RAID_DISK_STRIPE: required

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -65,6 +66,15 @@ class Cloud:
     def is_system_scoped(self) -> bool:
         return self._access is not None and bool(self._access.system_scoped)
 
+    @property
+    def is_project_scoped(self) -> bool:
+        return self._access is not None and bool(self._access.project_scoped)
+
+    def offers(self, service_type: str) -> bool:
+        """In any region, so that a wrong region_name is not taken for a cloud without the service."""
+        in_catalog = self._access is not None and self._access.service_catalog.get_endpoints(service_type, None)
+        return bool(self._config.get_endpoint(service_type) or (in_catalog and any(in_catalog.values())))
+
     def service(self, service_type: str, title: str, major: int) -> Service:
         from keystoneauth1 import adapter, exceptions
 
@@ -84,6 +94,22 @@ class Cloud:
         if found is None or not found.url:
             raise CloudError(f"Could not find {title}: the cloud has no {service_type} endpoint. Check region_name.")
         return Service(self.session, service_type, title, found.url, found.max_microversion)
+
+
+class Logins:
+    """Nova needs a project's token and Ironic a system one. Each login waits until it is needed."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._options = options
+
+    @cached_property
+    def main(self) -> Cloud:
+        return Cloud(self._options)
+
+    @cached_property
+    def baremetal(self) -> Cloud:
+        other = self._options["baremetal_cloud"]
+        return Cloud({**self._options, "cloud": other, "auth": None, "auth_type": None}) if other else self.main
 
 
 class Service:
@@ -108,6 +134,7 @@ class Service:
         query: Any = None,
         body: Any = None,
         repeatable: bool = False,
+        busy: tuple[int, ...] = (),
     ) -> Any:
         """`doing` completes "Could not ...". Reads, and writes that are safe to repeat, outlast a passing fault."""
         if any(part in (".", "..") for part in path):
@@ -119,7 +146,7 @@ class Service:
             try:
                 return self._request(doing, method, url, version, query, body)
             except CloudError as error:
-                if error.status not in _PASSING_FAULTS:
+                if error.status not in (*_PASSING_FAULTS, *busy):
                     raise
             time.sleep(pause)
         return self._request(doing, method, url, version, query, body)

@@ -17,7 +17,7 @@ class Code(Enum):
     UNKNOWN_FIELD = WARNING, "A field is unknown, and is not used."
     DUPLICATE_KEY = ERROR, "A key is given twice in one mapping. If this is silenced, the last value counts."
     DUPLICATE_NAME = BLOCKER, "Two entries have the same name or ID."
-    ALTERED_VALUE = WARNING, "YAML reads an unquoted value as something else. The text as written is used."
+    ALTERED_VALUE = WARNING, "YAML reads an unquoted value as something else."
     INCOMPLETE_LISTING = WARNING, "The token may not see everything that the cloud holds."
 
     # Flavor catalogs and single extra specs
@@ -58,6 +58,33 @@ class Code(Enum):
     FLAVOR_IN_USE = WARNING, "Servers were built from a flavor that is replaced or deleted."
     REPLACEMENT_RESUMED = WARNING, "An earlier run stopped in the middle of a replacement."
     NO_HOST = WARNING, "Placement knows no host that can take the flavor now."
+
+    # Deploy templates
+    INVALID_TRAIT = BLOCKER, "The name is neither a standard trait nor a CUSTOM_ one."
+    INCOMPLETE_TEMPLATE = BLOCKER, "A template that does not exist yet lacks its name or its steps."
+    REPEATED_STEP = BLOCKER, "A template has one step twice."
+    CORE_STEP = ERROR, "A template gives deploy.deploy a priority other than 0."
+    MISSING_ARGUMENT = ERROR, "A step lacks a required argument."
+    UNEXPECTED_ARGUMENT = ERROR, "A step has an argument that it does not take."
+    INVALID_ARGUMENT = ERROR, "A RAID configuration, or a list of BIOS or firmware settings, breaks Ironic's rules."
+    SUSPECT_ARGUMENT = WARNING, "A RAID level has too few disks, or a BIOS setting is given twice."
+    UNKNOWN_STEP = WARNING, "The step is not a known one. The ramdisk or a driver may still add it."
+    DROPPED_STEP = WARNING, "Ironic leaves power, hold and wait steps of a template out of the deploy."
+    DISABLED_STEP = WARNING, "The step has priority 0, and does not run."
+    STEP_ORDER = WARNING, "The step cannot do its work at this priority, or its place is left to chance."
+
+    # Deploy templates, flavors and nodes together
+    UNSUPPORTED_STEP = ERROR, "The node's interface does not have the step."
+    STEP_COLLISION = ERROR, "Two templates that are asked for together have the same step."
+    MISSING_TRAIT = ERROR, "The node lacks a trait that is asked for."
+    NO_NODE = WARNING, "No node matches a bare metal flavor, or a choice of nodes."
+    VIRTUAL_RESOURCES = WARNING, "A flavor that seems to be for bare metal still asks for vCPUs, RAM or disk."
+    UNUSED_TEMPLATE = WARNING, "No node has the template's trait."
+    TEMPLATE_IN_USE = BLOCKER, "A node or flavor may name a template that is to go. With force this is a warning."
+    NAME_TAKEN = BLOCKER, "The stated name and UUID belong to different templates."
+    MASKED_SECRET = BLOCKER, "What has to be written holds the mask of a secret, and not the secret."
+    UNKNOWN_NODE = BLOCKER, "No node has the stated name or UUID."
+    TOO_MANY_TRAITS = BLOCKER, "A node would have more than 50 traits."
 
     def __init__(self, level: str, meaning: str) -> None:
         self.severity = WARNING if level == WARNING else ERROR

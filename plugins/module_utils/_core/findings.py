@@ -11,6 +11,7 @@ from .errors import InputError, RackwrightError
 from .spelling import closest, did_you_mean
 
 SHOWN_IN_A_MESSAGE = 50
+NOTHING_WRITTEN = ", so nothing was written"
 
 
 class Finding(NamedTuple):

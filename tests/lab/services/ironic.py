@@ -16,7 +16,7 @@ def settings(lab):
             "enabled_hardware_types": "fake-hardware",
             **{f"enabled_{kind}_interfaces": "fake" for kind in ALWAYS_FAKE},
             **{f"enabled_{kind}_interfaces": f"fake,no-{kind}" for kind in OPTIONAL},
-            "enabled_deploy_interfaces": "fake",
+            "enabled_deploy_interfaces": "fake,direct",
             "enabled_bios_interfaces": "fake,no-bios,redfish",
             "enabled_raid_interfaces": "fake,no-raid,agent,redfish",
             "enabled_network_interfaces": "noop",

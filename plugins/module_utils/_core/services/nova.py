@@ -28,9 +28,13 @@ class Nova:
         if any("extra_specs" not in flavor for flavor in found) or (not found and self._cloud.is_system_scoped):
             raise CloudError(
                 "Nova shows this token no extra_specs, so the flavors cannot be compared. "
-                "Use project-scoped credentials that may read them: a system-scoped token may not."
+                "Give cloud project-scoped credentials that may read them: a system-scoped token may not."
             )
         return found
+
+    def has_flavors(self) -> bool:
+        query = {"is_public": "None", "limit": "1"}
+        return bool(self._api.call("list the flavors", "GET", "flavors", version=_BASE, query=query)["flavors"])
 
     def name_of(self, flavor_id: str) -> str | None:
         with tolerating(404):

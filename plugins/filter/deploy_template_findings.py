@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: deploy_template_findings
+short_description: Check deploy templates in an expression
+description:
+  - Gives the findings that M(rackwright.openstack.deploy_template_check) would.
+options:
+  _input:
+    description: The templates, as a list, a mapping by name, or one template.
+    type: raw
+    required: true
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.common
+  - rackwright.openstack.baremetal.steps
+"""
+
+EXAMPLES = r"""
+- name: Show what is wrong with a template
+  ansible.builtin.debug:
+    msg: "{{ templates | rackwright.openstack.deploy_template_findings }}"
+  vars:
+    templates:
+      - name: CUSTOM_MIRROR
+        steps: [{interface: raid, step: create_configuration, priority: 10, args: {}}]
+"""
+
+RETURN = r"""
+_value:
+  description: The findings. Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  type: list
+  elements: dict
+"""
+
+from typing import Any
+
+from ..module_utils._core.deploy_templates.offline import findings_of
+from ..module_utils._core.findings import as_dicts
+from ..module_utils._options import FINDINGS, SITE_STEPS, Spec
+from ..plugin_utils._arguments import as_filter, validated
+
+SPEC: Spec = {**SITE_STEPS, **FINDINGS, "templates": {"type": "raw"}}
+
+
+def deploy_template_findings(templates: Any, /, **options: Any) -> list[dict[str, Any]]:
+    with as_filter():
+        _, findings = findings_of(validated({**options, "templates": templates}, SPEC), {})
+        return as_dicts(findings)
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Any]:
+        return {"deploy_template_findings": deploy_template_findings}

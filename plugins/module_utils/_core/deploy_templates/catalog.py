@@ -1,0 +1,97 @@
+"""Find the templates in documents of any accepted shape."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..codes import Code
+from ..errors import InputError
+from ..fields import Fields, duplicates_in
+from ..files.documents import Document, read_documents
+from ..findings import Finding
+from ..spelling import squashed
+from .entry import TEMPLATE_FIELDS, parse_template
+from .model import Template
+
+
+@dataclass(frozen=True)
+class Catalog:
+    templates: list[Template]
+    findings: list[Finding]
+
+
+def parse_catalog(documents: Iterable[Document], step_files: Mapping[str, bytes]) -> Catalog:
+    templates: list[Template] = []
+    findings: list[Finding] = []
+    for source, data in documents:
+        for number, (name, entry) in enumerate(_entries(source, data, findings), 1):
+            place = name or f"{source}, entry {number}"
+            if not isinstance(entry, dict):
+                text = "the entry is not a mapping. Give one with name and steps."
+                findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
+                continue
+            fields = Fields(entry, TEMPLATE_FIELDS)
+            if name:
+                fields.stated.setdefault("name", name)
+            _load_steps(fields, source, step_files)
+            template = parse_template(fields)
+            findings += [finding.about(template.title or place) for finding in fields.findings]
+            templates += [template] if template.title else []
+    return Catalog(templates, [*findings, *_clashes(templates)])
+
+
+def step_files_named(documents: Iterable[Document]) -> list[str]:
+    """What the controller has to read and send along."""
+    entries = [(source, entry) for source, data in documents for _, entry in _entries(source, data, [])]
+    paths = (_steps_path(Fields(one, TEMPLATE_FIELDS), source) for source, one in entries if isinstance(one, dict))
+    return sorted(set(filter(None, paths)))
+
+
+def _steps_path(fields: Fields, source: str) -> str | None:
+    name = fields.text("steps_src")
+    return os.path.join(os.path.dirname(source), name) if name else None
+
+
+def _load_steps(fields: Fields, source: str, step_files: Mapping[str, bytes]) -> None:
+    path = _steps_path(fields, source)
+    if path is None:
+        return
+    if "steps" in fields.stated:
+        fields.refuse("steps_src", "steps and steps_src are both given. Keep one.")
+    elif path not in step_files:
+        fields.refuse("steps_src", "a filter cannot read steps_src. Use a module, or a lookup in steps.")
+    else:
+        parts = [document.data for document in read_documents(path, step_files[path])]
+        lists = [part["steps"] if isinstance(part, dict) and list(part) == ["steps"] else part for part in parts]
+        fields.stated["steps"] = [step for part in lists for step in (part if isinstance(part, list) else [part])]
+
+
+def _entries(source: str, data: Any, findings: list[Finding]) -> Iterator[tuple[str | None, Any]]:
+    """Each entry, with its name if it stands in a mapping by name."""
+    if isinstance(data, list):
+        yield from ((None, entry) for entry in data)
+    elif not isinstance(data, dict):
+        raise InputError(f"{source} is not a list of templates. Give a list, or a mapping of them by name.")
+    elif any(TEMPLATE_FIELDS.field(word) for word in data):
+        yield None, data
+    else:
+        findings += [finding.about(finding.key or source) for finding in duplicates_in(data)]
+        for word, content in data.items():
+            if word.startswith("."):
+                continue
+            if squashed(word).endswith("templates") and not word.startswith("CUSTOM_"):
+                yield from _entries(source, [] if content is None else content, findings)
+            else:
+                yield word, {"steps": content} if isinstance(content, list) else content
+
+
+def _clashes(templates: Sequence[Template]) -> Iterator[Finding]:
+    for key in ("name", "uuid"):
+        for value, times in Counter(getattr(template, key) for template in templates).items():
+            if value and times > 1:
+                text = f"{times} templates have this {key}. Change or remove all but one."
+                yield Finding(Code.DUPLICATE_NAME, key, text, subject=value)

@@ -1,0 +1,82 @@
+"""From the options of each Ironic module to its result."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from ..cloud import Logins
+from ..codes import Code
+from ..errors import InputError
+from ..files.documents import Document
+from ..files.parcel import Files, documents_of
+from ..findings import NOTHING_WRITTEN, Finding, as_dicts, codes_named, fail_on_error, silence
+from ..plan import Pruning, Run, matches_any
+from ..services.ironic import Ironic
+from ..services.nova import Nova
+from .apply import Policy, apply
+from .check import check_templates
+from .model import Node, node_from_ironic, template_from_ironic
+from .node_traits import parse_assignments, plan_traits, write_traits
+from .offline import catalog_of, site_steps_of
+from .survey import Survey
+
+Options = Mapping[str, Any]
+
+_ONE_ASSIGNMENT = ("nodes", "resource_class", "conductor_group", "traits", "state")
+
+
+def apply_templates(options: Options, files: Files, run: Run) -> dict[str, Any]:
+    pruning, ignored = Pruning(options["prune"], options["prune_pattern"]), codes_named(options["ignore"])
+    policy = Policy(pruning, options["force"], options["update_secrets"], site_steps_of(options), ignored)
+    return apply(catalog_of(options, files), policy, Logins(options), run)
+
+
+def export_templates(options: Options, files: Files, run: Run) -> dict[str, Any]:
+    names, site_steps, ignored = options["names"], site_steps_of(options), codes_named(options["ignore"])
+    live = sorted(map(template_from_ironic, Ironic(Logins(options).baremetal).templates()), key=lambda one: one.title)
+    if names is not None:
+        live = [one for one in live if matches_any(one.title, names) or one.uuid in map(str.lower, names)]
+    findings = silence(check_templates(live, site_steps), ignored)
+    return {"changed": False, "templates": [template.as_entry() for template in live], "findings": as_dicts(findings)}
+
+
+def assign_traits(options: Options, files: Files, run: Run) -> dict[str, Any]:
+    ignored = codes_named(options["ignore"])
+    documents = documents_of(options, "assignments", files, "src")
+    single = {option: options[option] for option in _ONE_ASSIGNMENT if options[option] is not None}
+    if single and documents:
+        raise InputError(f"{next(iter(single))} does not go with assignments or src. Put it into each assignment.")
+    assignments, findings = parse_assignments(documents or [Document("node_traits", single)])
+    fail_on_error(silence(findings, ignored, writing=True), NOTHING_WRITTEN)
+    ironic = Ironic(Logins(options).baremetal)
+    nodes, partial_view = _nodes(ironic)
+    changes, obstacles = plan_traits(assignments, nodes)
+    findings = silence([*findings, *partial_view, *obstacles], ignored, writing=True)
+    fail_on_error(findings, NOTHING_WRITTEN)
+    return run.carry_out([changes], partial(write_traits, ironic), findings)
+
+
+def survey_cloud(options: Options, files: Files, run: Run) -> dict[str, Any]:
+    names, site_steps, ignored = options["names"], site_steps_of(options), codes_named(options["ignore"])
+    logins = Logins(options)
+    ironic = Ironic(logins.baremetal)
+    templates = [template_from_ironic(body) for body in ironic.templates()]
+    flavors = Nova(logins.main).flavors() if logins.main.offers("compute") else []
+    nodes, findings = _nodes(ironic)
+    if flavors and not logins.main.is_admin:
+        text = "other projects' private flavors are left out. Use a token with the admin role."
+        findings.append(Finding(Code.INCOMPLETE_LISTING, None, text, subject="flavors"))
+    survey = Survey(templates, nodes, site_steps)
+    specs = {one["name"]: one["extra_specs"] for one in flavors if names is None or matches_any(one["name"], names)}
+    result = {"changed": False, "flavors": survey.flavors(specs), "templates": survey.templates()}
+    if not ironic.shows_every_node:
+        ignored |= {Code.NO_NODE, Code.UNUSED_TEMPLATE}
+    return {**result, "findings": as_dicts(silence([*findings, *survey.findings], ignored))}
+
+
+def _nodes(ironic: Ironic) -> tuple[list[Node], list[Finding]]:
+    text = "Ironic may show a project only its own nodes. Use a token with system scope."
+    findings = [] if ironic.shows_every_node else [Finding(Code.INCOMPLETE_LISTING, None, text, subject="nodes")]
+    return [node_from_ironic(body) for body in ironic.nodes()], findings

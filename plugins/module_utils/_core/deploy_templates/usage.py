@@ -1,0 +1,54 @@
+"""Who still names a template that is about to go?"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+
+from ..cloud import Cloud
+from ..codes import Code
+from ..errors import CloudError
+from ..findings import Finding, listed
+from ..services.ironic import Ironic
+from ..services.nova import Nova
+from .model import node_from_ironic
+from .traits import demands_of
+
+TraitsByUser = Mapping[str, Collection[str]]
+
+
+def check_usage(names: Sequence[str], ironic: Ironic, connect: Callable[[], Cloud]) -> Iterator[Finding]:
+    """What cannot be read counts as a use."""
+    for kind, read in (("nodes", lambda: _node_traits(ironic)), ("flavors", lambda: _flavor_traits(connect()))):
+        try:
+            traits = read()
+        except CloudError as error:
+            text = f"{kind} may still name it. {error} To go on unchecked, set force: true."
+            yield from (Finding(Code.TEMPLATE_IN_USE, kind, text, subject=name) for name in names)
+            continue
+        for name in names:
+            users = sorted(user for user, held in traits.items() if name in held)
+            if users:
+                text = (
+                    f"these {kind} still name it, and would deploy without its steps: {listed(users)}. "
+                    "Take the trait from them, or set force: true."
+                )
+                yield Finding(Code.TEMPLATE_IN_USE, kind, text, subject=name)
+
+
+def _node_traits(ironic: Ironic) -> TraitsByUser:
+    if not ironic.shows_every_node:
+        raise CloudError("Ironic shows a project only its own nodes. Give baremetal_cloud a token with system scope.")
+    return {node.name: node.traits for node in map(node_from_ironic, ironic.nodes())}
+
+
+def _flavor_traits(cloud: Cloud) -> TraitsByUser:
+    if not cloud.offers("compute"):
+        return {}
+    nova = Nova(cloud)
+    if not cloud.is_admin or (cloud.is_system_scoped and nova.has_flavors()):
+        raise CloudError(
+            "Nova shows every flavor's traits only to a project's admin. "
+            "Give that login as cloud, and the system-scoped one as baremetal_cloud."
+        )
+    flavors = [] if cloud.is_system_scoped else nova.flavors()
+    return {flavor["name"]: demands_of(flavor["extra_specs"]).required for flavor in flavors}

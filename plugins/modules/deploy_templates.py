@@ -1,0 +1,105 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: deploy_templates
+short_description: Make Ironic's deploy templates match a list
+description:
+  - Checks every template, lists Ironic's once, and writes only what differs. One error means no write at all.
+  - What a template does not state is left alone. Stated C(steps) or C(extra) are the whole set.
+  - Before a template is deleted or renamed, nodes are read through O(baremetal_cloud) and flavors through O(cloud).
+options:
+  prune:
+    description: Whether to delete templates that the list does not name. The list must not be empty.
+    type: bool
+    default: false
+  prune_pattern:
+    description: Shell patterns that limit O(prune) to some names. An empty list matches no name.
+    type: list
+    elements: str
+  force:
+    description: Whether to delete or rename a template that a node or flavor names, or when that cannot be read.
+    type: bool
+    default: false
+  update_secrets:
+    description:
+      - Ironic masks passwords, so a change to a password alone cannot be seen.
+      - With V(true), the steps of each template that has a masked value are written on every run.
+    type: bool
+    default: false
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.connection
+  - rackwright.openstack.baremetal
+  - rackwright.openstack.common
+  - rackwright.openstack.common.writes
+  - rackwright.openstack.baremetal.steps
+  - rackwright.openstack.baremetal.templates
+"""
+
+EXAMPLES = r"""
+- name: Create one template, rename another, and delete a third
+  rackwright.openstack.deploy_templates:
+    cloud: mycloud
+    baremetal_cloud: mycloud-system
+    templates:
+      - name: CUSTOM_HYPERTHREADING_OFF
+        steps:
+          - interface: bios
+            step: apply_configuration
+            priority: 150
+            args: {settings: [{name: LogicalProc, value: Disabled}]}
+      - {name: CUSTOM_RAID1, renamed_from: CUSTOM_MIRROR, steps_src: raid1.json}
+      - {name: CUSTOM_OLD_BIOS, state: absent}
+"""
+
+RETURN = r"""
+changes:
+  description: The changes that were made, or that would be in check mode, by name.
+  returned: when the writing has begun, also after a failure
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: The template.
+      type: str
+    action:
+      description: V(create), V(update), V(rename) or V(delete).
+      type: str
+    fields:
+      description: The fields that are written.
+      returned: for V(update) and V(rename)
+      type: list
+      elements: str
+    renamed_from:
+      description: The name that it had.
+      returned: for V(rename)
+      type: str
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.deploy_templates.jobs import apply_templates
+from ..module_utils._module import run_module
+from ..module_utils._options import BAREMETAL, PRUNING, SITE_STEPS, TEMPLATES, Spec
+
+SPEC: Spec = {
+    **BAREMETAL,
+    **TEMPLATES,
+    **SITE_STEPS,
+    **PRUNING,
+    "force": {"type": "bool", "default": False},
+    "update_secrets": {"type": "bool", "default": False},
+}
+
+
+def main() -> None:
+    run_module(apply_templates, SPEC)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: deploy_templates_info
+short_description: List Ironic's deploy templates, and check them
+description:
+  - Returns templates in the shape that M(rackwright.openstack.deploy_templates) takes. Applying them changes nothing.
+  - Also returns their findings. An error among them does not fail the task.
+options:
+  names:
+    description: Names, UUIDs or shell patterns of the templates to include. If unset, all are.
+    type: list
+    elements: str
+    aliases: [name]
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.connection
+  - rackwright.openstack.baremetal
+  - rackwright.openstack.common
+  - rackwright.openstack.common.reads
+  - rackwright.openstack.baremetal.steps
+"""
+
+EXAMPLES = r"""
+- name: Show one template
+  rackwright.openstack.deploy_templates_info:
+    cloud: mycloud-system
+    names: [CUSTOM_RAID1]
+  register: live
+"""
+
+RETURN = r"""
+templates:
+  description: By name. Each has C(name), C(uuid), C(extra), and C(steps) in running order. Secrets are masked.
+  returned: success
+  type: list
+  elements: dict
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.deploy_templates.jobs import export_templates
+from ..module_utils._module import run_module
+from ..module_utils._options import BAREMETAL, SITE_STEPS, STRINGS, Spec
+
+SPEC: Spec = {**BAREMETAL, **SITE_STEPS, "names": {**STRINGS, "aliases": ["name"]}}
+
+
+def main() -> None:
+    run_module(export_templates, SPEC)
+
+
+if __name__ == "__main__":
+    main()
