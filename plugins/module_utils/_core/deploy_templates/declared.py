@@ -13,7 +13,9 @@ from .drivers import DriverStep
 from .model import HIGHEST_PRIORITY, INTERFACES
 
 _FIELDS = Vocabulary(
-    dict.fromkeys(("interface", "step", "priority", "argsinfo", "abortable", "reboot_requested", "requires_ramdisk"), ())
+    dict.fromkeys(
+        ("interface", "step", "priority", "argsinfo", "abortable", "reboot_requested", "requires_ramdisk"), ()
+    )
 )
 
 

@@ -90,7 +90,11 @@ def _step(fields: Fields) -> Step | None:
     priority, args = fields.integer("priority", 0, HIGHEST_PRIORITY), _json_mapping(fields, "args")
     if name and len(name) > 255:
         fields.refuse("step", f"the name has {len(name)} characters. Shorten it to 255.")
-    return Step(interface, name, priority, args) if interface and name and priority is not None and args is not None else None
+    return (
+        Step(interface, name, priority, args)
+        if interface and name and priority is not None and args is not None
+        else None
+    )
 
 
 def _json_mapping(fields: Fields, field: str) -> Mapping[str, Any] | None:
@@ -119,7 +123,9 @@ def _as_json(value: Any, path: str, fields: Fields, depth: int, *, is_text: bool
             return value.value
         kind = "true or false" if isinstance(value.value, bool) else "a number"
         outcome = "It is used as written. Put it in quotes." if is_text else "It is used so. If it is text, quote it."
-        fields.findings.append(Finding(Code.ALTERED_VALUE, path, f"YAML reads the unquoted {path} as {kind}. {outcome}"))
+        fields.findings.append(
+            Finding(Code.ALTERED_VALUE, path, f"YAML reads the unquoted {path} as {kind}. {outcome}")
+        )
         value = value.text if is_text else value.value
     if isinstance(value, float) and not math.isfinite(value):
         fields.refuse(path, f"{path} is a number that JSON cannot hold. Put it in quotes.")

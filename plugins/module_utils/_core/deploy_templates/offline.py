@@ -79,7 +79,9 @@ def _request(given: Any) -> tuple[str, Sequence[str]]:
         flavor = Fields(given, _FLAVOR)
         specs = flavor.stated.get("extra_specs", {})
         if "profiles" in flavor.stated or not isinstance(specs, dict):
-            raise InputError("The flavor has profiles, or extra specs that are no mapping. Give all specs in a mapping.")
+            raise InputError(
+                "The flavor has profiles, or extra specs that are no mapping. Give all specs in a mapping."
+            )
         return flavor.text("name") or "the flavor", demands_of({**flavor.others, **specs}).required
     traits = [given] if isinstance(given, str) else given
     if not isinstance(traits, list) or not all(isinstance(trait, str) for trait in traits):
@@ -91,5 +93,7 @@ def _missing_traits(requested: Sequence[str], node_traits: Sequence[str] | None)
     for trait in requested:
         if node_traits is not None and trait not in node_traits:
             meant = closest(trait, node_traits, 1)
-            text = f"the node lacks the trait {trait}. {did_you_mean(meant, 'Add it to the node, or do not ask for it.')}"
+            text = (
+                f"the node lacks the trait {trait}. {did_you_mean(meant, 'Add it to the node, or do not ask for it.')}"
+            )
             yield Finding(Code.MISSING_TRAIT, trait, text, meant)

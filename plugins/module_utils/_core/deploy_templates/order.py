@@ -13,7 +13,14 @@ _START, _STOP = "deploy.deploy", "deploy.tear_down_agent"
 _WRITERS = ("deploy.write_image", "deploy.execute_bootc_install")
 _ERASERS = ("raid.delete_configuration", "raid.apply_configuration", "deploy.erase_devices_metadata")
 _REBOOTERS = ("bios.factory_reset", "bios.apply_configuration", "firmware.update", *_ERASERS[:2])
-_USUAL = (_START, _WRITERS[0], "deploy.prepare_instance_boot", _STOP, "deploy.switch_to_tenant_network", "deploy.boot_instance")
+_USUAL = (
+    _START,
+    _WRITERS[0],
+    "deploy.prepare_instance_boot",
+    _STOP,
+    "deploy.switch_to_tenant_network",
+    "deploy.boot_instance",
+)
 # What has to come first, what after it, and what happens otherwise
 _RULES = (
     *((eraser, writer, "the image would be destroyed") for eraser in _ERASERS for writer in _WRITERS),
@@ -44,7 +51,9 @@ def check_order(steps: Sequence[Step], driver: Driver) -> Iterator[Finding]:
     for one, other in zip(steps, steps[1:]):
         if one.rank == other.rank and one.template and other.template and one.label != other.label:
             if not blamed & {one.label, other.label}:
-                text = f"{one.label} and {other.label} share priority {one.priority}, so either may run first. Part them."
+                text = (
+                    f"{one.label} and {other.label} share priority {one.priority}, so either may run first. Part them."
+                )
                 yield Finding(Code.STEP_ORDER, other.label, text, subject=other.template)
 
 

@@ -45,7 +45,9 @@ def _either(wording: str, *schemas: Schema) -> Schema:
 _LOGICAL_DISK = _mapping(
     {
         "raid_level": {"enum": list(_FEWEST_DISKS)},
-        "size_gb": _either("MAX, or a whole number without quotes", {"type": "integer", "minimum": 0}, {"enum": ["MAX"]}),
+        "size_gb": _either(
+            "MAX, or a whole number without quotes", {"type": "integer", "minimum": 0}, {"enum": ["MAX"]}
+        ),
     },
     {
         **dict.fromkeys(("volume_name", "controller"), _TEXT),
@@ -53,7 +55,9 @@ _LOGICAL_DISK = _mapping(
         "disk_type": {"enum": ["hdd", "ssd"]},
         "interface_type": {"enum": ["sata", "scsi", "sas"]},
         "number_of_physical_disks": _COUNT,
-        "physical_disks": _either("a list of names, or of two or more hints", _list(_TEXT, 0), _list({"type": "object"}, 2)),
+        "physical_disks": _either(
+            "a list of names, or of two or more hints", _list(_TEXT, 0), _list({"type": "object"}, 2)
+        ),
     },
     dependencies={"physical_disks": ["controller"]},
 )
@@ -108,7 +112,10 @@ def _explained(error: Any) -> Iterator[tuple[str, str | None]]:
         strays = [key for key in value if key not in schema["properties"] and not schema["additionalProperties"]]
         guesses = {key: closest(key, schema["properties"]) for key in strays}
         for key, meant in guesses.items():
-            yield f"cannot have {key}. {did_you_mean(meant, 'It takes ' + ', '.join(schema['properties']) + '.')}", meant
+            yield (
+                f"cannot have {key}. {did_you_mean(meant, 'It takes ' + ', '.join(schema['properties']) + '.')}",
+                meant,
+            )
         for key in schema["required"]:
             if key not in value and key not in guesses.values():
                 yield f"lacks {key}. Add it.", None

@@ -66,11 +66,15 @@ def plan_changes(
     return changes, [*findings, *(finding for change in changes for finding in _obstacles(change))]
 
 
-def _conflict(stated: Template, found: Template | None, namesake: Template | None, rival: Template | None) -> Finding | None:
+def _conflict(
+    stated: Template, found: Template | None, namesake: Template | None, rival: Template | None
+) -> Finding | None:
     if not found:
         return None
     if rival:
-        text = f"this entry and {rival.title} both mean the live {found.name}. Keep one, and add the other in a later run."
+        text = (
+            f"this entry and {rival.title} both mean the live {found.name}. Keep one, and add the other in a later run."
+        )
         return Finding(Code.DUPLICATE_NAME, "name", text)
     if stated.uuid and stated.uuid != found.uuid:
         text = f"the live {found.name} has the UUID {found.uuid}, which cannot change. Correct uuid, or leave it out."
@@ -87,7 +91,9 @@ def _change(stated: Template, found: Template | None, update_secrets: bool) -> T
     if stated.absent or not found:
         return TemplateChange(found, None) if found else None if stated.absent else TemplateChange(None, stated)
     steps = found.steps if stated.steps is None else stated.steps
-    after = Template(stated.name or found.name, found.uuid, steps, found.extra if stated.extra is None else stated.extra)
+    after = Template(
+        stated.name or found.name, found.uuid, steps, found.extra if stated.extra is None else stated.extra
+    )
     is_forced = update_secrets and stated.steps is not None and has_mask(_by_label(found))
     differs = {
         "name": after.name != found.name,

@@ -40,7 +40,11 @@ class Selection:
 
     def __str__(self) -> str:
         names = None if self.names is None else listed(self.names)
-        parts = {"the name": names, "the resource class": self.resource_class, "the conductor group": self.conductor_group}
+        parts = {
+            "the name": names,
+            "the resource class": self.resource_class,
+            "the conductor group": self.conductor_group,
+        }
         return " and ".join(f"{what} {value!r}" for what, value in parts.items() if value is not None)
 
 
