@@ -50,7 +50,7 @@ def uv(*arguments):
         home = CACHE / UV.replace("==", "-")
         if not (home / "bin" / "uv").exists():
             pip("install", "--quiet", "--only-binary=:all:", "--upgrade", "--target", home, UV)
-        environment = {"UV_PYTHON_DOWNLOADS": "never", "UV_LINK_MODE": "copy", **_index_of_pip(), **os.environ}
+        environment = {**uv_settings(pip("config", "list")), **os.environ}
     _run(home / "bin" / "uv", "--quiet", *arguments, env=environment)
 
 
@@ -66,11 +66,15 @@ def locked(name):
         yield
 
 
-def _index_of_pip():
-    """uv does not read pip's settings, so a site's mirror is handed on."""
-    settings = dict(line.split("=", 1) for line in pip("config", "list").splitlines() if "=" in line)
-    index = settings.get(":env:.index-url") or settings.get("install.index-url") or settings.get("global.index-url")
-    return {"UV_DEFAULT_INDEX": index.strip("'")} if index else {}
+def uv_settings(pip_config):
+    """uv reads neither pip's settings nor the system's certificates, and a site's mirror or proxy needs both."""
+    settings = dict(line.split("=", 1) for line in pip_config.splitlines() if "=" in line)
+    variables = {"UV_PYTHON_DOWNLOADS": "never", "UV_LINK_MODE": "copy", "UV_SYSTEM_CERTS": "true"}
+    for option, variable in (("index-url", "UV_DEFAULT_INDEX"), ("cert", "SSL_CERT_FILE")):
+        for section in ("global", "install", ":env:"):  # the last one wins, as in pip
+            if value := settings.get(f"{section}.{option}", "").strip("'"):
+                variables[variable] = value
+    return variables
 
 
 def _pip_command():
