@@ -97,6 +97,12 @@ def test_flavors_under_a_stray_heading_are_never_passed_over():
     assert codes(check_file("a.yml", "flavors: [{name: a}]\ngpu: [{name: b}]")[1]) == ["invalid-field"]
 
 
+@pytest.mark.parametrize("setting", ["name: production", "manage_flavors: true", "prune_flavors: no"])
+def test_a_setting_beside_the_list_does_not_hide_it(setting):
+    flavors, found = check_file("a.yml", f"{setting}\nflavors: [{{name: a}}]")
+    assert (flavors, codes(found)) == ([{"name": "a"}], ["unknown-field"])
+
+
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 UNREADABLE = {
     "empty.yml": ("# nothing\n", "is empty"),

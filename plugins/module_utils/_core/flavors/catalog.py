@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..fields import Vocabulary, duplicates_in
 from ..files.documents import Document
 from ..findings import Finding
-from ..values import as_text, shown
+from ..values import as_boolean, as_text, shown
 from .entry import FLAVOR_FIELDS, parse_flavor
 from .model import Flavor
 from .spec_forms import parse_specs
@@ -57,7 +57,8 @@ def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | N
 def _sections(source: str, data: Any, findings: list[Finding]) -> Iterator[tuple[str, Any]]:
     """A document is either the flavors themselves, or a mapping of sections."""
     named = {word: _section_name(word, data[word]) for word in data} if isinstance(data, dict) else {}
-    if _is_one_flavor(data) or not any(named.values()):
+    has_list = any(section in _LISTS and isinstance(data[word], (list, dict)) for word, section in named.items())
+    if not has_list and (_is_one_flavor(data) or not any(named.values())):
         yield "flavors", data
         return
     findings += [finding.about(source) for finding in duplicates_in(data)]
@@ -70,7 +71,8 @@ def _sections(source: str, data: Any, findings: list[Finding]) -> Iterator[tuple
 
 
 def _section_name(word: str, content: Any) -> str | None:
-    if word.lower().endswith(("_flavors", "_flavours")) and not _is_flavor_body(content):
+    is_switch = as_boolean(content) is not None  # such as manage_flavors: true
+    if word.lower().endswith(("_flavors", "_flavours")) and not (is_switch or _is_flavor_body(content)):
         return "flavors"  # a variables file, such as openstack_flavors: [...]
     return _SECTIONS.field(word)
 
