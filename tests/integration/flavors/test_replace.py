@@ -96,3 +96,19 @@ def test_prune_refuses(nova, options, cause):
     nova.add_flavor("b")
     assert cause in failure_of("flavors", prune=True, **options)[0]
     assert names(nova) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "catalog",
+    [
+        {"flavors": {"a": {"ram": 2048}}, "web.s": {"ram": 2048}},
+        {"flavors": [{"name": "a"}], "web": {"web.s": {"ram": 2048}}},
+        {"a": {"ram": 2048, "web.s": {"ram": 2048}}},
+        [{"name": "a", "larger": [{"name": "web.s"}]}],
+    ],
+)
+def test_prune_spares_a_flavor_that_is_only_misplaced(nova, catalog):
+    nova.add_flavor("a")
+    nova.add_flavor("web.s")
+    assert "web.s: prune would delete" in failure_of("flavors", flavors=catalog, prune=True)[0]
+    assert names(nova) == ["a", "web.s"]

@@ -94,6 +94,7 @@ class Application:
                 *projects.findings,
                 *obstacles(changes, live, may_replace=self._policy.replace),
                 *self._new_boot_errors(changes),
+                *self._pruned_by_mistake(changes),
                 *(_resumption(backup) for backup in pending),
             ]
         )
@@ -103,6 +104,17 @@ class Application:
             changes = [replace(one, servers=servers.get(one.name, ())) if one.destroys else one for one in changes]
             self._note([_in_use(change) for change in changes if change.servers])
         return changes
+
+    def _pruned_by_mistake(self, changes: Sequence[FlavorChange]) -> Iterator[Finding]:
+        """One wrong indent turns a flavor into an unknown field, which is only a warning."""
+        doubtful = self._catalog.passed_over - {flavor.name for flavor in self._catalog.flavors}
+        text = (
+            "prune would delete this flavor, but the catalog has it in a place where no flavor is read. "
+            "Indent it like the other flavors, or remove it there."
+        )
+        for change in changes:
+            if change.action == "delete" and change.name in doubtful:
+                yield Finding(Code.INVALID_FIELD, None, text, subject=change.name)
 
     def _new_boot_errors(self, changes: Sequence[FlavorChange]) -> Iterator[Finding]:
         """What is stated can break what is not: new vCPUs under the live NUMA split, or the other way round."""

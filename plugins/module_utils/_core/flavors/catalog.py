@@ -20,23 +20,28 @@ from .spec_forms import parse_specs
 
 _SECTIONS = Vocabulary({"flavors": ("flavours",), "profiles": (), "mandatory": (), "recommended": (), "reference": ()})
 _LISTS = ("flavors", "mandatory", "recommended")
+_UNREAD = (Code.UNKNOWN_FIELD, Code.MISTYPED_FIELD)
 
 
 @dataclass(frozen=True)
 class Catalog:
     flavors: list[Flavor]
     findings: list[Finding]
+    passed_over: frozenset[str]  # what may be names of flavors, in parts that were not read
 
 
 def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | None = None) -> Catalog:
     findings: list[Finding] = []
     entries: list[tuple[str, Any]] = []
+    unread: list[Any] = []
     profile_documents = [Document("profiles", profiles)] if profiles else []
     for source, data in documents:
         found: list[Any] = []
         for section, content in _sections(source, data, findings):
             if section == "profiles":
                 profile_documents.append(Document(source, content))
+            elif section is None:
+                unread.append(content)
             else:
                 found += _entries(source, content, findings)
         entries += [(f"{source}, entry {number}", entry) for number, entry in enumerate(found, 1)]
@@ -48,14 +53,28 @@ def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | N
             flavor, problems = parse_flavor(entry, place, known_profiles)
             flavors.append(flavor)
             findings += [problem.about(flavor.name) for problem in problems]
+            unread += [{one.key: entry[one.key]} for one in problems if one.code in _UNREAD]
         else:
             text = f"the entry is {shown(entry)}. Give a mapping with name, vcpus, ram and disk."
             findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
-    return Catalog(flavors, [*findings, *_clashes(flavors)])
+    return Catalog(flavors, [*findings, *_clashes(flavors)], frozenset(_names_in(unread)))
 
 
-def _sections(source: str, data: Any, findings: list[Finding]) -> Iterator[tuple[str, Any]]:
-    """A document is either the flavors themselves, or a mapping of sections."""
+def _names_in(data: Any) -> Iterator[str]:
+    if isinstance(data, list):
+        for item in data:
+            yield from _names_in(item)
+    elif isinstance(data, dict):
+        for word, value in data.items():
+            if _is_flavor_body(value):
+                yield word
+            elif FLAVOR_FIELDS.field(word) == "name":
+                yield as_text(value) or ""
+            yield from _names_in(value)
+
+
+def _sections(source: str, data: Any, findings: list[Finding]) -> Iterator[tuple[str | None, Any]]:
+    """A document is either the flavors themselves, or a mapping of sections. None is a section that we do not know."""
     named = {word: _section_name(word, data[word]) for word in data} if isinstance(data, dict) else {}
     has_list = any(section in _LISTS and isinstance(data[word], (list, dict)) for word, section in named.items())
     if not has_list and (_is_one_flavor(data) or not any(named.values())):
@@ -66,6 +85,7 @@ def _sections(source: str, data: Any, findings: list[Finding]) -> Iterator[tuple
     for word, section in named.items():
         if section is None and not word.startswith("."):
             findings.append(_stray_section(word, data[word]).about(source))
+            yield None, {word: data[word]}
         elif section in (*_LISTS, "profiles") and data[word] is not None:
             yield section, _with_defaults(data[word], reference)
 
