@@ -161,3 +161,9 @@ def test_a_member_is_told_what_it_may_not_see_or_do(nova):
     assert ([one["name"] for one in seen["flavors"]], codes(seen["findings"])) == (["open"], ["incomplete-listing"])
     message, result = failure_of("flavors", cloud="lab-member", flavors=[{"name": "a", **SIZES}])
     assert ("403" in message, "roles" in message, result["changed"]) == (True, True, False)
+
+
+def test_a_new_flavor_with_an_empty_access_list_is_private(nova):
+    flavors = [{"name": "a", "vcpus": 1, "ram": 1, "access": []}]
+    assert [run_job("flavors", flavors=flavors)["changed"] for _ in range(2)] == [True, False]
+    assert nova.flavors()["a"]["os-flavor-access:is_public"] is False

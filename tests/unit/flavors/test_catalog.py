@@ -80,6 +80,7 @@ def test_a_value_that_yaml_alters_is_reported_and_used_as_written(written):
         ({"extra_specs": {"hw:pmu": None}}, "invalid-field", "hw:pmu"),
         ({"extra_specs": {"hw:pmu": "x" * 256}}, "invalid-field", "hw:pmu"),
         ({"extra_spec": {}}, "mistyped-field", "extra_spec"),
+        ({"private": True}, "mistyped-field", "private"),
         ({"price": 3}, "unknown-field", "price"),
         ({"profiles": ["nowhere"]}, "unknown-profile", "profiles"),
     ],

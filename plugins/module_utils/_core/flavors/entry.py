@@ -10,7 +10,7 @@ from typing import Any
 from ..codes import Code
 from ..fields import Fields, Vocabulary
 from ..findings import Finding
-from ..spelling import closest, did_you_mean
+from ..spelling import closest, did_you_mean, squashed
 from ..values import as_text, shown
 from .model import Flavor
 from .spec_forms import parse_specs
@@ -139,6 +139,9 @@ def _extra_specs(fields: Fields, profiles: Mapping[str, Mapping[str, str]]) -> d
             continue
         if ":" in word or word in _SPECS_WITHOUT_NAMESPACE:
             inline[word] = value
+        elif squashed(word) in ("private", "isprivate"):  # the client's flag; passed over, it leaves the flavor public
+            text = f"{shown(word)} is not a field. For a private flavor, write is_public: false."
+            fields.findings.append(Finding(Code.MISTYPED_FIELD, word, text, "is_public"))
         else:
             fields.findings.append(FLAVOR_FIELDS.unknown(word))
     names = fields.names("profiles")

@@ -61,10 +61,15 @@ def plan_changes(
             after = None
         else:
             base = recovered(backup, found) if backup else found
-            after = flavor.over(base or BLANK) if flavor else base
+            after = flavor.over(base or _blank_for(flavor)) if flavor else base
         if after != found:
             changes.append(FlavorChange(found, after, backup))
     return changes
+
+
+def _blank_for(flavor: Flavor) -> Flavor:
+    """An access list that names nobody must not open a new flavor to everybody."""
+    return BLANK if flavor.access is None else replace(BLANK, is_public=False)
 
 
 def _is_resumable(backup: Backup, found: Flavor | None) -> bool:
