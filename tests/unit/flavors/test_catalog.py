@@ -104,6 +104,10 @@ def test_a_setting_beside_the_list_does_not_hide_it(setting):
     assert (flavors, codes(found)) == ([{"name": "a"}], ["unknown-field"])
 
 
+def test_taking_the_last_profile_away_takes_its_specs_away():
+    assert check_file("a.yml", "- {name: a, profiles: []}") == ([{"name": "a", "extra_specs": {}}], [])
+
+
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 UNREADABLE = {
     "empty.yml": ("# nothing\n", "is empty"),

@@ -145,7 +145,7 @@ def _extra_specs(fields: Fields, profiles: Mapping[str, Mapping[str, str]]) -> d
         else:
             fields.findings.append(FLAVOR_FIELDS.unknown(word))
     names = fields.names("profiles")
-    if not (inline or names or "extra_specs" in fields.stated):
+    if not (inline or names is not None or "extra_specs" in fields.stated):
         return None
 
     specs: dict[str, str] = {}
