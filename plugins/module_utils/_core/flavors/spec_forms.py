@@ -10,7 +10,7 @@ from typing import Any
 
 from ..codes import Code
 from ..fields import alterations, duplicates_in
-from ..files.limits import mapping_of
+from ..files.limits import mapping_of, repeated_keys
 from ..findings import Finding
 from ..values import as_text, shown
 
@@ -19,6 +19,8 @@ _LONGEST_TEXT_FORM = 65536
 _KEY = re.compile(r"[a-zA-Z0-9_:. -]{1,255}")
 # The client does not escape quotes, so a value ends only where the next pair, or the text, does.
 _CLIENT_PAIR = re.compile(r"([\w:. -]{1,255})='(.{0,255}?)'(?:,\s*(?=[\w:. -]{1,255}=')|\Z)", re.DOTALL)
+# YAML folds lines of k=v into one text, with only a space between them.
+_NEXT_PAIR = re.compile(r",[^,=]*:[^,=]*=|\s(?:\w+:[\w:.-]+|group_policy)=")
 
 
 def parse_specs(given: Any, inherited: Mapping[str, str]) -> tuple[dict[str, str], list[Finding]]:
@@ -69,7 +71,7 @@ def _as_mapping(given: Any) -> Mapping[str, Any] | None:
         part = _as_mapping(item) if isinstance(item, (dict, str)) else None
         if part is None:
             return None
-        pairs += part.items()
+        pairs += [*part.items(), *((key, part[key]) for key, _ in repeated_keys(part))]
     return mapping_of(pairs)
 
 
@@ -79,7 +81,7 @@ def _from_text(text: str) -> Mapping[str, Any] | None:
         return _from_python_literal(text)
     if "='" not in text and text:
         key, equals, value = text.partition("=")
-        return {key.strip(): value} if equals and not re.search(r",[^,=]*:[^,=]*=", value) else None
+        return {key.strip(): value} if equals and not _NEXT_PAIR.search(value) else None
     pairs, position = [], 0
     while position < len(text):
         match = _CLIENT_PAIR.match(text, position)
