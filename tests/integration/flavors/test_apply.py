@@ -167,3 +167,8 @@ def test_a_new_flavor_with_an_empty_access_list_is_private(nova):
     flavors = [{"name": "a", "vcpus": 1, "ram": 1, "access": []}]
     assert [run_job("flavors", flavors=flavors)["changed"] for _ in range(2)] == [True, False]
     assert nova.flavors()["a"]["os-flavor-access:is_public"] is False
+
+
+def test_a_live_description_that_ends_with_a_line_break_applies_back_unchanged(nova):
+    nova.add_flavor("a", description="From a block scalar\n")
+    assert run_job("flavors", flavors=run_job("flavors_info")["flavors"])["changed"] is False

@@ -66,7 +66,7 @@ def from_nova(body: Mapping[str, Any]) -> Flavor:
         swap=body["swap"] or 0,
         rxtx_factor=float(body.get("rxtx_factor") or 1),
         is_public=is_public,
-        description=body.get("description") or "",
+        description=(body.get("description") or "").removesuffix("\n"),  # Nova lets one through; catalogs drop it
         extra_specs=body["extra_specs"],
         access=() if is_public else None,
     )
