@@ -114,6 +114,7 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9
 UNREADABLE = {
     "empty.yml": ("# nothing\n", "is empty"),
     "tabs.yml": ("a:\n\tram: 1\n", "line 2.*not tabs"),
+    "pasted.yml": ("- name: a\n  ram:\xa01\n  disk: 1\n", "line 3.*no-break spaces"),
     "template.yml": ("- name: {{ x }}\n", "not templated"),
     "python.yml": ("- !!python/name:os.getcwd ''\n", "cannot be used here"),
     "text.yml": ("just words", "not a catalog"),

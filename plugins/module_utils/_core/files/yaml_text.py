@@ -27,6 +27,9 @@ def read_yaml(source: str, text: str) -> list[Any]:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         tabs = "\t" in "".join(text.splitlines()[line - 1 : line])
         fix = "Indent with spaces, not tabs." if tabs else "Check the indentation and the quotes there."
+        start = error.context_mark.line + 1 if error.context_mark else line
+        if "\xa0" in "".join(text.splitlines()[max(min(start, line - 1), 1) - 1 : line]):
+            fix = "Replace the no-break spaces at or above that line, as copied from a web page, with plain ones."
         raise InputError(f"{source}, line {line}: not valid YAML ({error.problem}). {fix}") from None
     except yaml.YAMLError:
         raise InputError(f"{source} holds a control character, which YAML forbids. Remove it.") from None
