@@ -110,6 +110,11 @@ def test_taking_the_last_profile_away_takes_its_specs_away():
     assert check_file("a.yml", "- {name: a, profiles: []}") == ([{"name": "a", "extra_specs": {}}], [])
 
 
+def test_a_date_is_named_when_it_makes_ansible_2_18_pass_the_list_as_text():
+    with pytest.raises(Exception, match="unquoted date"):
+        findings("[{'name': 'a', 'extra_specs': {'site:until': datetime.date(2020, 1, 1)}}]")
+
+
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 UNREADABLE = {
     "empty.yml": ("# nothing\n", "is empty"),

@@ -126,6 +126,8 @@ def _entries(source: str, content: Any, findings: list[Finding]) -> list[Any]:
         return content
     if _is_one_flavor(content):
         return [content]
+    if isinstance(content, str) and "datetime.date" in content:
+        raise InputError(f"{source} holds an unquoted date, so Ansible turned all of it into text. Quote the date.")
     if not isinstance(content, dict):
         raise InputError(f"{source} is text, not a catalog. Give a list of flavors, or a mapping of them by name.")
     findings += [finding.about(finding.key or source) for finding in duplicates_in(content)]
