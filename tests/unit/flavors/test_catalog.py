@@ -81,6 +81,7 @@ def test_a_value_that_yaml_alters_is_reported_and_used_as_written(written):
         ({"extra_specs": 5}, "invalid-field", "extra_specs"),
         ({"extra_specs": {"hw:pmu": None}}, "invalid-field", "hw:pmu"),
         ({"extra_specs": {"hw:pmu": "x" * 256}}, "invalid-field", "hw:pmu"),
+        ({"extra_specs": {"site:a": "\ud800"}}, "invalid-field", "site:a"),
         ({"extra_spec": {}}, "mistyped-field", "extra_spec"),
         ({"private": True}, "mistyped-field", "private"),
         ({"price": 3}, "unknown-field", "price"),

@@ -17,6 +17,7 @@ from ..values import as_text, shown
 _LONGEST = 255
 _LONGEST_TEXT_FORM = 65536
 _KEY = re.compile(r"[a-zA-Z0-9_:. -]{1,255}")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 # The client does not escape quotes, so a value ends only where the next pair, or the text, does.
 _CLIENT_PAIR = re.compile(r"([\w:. -]{1,255})='(.{0,255}?)'(?:,\s*(?=[\w:. -]{1,255}=')|\Z)", re.DOTALL)
 # YAML folds lines of k=v into one text, with only a space between them.
@@ -46,6 +47,9 @@ def parse_specs(given: Any, inherited: Mapping[str, str]) -> tuple[dict[str, str
             findings.append(Finding(Code.INVALID_FIELD, key, f"{key} is {shown(value)}. Give one value, in quotes."))
         elif len(written) > _LONGEST:
             text = f"the value of {key} has {len(written)} characters. Shorten it to {_LONGEST}."
+            findings.append(Finding(Code.INVALID_FIELD, key, text))
+        elif not written.isascii() and _SURROGATE.search(written):
+            text = f"the value of {key} holds half of a Unicode character, which Nova cannot store. Type it again."
             findings.append(Finding(Code.INVALID_FIELD, key, text))
         else:
             specs[key] = written
