@@ -8,7 +8,9 @@ description:
   - Runs on the controller, and fails if it finds an error.
 options:
   fail_on_error:
-    description: Whether an error among the findings fails the task. A file that cannot be read always does.
+    description:
+      - Whether an error among the findings fails the task. A file that cannot be read always does.
+      - With V(false), warnings are not printed either, and all reporting is left to the playbook.
     type: bool
     default: true
 author:

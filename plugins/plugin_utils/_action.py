@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ansible.errors import AnsibleError
@@ -14,7 +14,8 @@ from ..module_utils._core.codes import WARNING
 from ..module_utils._core.errors import InputError, RackwrightError
 from ..module_utils._core.files.limits import MAX_BYTES, too_large
 from ..module_utils._core.files.parcel import Files, pack
-from ..module_utils._options import PARCEL
+from ..module_utils._options import PARCEL, Spec
+from ._arguments import validated
 
 _FILE_OPTIONS = ("src", "definitions_src")
 _WARNINGS_SHOWN = 20
@@ -76,6 +77,20 @@ class FileAction(ActionBase):
             raise InputError(f"{option}: {name} cannot be read ({error.strerror}). Check its permissions.") from None
         except AnsibleError:
             raise InputError(f"{option}: {name} is encrypted, and cannot be opened. Give its vault password.") from None
+
+
+class CheckAction(FileAction):
+    """A whole check runs here, because it needs no host."""
+
+    _requires_connection = False
+    _supports_async = False
+    spec: Spec
+    check: Callable[[Mapping[str, Any], Files], dict[str, Any]]
+
+    def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:
+        options = validated(self._task.args, self.spec)
+        self.shows_warnings = options["fail_on_error"]
+        return self.check(options, files)
 
 
 def _show_warnings(result: Mapping[str, Any]) -> None:

@@ -17,3 +17,9 @@ def molecule(scenario, lab, scratch):
 def test_flavors(lab, nova, tmp_path):
     molecule("flavors", lab, tmp_path)
     assert sorted(nova.flavors()) == ["m1.grown", "m1.new", "other"]
+
+
+def test_deploy_templates(lab, ironic, tmp_path):
+    ironic.add_node("metal1", ["CUSTOM_OTHER"])
+    molecule("deploy_templates", lab, tmp_path)
+    assert ironic.node_traits() == {"metal1": ["CUSTOM_OTHER", "CUSTOM_SITE_HT_OFF"]}

@@ -91,6 +91,23 @@ class Api:
             self("ironic", "PUT", f"/v1/nodes/{uuid}/traits", {"traits": list(traits)})
         return uuid
 
+    def move_node(self, uuid, target, state):
+        """The node, once it has reached the provision state."""
+        self(
+            "ironic",
+            "PUT",
+            f"/v1/nodes/{uuid}/states/provision",
+            {"target": target},
+            status_code_retries=5,
+            retriable_status_codes=[409],
+        )
+        for _ in range(300):
+            node = self("ironic", "GET", f"/v1/nodes/{uuid}")
+            if node["provision_state"] == state and not node["reservation"]:
+                return node
+            time.sleep(0.1)
+        raise TimeoutError(node["last_error"])
+
     def node_traits(self):
         nodes = self("ironic", "GET", "/v1/nodes?fields=name,traits")["nodes"]
         return {node["name"]: sorted(node["traits"]) for node in nodes}
@@ -98,6 +115,8 @@ class Api:
     def empty_ironic(self):
         for kind in ("nodes", "deploy_templates"):
             for one in self("ironic", "GET", f"/v1/{kind}")[kind]:
+                if one.get("provision_state") == "active":
+                    self("ironic", "PUT", f"/v1/nodes/{one['uuid']}/maintenance", {})
                 self("ironic", "DELETE", f"/v1/{kind}/{one['uuid']}")
 
     def client(self, *arguments):

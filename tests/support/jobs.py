@@ -4,6 +4,7 @@ import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from . import core, plugin
+from .api import Requests
 
 Failure = core("errors").RackwrightError
 
@@ -27,6 +28,18 @@ def run_job(name, *, check_mode=False, files=None, **options):
     (job,) = (value for value in vars(module).values() if getattr(value, "__module__", "").endswith(".jobs"))
     given = result.validated_parameters
     return job(given, files or {}, core("plan").Run(check_mode, True, given["concurrency"]))
+
+
+def converge(lab, name, **options):
+    """Check mode writes nothing and predicts the real run, after which there is nothing left to do."""
+    with Requests(lab) as dry:
+        predicted = run_job(name, check_mode=True, **options)
+    result = run_job(name, **options)
+    with Requests(lab) as second:
+        again = run_job(name, **options)
+    assert predicted == result
+    assert (again["changed"], dry.writes, second.writes) == (False, [], [])
+    return result
 
 
 def failure_of(name, **options):

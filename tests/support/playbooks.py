@@ -15,6 +15,7 @@ def environment(lab=None, **more):
     """The caller's own OS_* and ANSIBLE_* settings are dropped, so that nothing can reach a real cloud."""
     variables = {name: value for name, value in os.environ.items() if not name.startswith(("OS_", "ANSIBLE_"))}
     variables |= {"ANSIBLE_CONFIG": str(ROOT / "ansible.cfg"), "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    variables["ANSIBLE_REMOTE_TMP"] = str(ROOT / ".cache/tmp")  # the user's home may not be writable
     if lab:
         variables |= {"OS_CLIENT_CONFIG_FILE": str(lab.clouds_file), "OS_CLOUD": "lab"}
         variables |= dict.fromkeys(("no_proxy", "NO_PROXY"), "127.0.0.1")

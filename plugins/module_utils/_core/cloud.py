@@ -54,9 +54,8 @@ class Cloud:
             self.session: Any = self._config.get_session()
             self.session.timeout = self.session.timeout or options.get("timeout")
             self.session.get_auth_headers()
-            self._access = (
-                self.session.auth.get_access(self.session) if hasattr(self.session.auth, "get_access") else None
-            )
+            auth: Any = self.session.auth
+            self._access = auth.get_access(self.session) if hasattr(auth, "get_access") else None
 
     @property
     def is_admin(self) -> bool:

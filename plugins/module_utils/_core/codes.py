@@ -67,6 +67,7 @@ class Code(Enum):
     MISSING_ARGUMENT = ERROR, "A step lacks a required argument."
     UNEXPECTED_ARGUMENT = ERROR, "A step has an argument that it does not take."
     INVALID_ARGUMENT = ERROR, "A RAID configuration, or a list of BIOS or firmware settings, breaks Ironic's rules."
+    IMAGE_DESTROYED = ERROR, "RAID is set up, or disks are erased, after the image is written. In a plan, a warning."
     SUSPECT_ARGUMENT = WARNING, "A RAID level has too few disks, or a BIOS setting is given twice."
     UNKNOWN_STEP = WARNING, "The step is not a known one. The ramdisk or a driver may still add it."
     DROPPED_STEP = WARNING, "Ironic leaves power, hold and wait steps of a template out of the deploy."

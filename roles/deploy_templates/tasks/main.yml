@@ -30,6 +30,7 @@
         force: "{{ deploy_templates_force }}"
         update_secrets: "{{ deploy_templates_update_secrets }}"
       register: deploy_templates_result
+      when: query('varnames', '^deploy_templates_(list|src)$') | length > 0 or not deploy_templates_sets_traits | bool
 
     # After the templates: a node with the trait and no template would deploy without its steps.
     - name: Apply the node traits

@@ -4,32 +4,28 @@ import pytest
 
 from tests.environment import ROOT
 from tests.support.api import Requests
-from tests.support.jobs import codes, failure_of, run_job
+from tests.support.jobs import codes, converge, failure_of, run_job
 
 SIZES = {"vcpus": 2, "ram": 2048, "disk": 1}
 PINNED = {"hw:cpu_policy": "dedicated"}
 
 
-def converge(lab, **options):
-    """Check mode writes nothing and predicts the real run, after which there is nothing left to do."""
-    with Requests(lab) as dry:
-        predicted = run_job("flavors", check_mode=True, **options)
-    result = run_job("flavors", **options)
-    with Requests(lab) as second:
-        again = run_job("flavors", **options)
-    assert predicted == result
-    assert (again["changed"], dry.writes, second.writes) == (False, [], [])
-    return result
-
-
 def test_every_field_reaches_nova(lab, nova):
     flavor = {"name": "Größe 1/a", "id": "my id", "vcpus": "4", "ram": 4096, "disk": 5, "ephemeral": 6, "swap": 7}
     flavor |= {"rxtx_factor": 1.5, "description": "{{ text }}", "access": ["tenant", nova.project("admin")]}
-    result = converge(lab, flavors=[flavor | {"extra_specs": {"hw:numa_nodes": 2, "hw:pmu": True}}])
+    result = converge(lab, "flavors", flavors=[flavor | {"extra_specs": {"hw:numa_nodes": 2, "hw:pmu": True}}])
     assert result["changes"] == [{"name": "Größe 1/a", "action": "create"}]
     assert nova.flavors()["Größe 1/a"] == {
-        **{"name": "Größe 1/a", "id": "my id", "vcpus": 4, "ram": 4096, "disk": 5, "swap": 7, "rxtx_factor": 1.5},
-        **{"OS-FLV-EXT-DATA:ephemeral": 6, "OS-FLV-DISABLED:disabled": False, "os-flavor-access:is_public": False},
+        "name": "Größe 1/a",
+        "id": "my id",
+        "vcpus": 4,
+        "ram": 4096,
+        "disk": 5,
+        "swap": 7,
+        "rxtx_factor": 1.5,
+        "OS-FLV-EXT-DATA:ephemeral": 6,
+        "OS-FLV-DISABLED:disabled": False,
+        "os-flavor-access:is_public": False,
         "description": "{{ text }}",
         "extra_specs": {"hw:numa_nodes": "2", "hw:pmu": "true"},
         "access": sorted([nova.project("tenant"), nova.project("admin")]),
@@ -51,6 +47,7 @@ def test_one_error_means_no_request_at_all(lab, nova):
         ({"name": "new", "vcpus": 1}, "incomplete-flavor"),
         ({"name": "new", "id": "7", **SIZES}, "id-taken"),
         ({"name": "new", "access": ["nobody"], **SIZES}, "unknown-project"),
+        ({"name": "new", "access": ["default"], **SIZES}, "unknown-project"),
         ({"name": "old", "is_public": False}, "needs-replace"),
         ({"name": "old", "extra_specs": {"hw:numa_nodes": 4}}, "numa-split"),
     ],
@@ -66,7 +63,7 @@ def test_what_is_not_stated_is_left_alone_and_a_description_changes_in_place(lab
     nova.add_flavor("a", PINNED | {"site:own": "1"}, [nova.project("tenant")], swap=64, description="old")
     before = nova.flavors()["a"]
     with Requests(lab) as requests:
-        converge(lab, flavors=[{"name": "a", "description": "new"}])
+        converge(lab, "flavors", flavors=[{"name": "a", "description": "new"}])
     assert nova.flavors()["a"] == before | {"description": "new"}
     assert [line.split()[1] for line in requests.writes] == ["PUT"]
 
@@ -74,12 +71,24 @@ def test_what_is_not_stated_is_left_alone_and_a_description_changes_in_place(lab
 def test_stated_specs_and_access_are_the_whole_set(lab, nova):
     odd = {"site:file.json": "1", "a b": "1", "hw:numa_nodes": "1", "hw:numa_cpus.0": "0-1", "hw:numa_mem.0": "2048"}
     nova.add_flavor("a", PINNED | odd, [nova.project("tenant")], description="old")
-    result = converge(lab, flavors=[{"name": "a", "extra_specs": PINNED, "access": ["admin"], "description": ""}])
+    result = converge(
+        lab, "flavors", flavors=[{"name": "a", "extra_specs": PINNED, "access": ["admin"], "description": ""}]
+    )
     live = nova.flavors()["a"]
     assert (live["extra_specs"], live["access"], live["description"]) == (PINNED, [nova.project("admin")], None)
     assert result["diff"][0]["before"]["extra_specs"] == PINNED | odd
-    converge(lab, flavors=[{"name": "a", "extra_specs": {}, "access": []}])
+    converge(lab, "flavors", flavors=[{"name": "a", "extra_specs": {}, "access": []}])
     assert (nova.flavors()["a"]["extra_specs"], nova.flavors()["a"]["access"]) == ({}, [])
+
+
+def test_a_key_in_the_wrong_case_goes_before_the_right_one_is_set(lab, nova):
+    nova.add_flavor("a", {"HW:cpu_policy": "dedicated"})
+    with Requests(lab) as requests:
+        converge(lab, "flavors", flavors=[{"name": "a", "extra_specs": PINNED}])
+    assert ([line.split()[1] for line in requests.writes], nova.flavors()["a"]["extra_specs"]) == (
+        ["DELETE", "POST"],
+        PINNED,
+    )
 
 
 def test_keys_that_novas_validator_refuses_can_be_written(lab, nova):
@@ -90,7 +99,7 @@ def test_keys_that_novas_validator_refuses_can_be_written(lab, nova):
         assert "badRequest" in nova(
             "nova", "POST", probe, {"extra_specs": {key: value}}, headers=newer, raise_exc=False
         )
-    converge(lab, flavors=[{"name": "a", **SIZES, "extra_specs": specs | PINNED}], allow=["quota:separate"])
+    converge(lab, "flavors", flavors=[{"name": "a", **SIZES, "extra_specs": specs | PINNED}], allow=["quota:separate"])
     assert nova.flavors()["a"]["extra_specs"] == specs | PINNED
 
 
@@ -118,7 +127,7 @@ def test_an_export_applies_back_with_no_change_and_rebuilds_the_cloud(lab, nova)
     options = {"flavors": exported["flavors"], "allow": exported["unregistered_keys"]}
     assert run_job("flavors", prune=True, **options)["changed"] is False
     nova.delete_flavors()
-    converge(lab, **options)
+    converge(lab, "flavors", **options)
     assert nova.flavors() == before
 
 
@@ -159,6 +168,8 @@ def test_a_member_is_told_what_it_may_not_see_or_do(nova):
     nova.add_flavor("hidden", access=[])
     seen = run_job("flavors_info", cloud="lab-member")
     assert ([one["name"] for one in seen["flavors"]], codes(seen["findings"])) == (["open"], ["incomplete-listing"])
+    unseen = run_job("flavors", cloud="lab-member", flavors=[{"name": "hidden", "state": "absent"}])
+    assert codes(unseen["findings"]) == ["incomplete-listing"]
     message, result = failure_of("flavors", cloud="lab-member", flavors=[{"name": "a", **SIZES}])
     assert ("403" in message, "roles" in message, result["changed"]) == (True, True, False)
 

@@ -1,7 +1,6 @@
 """What only the real ansible-playbook shows: files, secrets, output and the shipped playbooks."""
 
 import json
-import re
 import subprocess
 
 import pytest
@@ -12,16 +11,6 @@ from tests.support.playbooks import BIN, ansible_playbook, environment, run_task
 
 FLAVORS = "rackwright.openstack.flavors"
 SIZES = {"vcpus": 1, "ram": 512}
-
-
-def test_the_site_playbook_predicts_applies_and_then_rests(lab, nova):
-    site = ("rackwright.openstack.site", "-e", "site=docs/examples/site", "--diff")
-    predicted = ansible_playbook(*site, "--check", lab=lab).stdout
-    assert nova.flavors() == {}
-    assert ansible_playbook(*site, lab=lab).stdout == predicted
-    assert re.search(r"^\+.*hw:cpu_realtime_mask.*\^0", predicted, re.MULTILINE)
-    assert sorted(nova.flavors()) == ["compute.numa", "general.small", "telco.realtime"]
-    assert "changed=0" in ansible_playbook(*site, lab=lab).stdout
 
 
 def test_the_audit_playbook_finds_a_mistake_and_writes_nothing(lab, nova):

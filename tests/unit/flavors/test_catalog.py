@@ -84,6 +84,7 @@ def test_a_value_that_yaml_alters_is_reported_and_used_as_written(written):
         ({"extra_specs": {"site:a": "\ud800"}}, "invalid-field", "site:a"),
         ({"extra_spec": {}}, "mistyped-field", "extra_spec"),
         ({"private": True}, "mistyped-field", "private"),
+        ({"hw_cpu_policy": "dedicated"}, "mistyped-field", "hw_cpu_policy"),
         ({"price": 3}, "unknown-field", "price"),
         ({"profiles": ["nowhere"]}, "unknown-profile", "profiles"),
     ],

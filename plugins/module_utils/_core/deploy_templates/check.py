@@ -20,7 +20,8 @@ def check_templates(templates: Iterable[Template], site_steps: Iterable[DriverSt
         if template.steps and not template.absent:
             labels = Counter(step.label for step in template.steps)
             found = [repeated_step(label) for label, times in labels.items() if times > 1]
-            found += deploy([template], driver).findings
+            # The conductor would run a template that destroys the image, but it must not be written.
+            found += [finding._replace(lenient=False) for finding in deploy([template], driver).findings]
             found += [finding for step in template.steps for finding in check_payload(step)]
             findings += [finding.about(template.title) for finding in found]
     return findings

@@ -36,7 +36,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE
 
 
 def parse_template(fields: Fields) -> Template:
-    fields.findings += [TEMPLATE_FIELDS.unknown(word) for word in fields.others if not _READ_ONLY.field(word)]
+    fields.findings += [_stray(word, value) for word, value in fields.others.items() if not _READ_ONLY.field(word)]
     name, identifier = fields.text("name"), fields.text("uuid")
     if name and not identifier and _UUID.fullmatch(name):
         name, identifier = None, name
@@ -59,6 +59,16 @@ def parse_template(fields: Fields) -> Template:
         renamed_from=fields.text("renamed_from") or None,
         absent=fields.choice("state", ("present", "absent")) == "absent",
     )
+
+
+def _stray(word: str, value: Any) -> Finding:
+    """A list or mapping may be a wrongly indented template, which prune would then delete."""
+    finding = TEMPLATE_FIELDS.unknown(word)
+    if finding.code is Code.UNKNOWN_FIELD and isinstance(value, (dict, list)):
+        return Finding(
+            Code.INVALID_FIELD, word, f"{shown(word)} is not a field. Check its indent, or move it to extra."
+        )
+    return finding
 
 
 def _steps(fields: Fields) -> tuple[Step, ...] | None:

@@ -37,7 +37,7 @@ def export_templates(options: Options, files: Files, run: Run) -> dict[str, Any]
     names, site_steps, ignored = options["names"], site_steps_of(options), codes_named(options["ignore"])
     live = sorted(map(template_from_ironic, Ironic(Logins(options).baremetal).templates()), key=lambda one: one.title)
     if names is not None:
-        live = [one for one in live if matches_any(one.title, names) or one.uuid in map(str.lower, names)]
+        live = [one for one in live if matches_any(one.title, names) or one.uuid in [name.lower() for name in names]]
     findings = silence(check_templates(live, site_steps), ignored)
     return {"changed": False, "templates": [template.as_entry() for template in live], "findings": as_dicts(findings)}
 

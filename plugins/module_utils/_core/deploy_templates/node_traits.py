@@ -64,16 +64,19 @@ def parse_assignments(documents: Iterable[Document]) -> tuple[list[Assignment], 
             place = f"{source}, entry {number}" if entries is data else source
             if not isinstance(entry, dict):
                 raise InputError(f"{place} is not a mapping. Give one with traits, and nodes or resource_class.")
-            fields = Fields(entry, _FIELDS)
-            assignments.append(_assignment(fields, place))
-            findings += [finding.about(place) for finding in fields.findings]
+            assignment, problems = _assignment(entry, place)
+            assignments.append(assignment)
+            findings += [problem.about(place) for problem in problems]
     return assignments, findings
 
 
-def _assignment(fields: Fields, place: str) -> Assignment:
+def _assignment(entry: Mapping[str, Any], place: str) -> tuple[Assignment, list[Finding]]:
+    fields = Fields(entry, _FIELDS)
     for word in fields.others:  # passing over a selector would widen the choice
         meant = _FIELDS.unknown(word).suggestion
         fields.refuse(word, f"{word} is not a field. {did_you_mean(meant, 'Remove it.')}", meant)
+    for word in (word for word, value in entry.items() if value is None and word not in fields.others):
+        fields.refuse(word, f"{word} is empty. Fill it, or leave it out.")
     selection = Selection(fields.names("nodes"), fields.text("resource_class"), fields.text("conductor_group"))
     traits = fields.names("traits")
     if not fields.findings and selection == Selection():
@@ -81,7 +84,8 @@ def _assignment(fields: Fields, place: str) -> Assignment:
     if not fields.findings and traits is None:
         fields.refuse("traits", "traits is missing. Give a list of traits.")
     fields.findings += [not_a_trait(trait, "traits") for trait in traits or () if not is_trait(trait)]
-    return Assignment(place, selection, frozenset(traits or ()), fields.choice("state", STATES) or "present")
+    state = fields.choice("state", STATES) or "present"
+    return Assignment(place, selection, frozenset(traits or ()), state), fields.findings
 
 
 def plan_traits(assignments: Sequence[Assignment], nodes: Sequence[Node]) -> tuple[list[TraitChange], list[Finding]]:

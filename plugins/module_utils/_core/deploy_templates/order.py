@@ -21,9 +21,10 @@ _USUAL = (
     "deploy.switch_to_tenant_network",
     "deploy.boot_instance",
 )
+_DESTROYED = "the image would be destroyed"
 # What has to come first, what after it, and what happens otherwise
 _RULES = (
-    *((eraser, writer, "the image would be destroyed") for eraser in _ERASERS for writer in _WRITERS),
+    *((eraser, writer, _DESTROYED) for eraser in _ERASERS for writer in _WRITERS),
     *((writer, "deploy.inject_files", "the image would overwrite the files") for writer in _WRITERS),
     *((step, _STOP, "it needs the ramdisk, which has stopped by then") for step in _REBOOTERS),
     ("bios.factory_reset", "bios.apply_configuration", "the settings would be reset"),
@@ -33,7 +34,7 @@ _RULES = (
 
 
 def check_order(steps: Sequence[Step], driver: Driver) -> Iterator[Finding]:
-    """At most one finding for each step of a template."""
+    """At most one finding for each step of a template. All are warnings, as the conductor does not mind."""
     position = {step.label: at for at, step in enumerate(steps)}
     blamed = set()
     for first, then, effect in (*_RULES, *_agent_rules(steps, driver)):
@@ -47,14 +48,18 @@ def check_order(steps: Sequence[Step], driver: Driver) -> Iterator[Finding]:
                     f"{first} at priority {late.priority} runs after {then} at {early.priority}, so {effect}. "
                     f"Give {culprit.label} a priority {bound}."
                 )
-                yield Finding(Code.STEP_ORDER, culprit.label, text, subject=culprit.template)
+                code = Code.IMAGE_DESTROYED if effect == _DESTROYED and _erases(late) else Code.STEP_ORDER
+                yield Finding(code, culprit.label, text, subject=culprit.template, lenient=True)
     for one, other in zip(steps, steps[1:]):
-        if one.rank == other.rank and one.template and other.template and one.label != other.label:
-            if not blamed & {one.label, other.label}:
-                text = (
-                    f"{one.label} and {other.label} share priority {one.priority}, so either may run first. Part them."
-                )
-                yield Finding(Code.STEP_ORDER, other.label, text, subject=other.template)
+        labels = {one.label, other.label}
+        if one.rank == other.rank and one.template and other.template and len(labels - blamed) == 2:
+            text = f"{one.label} and {other.label} share priority {one.priority}, so either may run first. Change one."
+            yield Finding(Code.STEP_ORDER, other.label, text, subject=other.template)
+
+
+def _erases(step: Step) -> bool:
+    """A step that only adds a data volume may leave the image alone."""
+    return step.args.get("create_root_volume") is not False or step.args.get("delete_existing") is not False
 
 
 def _agent_rules(steps: Sequence[Step], driver: Driver) -> Iterator[tuple[str, str, str]]:

@@ -88,7 +88,7 @@ class Survey:
         if others or demands.resources[wanted] != 1:
             text = "a node is one unit of one resource class, and the flavor asks for more. Ask for 1 of one class."
             return set(), [Finding(Code.NO_NODE, wanted, text)]
-        nodes = self._by_class.get(wanted)
+        nodes = self._by_class.get(wanted, set())
         if not nodes:
             meant = closest(wanted, self._by_class)
             text = f"no node has the resource class {wanted}. {did_you_mean(meant, 'Set it on a node, or correct it.')}"

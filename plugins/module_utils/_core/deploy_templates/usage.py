@@ -18,9 +18,9 @@ TraitsByUser = Mapping[str, Collection[str]]
 
 def check_usage(names: Sequence[str], ironic: Ironic, connect: Callable[[], Cloud]) -> Iterator[Finding]:
     """What cannot be read counts as a use."""
-    for kind, read in (("nodes", lambda: _node_traits(ironic)), ("flavors", lambda: _flavor_traits(connect()))):
+    for kind in ("nodes", "flavors"):
         try:
-            traits = read()
+            traits = _node_traits(ironic) if kind == "nodes" else _flavor_traits(connect())
         except CloudError as error:
             text = f"{kind} may still name it. {error} To go on unchecked, set force: true."
             yield from (Finding(Code.TEMPLATE_IN_USE, kind, text, subject=name) for name in names)

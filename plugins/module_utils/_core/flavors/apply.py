@@ -9,7 +9,7 @@ from typing import Any
 from ..cloud import Cloud
 from ..codes import Code
 from ..errors import CloudError, RackwrightError
-from ..findings import Finding, as_dicts, counted, errors_in, fail_on_error, listed, silence
+from ..findings import NOTHING_WRITTEN, Finding, as_dicts, counted, errors_in, fail_on_error, listed, silence
 from ..plan import Pruning, Run
 from ..services.keystone import Keystone
 from ..services.nova import Nova
@@ -17,11 +17,10 @@ from .access import Projects, with_access
 from .backups import Backup, Backups
 from .catalog import Catalog
 from .check import Checker
+from .export import partial_view
 from .model import Flavor, from_nova
 from .plan import FlavorChange, obstacles, plan_changes
 from .writer import Writer
-
-_NOTHING_WRITTEN = ", so nothing was written"
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Application:
 
     def apply(self, connect: Callable[[], Cloud]) -> dict[str, Any]:
         self._note([*self._catalog.findings, *self._checker.check_all(self._catalog.flavors)])
-        fail_on_error(self._findings, _NOTHING_WRITTEN)
+        fail_on_error(self._findings, NOTHING_WRITTEN)
         try:
             self._policy.pruning.refuse_empty(sum(not one.absent for one in self._catalog.flavors), "flavors")
             cloud = connect()
@@ -91,6 +90,7 @@ class Application:
         changes = [projects.without_deleted(one) for one in plan_changes(wanted, live, pending, self._policy.pruning)]
         self._note(
             [
+                *partial_view(cloud),
                 *projects.findings,
                 *obstacles(changes, live, may_replace=self._policy.replace),
                 *self._new_boot_errors(changes),
@@ -98,7 +98,7 @@ class Application:
                 *(_resumption(backup) for backup in pending),
             ]
         )
-        fail_on_error(self._findings, _NOTHING_WRITTEN)
+        fail_on_error(self._findings, NOTHING_WRITTEN)
         if any(change.destroys for change in changes):
             servers = nova.servers_by_flavor()
             changes = [replace(one, servers=servers.get(one.name, ())) if one.destroys else one for one in changes]

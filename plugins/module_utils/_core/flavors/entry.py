@@ -13,6 +13,7 @@ from ..findings import Finding
 from ..spelling import closest, did_you_mean, squashed
 from ..values import as_text, shown
 from .model import Flavor
+from .registry.lookup import BUILT_IN
 from .spec_forms import parse_specs
 
 FLAVOR_FIELDS = Vocabulary(
@@ -36,6 +37,7 @@ FLAVOR_FIELDS = Vocabulary(
 )
 _READ_ONLY = ("OS-FLV-DISABLED:disabled", "links")
 _SPECS_WITHOUT_NAMESPACE = ("group_policy", "hide_hypervisor_id")
+_SPECS_BY_SPELLING = {squashed(one.name): one.name for one in BUILT_IN}
 _LARGEST = 2**31 - 1
 _LARGEST_FACTOR = 3.40282e38
 _ID = re.compile(r"(?! )[a-zA-Z0-9. _-]{1,255}(?<! )")
@@ -142,6 +144,10 @@ def _extra_specs(fields: Fields, profiles: Mapping[str, Mapping[str, str]]) -> d
         elif squashed(word) in ("private", "isprivate"):  # the client's flag; passed over, it leaves the flavor public
             text = f"{shown(word)} is not a field. For a private flavor, write is_public: false."
             fields.findings.append(Finding(Code.MISTYPED_FIELD, word, text, "is_public"))
+        elif squashed(word) in _SPECS_BY_SPELLING:
+            meant = _SPECS_BY_SPELLING[squashed(word)]
+            text = f"{shown(word)} is not a field. Did you mean the extra spec {meant}?"
+            fields.findings.append(Finding(Code.MISTYPED_FIELD, word, text, meant))
         else:
             fields.findings.append(FLAVOR_FIELDS.unknown(word))
     names = fields.names("profiles")

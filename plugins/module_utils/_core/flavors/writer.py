@@ -108,8 +108,17 @@ class Writer:
         """Set all that Nova changes in place. The likeliest refusal comes first, and access is granted last."""
         name, flavor_id = wanted.name, _id(wanted)
         old, new = found.extra_specs or {}, wanted.extra_specs or {}
-        self._set_specs(wanted, {key: value for key, value in new.items() if old.get(key) != value}, trusted)
-        for key in sorted(old.keys() - new.keys()):
+        # MySQL takes keys that differ only in letter case for one key, so the old spelling has to go first.
+        respelled = {key for key in old.keys() - new.keys() if key.lower() in map(str.lower, new)}
+        for key in sorted(respelled):
+            self._nova.unset_spec(name, flavor_id, key)
+        try:
+            self._set_specs(wanted, {key: value for key, value in new.items() if old.get(key) != value}, trusted)
+        except _SpecsRefusedError:
+            if respelled:
+                self._nova.set_specs(name, flavor_id, {key: old[key] for key in respelled}, validated=False)
+            raise
+        for key in sorted(old.keys() - new.keys() - respelled):
             self._nova.unset_spec(name, flavor_id, key)
         if found.description != wanted.description:
             self._nova.describe(name, flavor_id, wanted.description)

@@ -18,7 +18,9 @@ class Keystone:
         try:
             with tolerating(404):
                 if "/" not in name_or_id:
-                    return [self._api.call(doing, "GET", "projects", name_or_id)["project"]["id"]]
+                    project = self._api.call(doing, "GET", "projects", name_or_id)["project"]
+                    if not project.get("is_domain"):  # Keystone answers for a domain too, such as "default"
+                        return [project["id"]]
             named = self._api.call(doing, "GET", "projects", query={"name": name_or_id})["projects"]
         except CloudError as error:
             if error.status != 403:
