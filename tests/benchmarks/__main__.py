@@ -6,10 +6,15 @@ from pathlib import Path
 
 from tests.lab import Lab
 
-from . import flavors
+from . import deploy_templates, flavors
 from .measure import Bench
 
-BENCHMARKS = {"flavor_check": flavors.check, "flavors": flavors.no_change}
+BENCHMARKS = {
+    "flavor_check": flavors.check,
+    "flavors": flavors.no_change,
+    "deploy_templates": deploy_templates.no_change,
+    "deploy_plan_info": deploy_templates.planning,
+}
 
 if not set(sys.argv[1:]) <= BENCHMARKS.keys():
     sys.exit(f"The benchmarks are {', '.join(BENCHMARKS)}.")

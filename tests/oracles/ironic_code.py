@@ -31,7 +31,7 @@ def plan(case):
     task = SimpleNamespace(node=node, context=None, driver=SimpleNamespace(**{kind: interface(kind) for kind in KINDS}))
     stored = [SimpleNamespace(**one) for one in case["templates"] if one["name"] in case["traits"]]
     utils.validate_instance_info_traits(node)
-    with mock.patch.object(objects.DeployTemplate, "list_by_names", lambda context, names: stored):
+    with mock.patch.object(objects.DeployTemplate, "list_by_names", return_value=stored):
         found = steps._get_all_deployment_steps(task)
     return [[one["interface"], one["step"], one["priority"], one.get("args", {})] for one in found]
 

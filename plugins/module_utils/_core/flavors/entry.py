@@ -145,9 +145,9 @@ def _extra_specs(fields: Fields, profiles: Mapping[str, Mapping[str, str]]) -> d
             text = f"{shown(word)} is not a field. For a private flavor, write is_public: false."
             fields.findings.append(Finding(Code.MISTYPED_FIELD, word, text, "is_public"))
         elif squashed(word) in _SPECS_BY_SPELLING:
-            meant = _SPECS_BY_SPELLING[squashed(word)]
-            text = f"{shown(word)} is not a field. Did you mean the extra spec {meant}?"
-            fields.findings.append(Finding(Code.MISTYPED_FIELD, word, text, meant))
+            spec = _SPECS_BY_SPELLING[squashed(word)]
+            text = f"{shown(word)} is not a field. Did you mean the extra spec {spec}?"
+            fields.findings.append(Finding(Code.MISTYPED_FIELD, word, text, spec))
         else:
             fields.findings.append(FLAVOR_FIELDS.unknown(word))
     names = fields.names("profiles")
