@@ -1,4 +1,5 @@
 ---
+version: 1
 dependencies:
   python: meta/requirements.txt
   system: meta/bindep.txt
