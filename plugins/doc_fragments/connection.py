@@ -7,6 +7,7 @@ options:
   cloud:
     description:
       - The name of a cloud in C(clouds.yaml), or a mapping with the settings of one.
+      - A mapping that has C(auth) stands alone, and takes nothing from C(clouds.yaml) or the C(OS_*) variables.
       - If unset, openstacksdk uses the C(OS_*) variables, or the only cloud that it knows.
     type: raw
   auth_type:

@@ -48,6 +48,9 @@ class Cloud:
         if not isinstance(cloud, (str, dict, type(None))):
             raise InputError("cloud is neither a name nor a mapping. Give the name of an entry of clouds.yaml.")
         settings: dict[str, Any] = dict(cloud) if isinstance(cloud, dict) else {"cloud": cloud or None}
+        if "auth" in settings and "cloud" not in settings:
+            # Otherwise the SDK mixes in the credentials of whatever cloud OS_CLOUD or clouds.yaml names.
+            settings.update(load_envvars=False, load_yaml_config=False)
         settings.update({theirs: options[ours] for ours, theirs in _SETTINGS.items() if options.get(ours) is not None})
         with _logging_in():
             self._config = openstack.connect(**settings).config

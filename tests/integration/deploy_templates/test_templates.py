@@ -107,7 +107,7 @@ def test_info_shows_one_by_name_or_uuid(ironic):
     ironic.add_template("CUSTOM_A", raid(), bios(), uuid=UUID)
     ironic.add_template("CUSTOM_B", step("raid.create_configuration"))
     for name in ("CUSTOM_A", UUID):
-        shown = run_job("deploy_templates_info", name=name, **LOGIN)["templates"]
+        shown = run_job("deploy_templates_info", names=[name], **LOGIN)["templates"]
         assert shown == [template(bios(), raid(), uuid=UUID, extra={})]
     assert codes(run_job("deploy_templates_info", **LOGIN)["findings"]) == ["unknown-step"]
 

@@ -30,7 +30,7 @@ def other_host(nova):
     [
         ({}, None, None),
         ({"ram": 10**6}, "unavailable", "MEMORY_MB"),
-        ({"extra_specs": {"hw:cpu_policy": "dedicated"}}, "unavailable", "PCPU"),
+        ({"extra_specs": {"resources:VGPU": "1"}}, "unavailable", "VGPU"),
         ({"extra_specs": {"trait:HW_CPU_X86_AVX2": "required"}}, "unavailable", "HW_CPU_X86_AVX2"),
         ({"extra_specs": {"trait:CUSTOM_NOWHERE": "required"}}, "undefined", "CUSTOM_NOWHERE"),
         ({"extra_specs": {"resources:CUSTOM_NOTHING": "1"}}, "undefined", "CUSTOM_NOTHING"),
@@ -43,6 +43,13 @@ def test_a_flavor_fits_exactly_when_a_server_boots(nova, flavor, reason, culprit
     assert run_job("flavors", flavors=[SMALL | flavor | {"id": "f"}])["changed"], "a missing host never blocks"
     assert run_job("flavor_fit_info")["flavors"] == [entry]
     assert nova.boot("s", "f")["status"] == ("ERROR" if reason else "ACTIVE")
+
+
+def test_a_missing_pcpu_is_named_with_the_fallback_that_nova_has_for_it(nova):
+    pinned = {"hw:cpu_policy": "dedicated"}
+    (finding,) = fit(extra_specs=pinned)[1]
+    assert (finding["key"], "fall back" in finding["message"]) == ("PCPU", True)
+    assert nova.boot("s", nova.add_flavor("pinned", pinned))["status"] == "ACTIVE"
 
 
 @pytest.mark.usefixtures("other_host")

@@ -63,6 +63,7 @@ _LOGICAL_DISK = _mapping(
 )
 _BIOS_VALUE = _either("one value", {"type": ["string", "number", "boolean"]})
 _COMPONENT = _either("bios, bmc or nic:ID", {"type": "string", "pattern": "^(bios$|bmc$|nic:)"})
+_URL = _either("a URL", {"type": "string", "minLength": 1})
 _ARGUMENTS = {
     "raid.apply_configuration": {
         "raid_config": _mapping({"logical_disks": _list(_LOGICAL_DISK)}),
@@ -72,7 +73,7 @@ _ARGUMENTS = {
     "bios.apply_configuration": {
         "settings": _list(_mapping({"name": _TEXT, "value": _BIOS_VALUE}, additionalProperties=True), 0)
     },
-    "firmware.update": {"settings": _list(_mapping({"component": _COMPONENT, "url": _TEXT}, {"wait": _COUNT}))},
+    "firmware.update": {"settings": _list(_mapping({"component": _COMPONENT, "url": _URL}, {"wait": _COUNT}))},
 }
 
 

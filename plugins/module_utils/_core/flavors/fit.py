@@ -17,6 +17,7 @@ from .check import Checker
 from .model import BLANK, Flavor
 
 _SHARING = "MISC_SHARES_VIA_AGGREGATE"
+_CAVEATS = {"PCPU": " Nova may fall back to the VCPU of a host that sets neither cpu_dedicated_set nor cpu_shared_set."}
 
 
 class Demand(NamedTuple):
@@ -157,4 +158,7 @@ def _no_host(name: str, verdict: Verdict) -> Iterable[Finding]:
         return [Finding(Code.NO_HOST, culprit.name, text, subject=name)]
     undefined = "Placement does not know {0.name}, so it refuses the query. Correct the name, or create it on a host."
     template = undefined if verdict.reason == "undefined" else "no host has {0}. Ask for less, or add such a host."
-    return [Finding(Code.NO_HOST, demand.name, template.format(demand), subject=name) for demand in verdict.blockers]
+    return [
+        Finding(Code.NO_HOST, one.name, template.format(one) + _CAVEATS.get(one.name, ""), subject=name)
+        for one in verdict.blockers
+    ]
