@@ -18,7 +18,7 @@
 
     - name: Show the plans
       ansible.builtin.debug:
-        msg: "{{ planned.flavors | rackwright.openstack.deploy_plans_report }}"
+        msg: "{{ planned.flavors | rackwright.openstack.deploy_plans_report | rackwright.openstack.readable }}"
 
     - name: Report
       ansible.builtin.import_tasks: tasks/report.yml

@@ -1,7 +1,7 @@
 ---
 - name: Show the findings
   ansible.builtin.debug:
-    msg: "{{ findings | rackwright.openstack.findings_report }}"
+    msg: "{{ findings | rackwright.openstack.findings_report | rackwright.openstack.readable }}"
 
 - name: Fail if one is an error
   ansible.builtin.fail:

@@ -92,3 +92,10 @@ def test_the_built_package_installs_and_checks_a_site(tmp_path):
         done = ansible_playbook("rackwright.openstack.check", "-e", f"site=docs/examples/{site}", cwd=home, **installed)
         assert done.returncode == status, done.stdout
     assert "Did you mean hw:cpu_policy?" in done.stdout
+
+
+@pytest.mark.parametrize("style", ["json", "yaml"])
+def test_a_report_is_printed_line_by_line(style):
+    arguments = ("rackwright.openstack.check", "-e", "site=docs/examples/flawed")
+    output = ansible_playbook(*arguments, ANSIBLE_CALLBACK_RESULT_FORMAT=style).stdout
+    assert re.search(r'^ +"?m1\.rt(",)?\n +"? +ERROR', output, re.MULTILINE), output

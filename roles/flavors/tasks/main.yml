@@ -36,5 +36,5 @@
 
     - name: Show the flavors that no host can take
       ansible.builtin.debug:
-        msg: "{{ flavors_fit.findings | rackwright.openstack.findings_report }}"
+        msg: "{{ flavors_fit.findings | rackwright.openstack.findings_report | rackwright.openstack.readable }}"
       when: flavors_report_fit | bool
