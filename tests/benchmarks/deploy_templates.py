@@ -34,14 +34,7 @@ def no_change(bench):
     bench.report("template requests", len(requests.to("ironic", "deploy_templates")), most=1)
     (ours,) = bench.in_turns(playbook)
     options = {"name": "{{ item.name }}", "steps": "{{ item.steps }}", **SYSTEM}
-    peer = bench.unchanged(
-        bench.playbook("peer", {"openstack.cloud.baremetal_deploy_template": options, "loop": TEMPLATES})
-    )
-    what, detail = (
-        "openstack.cloud.baremetal_deploy_template / deploy_templates",
-        f"{peer.seconds:.0f} s, {ours.seconds:.2f} s",
-    )
-    bench.report(what, peer.seconds / ours.seconds, least=10, detail=detail)
+    bench.beside_peer("baremetal_deploy_template", options, TEMPLATES, ours, least=10)
 
 
 def planning(bench):

@@ -50,12 +50,4 @@ def no_change(bench):
     floor = empty.seconds + bare.seconds
     bench.report("flavors / (an empty playbook + a bare SDK script)", ours.seconds / floor, most=1.5, detail=detail)
     options = {field: f"{{{{ item.{field} }}}}" for field in flavors[0]}
-    with Requests(bench.lab) as requests:
-        peer = bench.unchanged(bench.playbook("peer", {"openstack.cloud.compute_flavor": options, "loop": flavors}))
-    ratio = peer.seconds / ours.seconds
-    bench.report(
-        "openstack.cloud.compute_flavor / flavors",
-        ratio,
-        least=30,
-        detail=f"{peer.seconds:.0f} s, {len(requests.lines)} requests",
-    )
+    bench.beside_peer("compute_flavor", options, flavors, ours, least=30)

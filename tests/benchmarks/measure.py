@@ -10,6 +10,7 @@ import zipfile
 from typing import NamedTuple
 
 from tests.environment import CACHE, ROOT, pip
+from tests.support.api import Requests
 from tests.support.playbooks import BIN, environment, write_playbook
 
 ROUNDS = 5
@@ -62,6 +63,13 @@ class Bench:
             Cost(statistics.median(one.seconds for one in costs), max(one.megabytes for one in costs), costs[0].output)
             for costs in zip(*rounds, strict=True)
         ]
+
+    def beside_peer(self, module, options, items, ours, *, least):
+        """One run, because it takes minutes, and its loop averages out the noise."""
+        with Requests(self.lab) as requests:
+            peer = self.unchanged(self.playbook("peer", {f"openstack.cloud.{module}": options, "loop": items}))
+        detail = f"{peer.seconds:.0f} s with {len(requests.lines)} requests, {ours.seconds:.2f} s"
+        self.report(f"openstack.cloud.{module} / ours", peer.seconds / ours.seconds, least=least, detail=detail)
 
     def report(self, what, value, *, most=None, least=None, detail=""):
         met = value <= most if least is None else value >= least
