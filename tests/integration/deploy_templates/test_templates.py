@@ -205,3 +205,10 @@ def test_a_404_from_a_wrong_path_is_not_taken_for_already_gone(lab, ironic):
     with Proxy(lab.url("ironic"), misrouting) as proxy:
         message, result = failure_of(JOB, templates=GONE, cloud=ironic.through(proxy, "baremetal", "lab-system"))
     assert ("Could not delete CUSTOM_A" in message, result["changed"]) == (True, False)
+
+
+def test_absent_spares_the_template_that_has_the_old_name_now(lab, ironic):
+    ironic.add_template("CUSTOM_B", bios())
+    gone = {"name": "CUSTOM_B", "renamed_from": "CUSTOM_A", "state": "absent"}
+    assert apply(lab, gone, template(raid())) == [("CUSTOM_A", "create"), ("CUSTOM_B", "delete")]
+    assert apply(lab, gone) == []

@@ -54,7 +54,9 @@ def plan_changes(
     changes, findings = [], []
     for template in wanted:
         namesake = by_name.get(template.name)
-        former = None if template.renamed_from in stated_names and namesake else by_name.get(template.renamed_from)
+        # The old name may belong to another template by now, which state: absent must not take along.
+        is_past = template.absent or (template.renamed_from in stated_names and namesake)
+        former = None if is_past else by_name.get(template.renamed_from)
         found = by_uuid.get(template.uuid) or former or namesake
         conflict = _conflict(template, found, namesake, claimed.get(found.uuid) if found else None)
         if found:
