@@ -126,3 +126,17 @@ def test_what_yaml_alters_in_an_argument_is_reported(written, sent, found):
 def test_text_is_no_list_of_templates():
     with pytest.raises(Failure, match=r"a\.yml is not a list of templates"):
         read("a.yml", "words")
+
+
+def test_an_entry_cannot_have_two_names():
+    assert codes(template_findings({"CUSTOM_B": template(bios())})) == ["invalid-field"]
+    assert template_findings({"CUSTOM_A": template(bios())}) == template_findings({"label": template(bios())}) == []
+
+
+@pytest.mark.parametrize(
+    ("content", "found"), [(f"Steps: {STEPS}\n", []), (f"steps: {STEPS}\nsteps: {STEPS}\n", ["duplicate-key"])]
+)
+def test_a_steps_file_follows_the_rules_for_keys(content, found):
+    options = {"templates": {"CUSTOM_A": {"steps_src": "a.yml"}}, "site_steps": [], "ignore": []}
+    _, findings = core("deploy_templates.offline").findings_of(options, {"steps_src": [("a.yml", content.encode())]})
+    assert [finding.code.label for finding in findings] == found

@@ -16,6 +16,7 @@ from ..findings import Finding
 from ..spelling import squashed
 from .entry import TEMPLATE_FIELDS, parse_template
 from .model import Template
+from .traits import is_trait
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ def parse_catalog(documents: Iterable[Document], step_files: Mapping[str, bytes]
                 findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
                 continue
             fields = Fields(entry, TEMPLATE_FIELDS)
-            if name:
-                fields.stated.setdefault("name", name)
+            if name and fields.stated.setdefault("name", name) != name and is_trait(name):
+                fields.refuse("name", f"the entry stands under {name}, and has another name. Keep one of the two.")
             _load_steps(fields, source, step_files)
             template = parse_template(fields)
             findings += [finding.about(template.title or place) for finding in fields.findings]
@@ -66,8 +67,14 @@ def _load_steps(fields: Fields, source: str, step_files: Mapping[str, bytes]) ->
         fields.refuse("steps_src", "a filter cannot read steps_src. Use a module, or a lookup in steps.")
     else:
         parts = [document.data for document in read_documents(path, step_files[path])]
-        lists = [part["steps"] if isinstance(part, dict) and list(part) == ["steps"] else part for part in parts]
-        fields.stated["steps"] = [step for part in lists for step in (part if isinstance(part, list) else [part])]
+        fields.stated["steps"] = [step for part in parts for step in _steps_in(part, fields.findings)]
+
+
+def _steps_in(data: Any, findings: list[Finding]) -> list[Any]:
+    if isinstance(data, dict) and [squashed(word) for word in data] == ["steps"]:
+        findings += duplicates_in(data)
+        (data,) = data.values()
+    return data if isinstance(data, list) else [data]
 
 
 def _entries(source: str, data: Any, findings: list[Finding]) -> Iterator[tuple[str | None, Any]]:
