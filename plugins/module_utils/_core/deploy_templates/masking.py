@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 MASK = "******"
+_A_MASK = re.compile(r"(?<!\*)\*{6}(?!\*)")  # a longer row of stars is the operator's own text
 # All that Ironic masks, and a little more.
 _SECRET_WORD = re.compile(
     r"passw|passphrase|pswd|pwd|(admin|new)_?pass|secret|token|credential|configdrive|cookie|fsid|hashsuffix|kek\b"
@@ -16,6 +17,7 @@ _SECRET_WORD = re.compile(
 _ASSIGNED_IN_TEXT = re.compile(rf"(?:{_SECRET_WORD.pattern})\w{{0,30}}[\s\"'=:>]", re.IGNORECASE)
 _IN_A_URL = re.compile(r"(?<=://)[^/\s]{1,2000}(?=@)|(?<=[?&]temp_url_sig=)[^&\s]+|(?<=Signature=)[^&\s]+")
 _QUOTED_PAIR = re.compile(r"[\"']\s*:\s*u?[\"']" + re.escape(MASK))
+_ENCLOSED = re.compile(r"[\"'>]" + re.escape(MASK))
 
 
 def is_secret(key: str, parent: Mapping[str, Any]) -> bool:
@@ -36,7 +38,7 @@ def masked(value: Any) -> Any:
 
 
 def has_mask(value: Any) -> bool:
-    return any(MASK in text for text in _texts(value))
+    return any(_A_MASK.search(text) for text in _texts(value))
 
 
 def secrets_in(value: Any) -> set[str]:
@@ -57,11 +59,13 @@ def is_same(wanted: Any, found: Any) -> bool:
 
 
 def _covers(with_masks: str, text: str) -> bool:
-    first, *rest = with_masks.split(MASK)
+    first, *rest = _A_MASK.split(with_masks)
     if not rest or not text.startswith(first):
         return with_masks == text
     if _QUOTED_PAIR.search(with_masks):
         return True  # after a "password": "..." in text, Ironic drops more than it marks
+    if not _ENCLOSED.search(with_masks) and len(with_masks.split()) != len(text.split()):
+        return False  # outside quotes and tags, a mask stands for one word
     position = len(first)
     for part in rest[:-1]:
         position = text.find(part, position)
