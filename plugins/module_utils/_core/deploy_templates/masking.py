@@ -11,11 +11,12 @@ _A_MASK = re.compile(r"(?<!\*)\*{6}(?!\*)")  # a longer row of stars is the oper
 # All that Ironic masks, and a little more.
 _SECRET_WORD = re.compile(
     r"passw|passphrase|pswd|pwd|(admin|new)_?pass|secret|token|credential|configdrive|cookie|fsid|hashsuffix|kek\b"
-    r"|(private|encrypted|api|access|ssl|ssh|fernet|auth|rndc|encryption|heartbeat|ceph[a-z]{0,20})[_-]?key",
+    r"|(private|encrypted|api|access|ssl|ssh|fernet|auth|rndc|encryption|heartbeat|ceph[a-z]{0,20})[_-]?key"
+    r"|(?<![a-z])pass$|authorization|(luks|license)[_-]?key",
     re.IGNORECASE,
 )
-_ASSIGNED_IN_TEXT = re.compile(rf"(?:{_SECRET_WORD.pattern})\w{{0,30}}[\s\"'=:>]", re.IGNORECASE)
-_IN_A_URL = re.compile(r"(?<=://)[^/\s]{1,2000}(?=@)|(?<=[?&]temp_url_sig=)[^&\s]+|(?<=Signature=)[^&\s]+")
+_ASSIGNED_IN_TEXT = re.compile(rf"(?:{_SECRET_WORD.pattern})\w{{0,30}}[\s\"'=:>]|PRIVATE KEY-", re.IGNORECASE)
+_IN_A_URL = re.compile(r"(?<=://)[^/\s]{1,2000}(?=@)|(?<=[?&_]sig=)[^&\s]+|(?<=Signature=)[^&\s]+")
 _QUOTED_PAIR = re.compile(r"[\"']\s*:\s*u?[\"']" + re.escape(MASK))
 _ENCLOSED = re.compile(r"[\"'>]" + re.escape(MASK))
 
