@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from ..module_utils._core.deploy_templates.catalog import step_files_named
 from ..module_utils._core.files.parcel import Files, documents_of
 from ._action import FileAction
@@ -10,6 +12,12 @@ from ._arguments import plain
 
 class TemplateAction(FileAction):
     shows_warnings = True
+
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        result = super().run(tmp, task_vars)
+        # It echoes an option that does not exist, such as steps, with any password in it.
+        result.pop("invocation", None)
+        return result
 
     def read_files(self) -> Files:
         files = super().read_files()

@@ -32,3 +32,11 @@ def test_steps_come_from_files_and_no_password_is_printed(lab, ironic, tmp_path)
     assert stored["CUSTOM_A"]["steps"] == {"raid.apply_configuration": (90, raid()["args"])}
     assert json.dumps(stored).count("hunter2") == 2
     assert "hunter2" not in output + json.dumps(results) + (tmp_path / "sdk.log").read_text()
+
+
+def test_an_option_that_does_not_exist_is_not_echoed(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANSIBLE_INJECT_INVOCATION", "true")  # what older versions always do
+    (tmp_path / "vars.json").write_text(json.dumps({"steps": [step("deploy.join", password="hunter2")]}))
+    tasks = [{MODULE: {"name": "CUSTOM_A", "steps": "{{ steps }}"}}]
+    (result,), output = run_tasks(tmp_path, tasks, "-vvv", "-e", f"@{tmp_path}/vars.json")
+    assert ("Unsupported parameters" in result["msg"], "hunter2" in output + json.dumps(result)) == (True, False)
