@@ -13,7 +13,7 @@ from ..errors import MissingLibraryError
 from ..findings import Finding
 from ..spelling import closest, did_you_mean
 from ..values import as_text
-from .masking import MASK
+from .masking import MASK, has_mask
 from .model import Step
 
 Schema = dict[str, Any]
@@ -61,6 +61,7 @@ _LOGICAL_DISK = _mapping(
     },
     dependencies={"physical_disks": ["controller"]},
 )
+_BIOS_NAME = _either("the name of a setting", {"type": "string", "minLength": 1})
 _BIOS_VALUE = _either("one value", {"type": ["string", "number", "boolean"]})
 _COMPONENT = _either("bios, bmc or nic:ID", {"type": "string", "pattern": "^(bios$|bmc$|nic:)"})
 _URL = _either("a URL", {"type": "string", "minLength": 1})
@@ -71,7 +72,7 @@ _ARGUMENTS = {
         **dict.fromkeys(("create_root_volume", "create_nonroot_volumes", "delete_existing"), _SWITCH),
     },
     "bios.apply_configuration": {
-        "settings": _list(_mapping({"name": _TEXT, "value": _BIOS_VALUE}, additionalProperties=True), 0)
+        "settings": _list(_mapping({"name": _BIOS_NAME, "value": _BIOS_VALUE}, additionalProperties=True), 0)
     },
     "firmware.update": {"settings": _list(_mapping({"component": _COMPONENT, "url": _URL}, {"wait": _COUNT}))},
 }
@@ -88,7 +89,7 @@ def check_payload(step: Step) -> list[Finding]:
     ]
     if findings:
         return list(dict.fromkeys(findings))
-    if step.interface == "raid" and isinstance(step.args.get("raid_config"), Mapping):
+    if step.interface == "raid" and isinstance(step.args.get("raid_config"), Mapping) and not has_mask(step.args):
         return list(_check_disks(step.label, step.args["raid_config"]["logical_disks"]))
     return list(_repeated_settings(step)) if step.interface == "bios" else []
 
