@@ -17,6 +17,8 @@ CASES = [
     ({"name": "CUSTOM_A", "state": "absent"}, None),
     (template(bios(), name="raid-1"), ("error", "invalid-trait", "CUSTOM_RAID_1")),
     (template(bios(), name="HW_CPU_X86_VXM"), ("error", "invalid-trait", "HW_CPU_X86_VMX")),
+    (template(bios(), name="CUSTOM_A, CUSTOM_B"), ("error", "invalid-trait", None)),
+    (template(bios(), name="зеркало"), ("error", "invalid-trait", None)),
     (template(), ("error", "invalid-field", None)),
     ({"name": "CUSTOM_A"}, ("error", "incomplete-template", None)),
     ({"name": "CUSTOM_A", "step": [bios()]}, ("error", "mistyped-field", "steps")),

@@ -22,7 +22,9 @@ def is_trait(name: str) -> bool:
 
 def not_a_trait(name: str, key: str) -> Finding:
     guess = intended_name(name, standard_traits()) or CUSTOM + normalised(name.strip())
-    meant = guess if is_trait(guess) else None
+    if "," in name:
+        return Finding(Code.INVALID_TRAIT, key, f"{shown(name)} is not one trait. Give each an entry of its own.")
+    meant = guess if is_trait(guess) and guess.removeprefix(CUSTOM).strip("_") else None
     fix = f"Write {meant}." if meant else f"Use {CUSTOM} and up to 248 capital letters, digits and underscores."
     return Finding(Code.INVALID_TRAIT, key, f"{shown(name)} is neither a standard nor a custom trait. {fix}", meant)
 
