@@ -83,6 +83,8 @@ def _assignment(entry: Mapping[str, Any], place: str) -> tuple[Assignment, list[
         fields.refuse("nodes", 'no node is chosen. Give nodes, resource_class or conductor_group; nodes: "*" is all.')
     if not fields.findings and traits is None:
         fields.refuse("traits", "traits is missing. Give a list of traits.")
+    for name in selection.ranges():
+        fields.refuse("nodes", f"{name} is a range, which nodes does not take. List them, or write as in node0[1-9].")
     fields.findings += [not_a_trait(trait, "traits") for trait in traits or () if not is_trait(trait)]
     state = fields.choice("state", STATES) or "present"
     return Assignment(place, selection, frozenset(traits or ()), state), fields.findings
@@ -117,7 +119,10 @@ def _unknown_nodes(assignment: Assignment, nodes: Sequence[Node]) -> Iterator[Fi
 
 def _none_chosen(assignment: Assignment, chosen: Sequence[Node], nodes: Sequence[Node]) -> list[Finding]:
     if chosen:
-        return []
+        return [
+            Finding(Code.NO_NODE, "nodes", f"no node matches {pattern}. Correct or remove it.", None, assignment.place)
+            for pattern in assignment.selection.idle_patterns(nodes)
+        ]
     stated = assignment.selection.resource_class
     meant = closest(stated, {node.resource_class or "" for node in nodes} - {stated}) if stated else None
     text = f"no node has {assignment.selection}. {did_you_mean(meant, 'Correct that, or enrol such nodes.')}"

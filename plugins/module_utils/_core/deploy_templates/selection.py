@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,9 @@ from ..findings import listed
 from ..plan import matches_any
 from .model import Node
 from .traits import placement_class
+
+# As in an inventory or in Slurm. To a shell pattern, [1:3] is one of three characters.
+_RANGE = re.compile(r"\[(\w+:\w+|\d\d+-\d|\d-\d\d+[],])")
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,13 @@ class Selection:
         literal = [name for name in self.names or () if not _is_pattern(name)]
         names, uuids = ({node.name for node in nodes}, {node.uuid for node in nodes}) if literal else (set(), set())
         return [name for name in literal if name not in names and name.lower() not in uuids]
+
+    def ranges(self) -> list[str]:
+        return [name for name in self.names or () if _RANGE.search(name)]
+
+    def idle_patterns(self, nodes: Sequence[Node]) -> list[str]:
+        patterns = filter(_is_pattern, self.names or ())
+        return [pattern for pattern in patterns if not any(matches_any(node.name, [pattern]) for node in nodes)]
 
     def __str__(self) -> str:
         names = None if self.names is None else listed(self.names)

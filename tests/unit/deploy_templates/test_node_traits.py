@@ -1,0 +1,24 @@
+"""Choosing nodes by pattern."""
+
+import pytest
+
+from tests.support import core
+
+node_traits = core("deploy_templates.node_traits")
+NODES = [core("deploy_templates.model").Node(f"id{at}", f"node{at}", "A", "", frozenset(), (), True) for at in (1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("names", "found"),
+    [
+        (["node[1-3]", "node[0-12-9]", "n*"], []),
+        (["node[1:3]"], ["invalid-field"]),
+        (["node[01-10]"], ["invalid-field"]),
+        (["node[1-12]"], ["invalid-field"]),
+        (["node1", "ndoe*"], ["no-node"]),
+    ],
+)
+def test_a_pattern_that_misses_nodes_is_reported(names, found):
+    document = core("files.documents").Document("a", {"nodes": names, "traits": ["CUSTOM_A"]})
+    assignments, findings = node_traits.parse_assignments([document])
+    assert [one.code.label for one in findings or node_traits.plan_traits(assignments, NODES)[1]] == found
