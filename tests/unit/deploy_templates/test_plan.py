@@ -92,3 +92,15 @@ def test_many_unable_nodes_give_few_findings_and_a_whole_list():
 def test_arguments_are_those_of_the_nodes_own_interface(interface, unable):
     one = step("raid.apply_configuration", create_root_volume=True, **raid()["args"])
     assert survey(1, interface, one)[0]["unable_nodes"] == unable
+
+
+@pytest.mark.parametrize("key", ["extra_spec", "m1.metal"])
+def test_specs_that_would_not_be_read_do_not_give_the_default_plan(key):
+    specs = {"trait:CUSTOM_A": "required"}
+    with pytest.raises(AnsibleFilterError, match=f"under {key} would not be read"):
+        deploy_plan({key: specs if key == "extra_spec" else {"extra_specs": specs}}, [template(bios())])
+
+
+def test_a_request_that_is_no_trait_gets_a_warning():
+    (finding,) = deploy_plan(["custom_a"], [template(bios())])["findings"]
+    assert (finding["severity"], finding["suggestion"]) == ("warning", "CUSTOM_A")

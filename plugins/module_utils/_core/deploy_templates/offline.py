@@ -16,7 +16,7 @@ from .check import check_templates, incomplete
 from .conductor import deploy
 from .declared import parse_driver_steps
 from .drivers import DriverStep, stated_driver, usual_driver
-from .traits import demands_of
+from .traits import demands_of, is_trait, not_a_trait
 
 Options = Mapping[str, Any]
 
@@ -82,6 +82,9 @@ def _request(given: Any) -> tuple[str, Sequence[str]]:
             raise InputError(
                 "The flavor has profiles, or extra specs that are no mapping. Give all specs in a mapping."
             )
+        for word, value in flavor.others.items():
+            if isinstance(value, dict) and (demands_of(value).required or "extra_specs" in map(_FLAVOR.field, value)):
+                raise InputError(f"The specs under {word} would not be read. Give one flavor, with extra_specs.")
         return flavor.text("name") or "the flavor", demands_of({**flavor.others, **specs}).required
     traits = [given] if isinstance(given, str) else given
     if not isinstance(traits, list) or not all(isinstance(trait, str) for trait in traits):
@@ -91,7 +94,9 @@ def _request(given: Any) -> tuple[str, Sequence[str]]:
 
 def _missing_traits(requested: Sequence[str], node_traits: Sequence[str] | None) -> Iterable[Finding]:
     for trait in requested:
-        if node_traits is not None and trait not in node_traits:
+        if node_traits is None and not is_trait(trait):
+            yield not_a_trait(trait, trait)._replace(lenient=True)  # the cloud may know newer standard traits
+        elif node_traits is not None and trait not in node_traits:
             meant = closest(trait, node_traits, 1)
             text = (
                 f"the node lacks the trait {trait}. {did_you_mean(meant, 'Add it to the node, or do not ask for it.')}"
