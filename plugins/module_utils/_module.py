@@ -19,12 +19,17 @@ _SECRET_NAME = re.compile(r"password|passcode|secret|token$|(^|_)key$")
 
 
 def run_module(job: Job, spec: Spec) -> None:
-    spec = {**CONNECTION, **FINDINGS, **spec, PARCEL: {"type": "str", "no_log": True}}
+    run_on_host(job, {**CONNECTION, **spec})
+
+
+def run_on_host(job: Job, spec: Spec) -> None:
+    """For a module that takes no connection options, because a compute host gets no credential."""
+    spec = {**FINDINGS, **spec, PARCEL: {"type": "str", "no_log": True}}
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
     options = dict(module.params)
     _mask_only_secrets(module, spec)
     try:
-        run = Run(module.check_mode, module._diff, options["concurrency"])
+        run = Run(module.check_mode, module._diff, options.get("concurrency", 1))
         result = job(options, unpack(options[PARCEL]), run)
     except RackwrightError as error:
         failure = {"changed": False, "findings": [], **error.result, "msg": str(error)}

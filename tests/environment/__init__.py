@@ -51,11 +51,11 @@ def uv(*arguments):
         if not (home / "bin" / "uv").exists():
             pip("install", "--quiet", "--only-binary=:all:", "--upgrade", "--target", home, UV)
         environment = {**uv_settings(pip("config", "list")), **os.environ}
-    _run(home / "bin" / "uv", "--quiet", *arguments, env=environment)
+    run(home / "bin" / "uv", "--quiet", *arguments, env=environment)
 
 
 def pip(*arguments):
-    return _run(*_pip_command(), *arguments)
+    return run(*_pip_command(), *arguments)
 
 
 @contextlib.contextmanager
@@ -89,23 +89,30 @@ def _pip_command():
 
 def _pip_wheel():
     """Debian's Python comes without pip. Its wheel runs from any folder, so no root is needed."""
-    unpacked = CACHE / "pip"
-    if not unpacked.exists():
-        if not shutil.which("apt-get"):
-            raise SetupError(f"{sys.executable} has no pip. Install pip for it, or choose another with PYTHON=...")
-        print("Unpacking the system package python3-pip-whl into .cache/pip (nothing is installed)", flush=True)
-        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            # Private package lists, because a fresh machine may have none and only root can refresh the system's.
-            Path(scratch, "partial").mkdir()
-            apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={scratch}", "-o", f"Dir::Cache={scratch}"]
-            _run(*apt, "-o", "APT::Update::Post-Invoke::=", "update")
-            _run(*apt, "download", "python3-pip-whl", cwd=scratch)
-            _run("dpkg-deb", "--extract", next(Path(scratch).glob("*.deb")), Path(scratch, "files"))
-            Path(scratch, "files").rename(unpacked)
-    return next(unpacked.rglob("pip-*.whl"))
+    if not shutil.which("apt-get"):
+        raise SetupError(f"{sys.executable} has no pip. Install pip for it, or choose another with PYTHON=...")
+    return next(unpacked("python3-pip-whl").rglob("pip-*.whl"))
 
 
-def _run(*command, **options):
+def unpacked(package):
+    """The folder with the files of one system package. Nothing is installed, so no root is needed."""
+    home = CACHE / "packages" / package
+    with locked(f"unpack-{package}"):
+        if not home.exists():
+            print(f"Unpacking the system package {package} into .cache/packages (nothing is installed)", flush=True)
+            home.parent.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+                # Private package lists, because a fresh machine may have none and only root can refresh the system's.
+                Path(scratch, "partial").mkdir()
+                apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={scratch}", "-o", f"Dir::Cache={scratch}"]
+                run(*apt, "-o", "APT::Update::Post-Invoke::=", "update")
+                run(*apt, "download", package, cwd=scratch)
+                run("dpkg-deb", "--extract", next(Path(scratch).glob("*.deb")), Path(scratch, "files"))
+                Path(scratch, "files").rename(home)
+    return home
+
+
+def run(*command, **options):
     words = [str(word) for word in command]
     done = subprocess.run(words, capture_output=True, text=True, **options)
     if done.returncode:

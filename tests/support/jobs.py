@@ -23,11 +23,12 @@ def check_file(name, content, **options):
 
 def run_job(name, *, check_mode=False, files=None, **options):
     module, shared = plugin(f"modules.{name}"), plugin("module_utils._options")
-    result = ArgumentSpecValidator(shared.CONNECTION | shared.FINDINGS | module.SPEC).validate(options)
+    connection = shared.CONNECTION if hasattr(module, "run_module") else {}
+    result = ArgumentSpecValidator(connection | shared.FINDINGS | module.SPEC).validate(options)
     assert not result.error_messages
-    (job,) = (value for value in vars(module).values() if getattr(value, "__module__", "").endswith(".jobs"))
+    (job,) = (value for value in vars(module).values() if getattr(value, "__module__", "").endswith("jobs"))
     given = result.validated_parameters
-    return job(given, files or {}, core("plan").Run(check_mode, True, given["concurrency"]))
+    return job(given, files or {}, core("plan").Run(check_mode, True, given.get("concurrency", 1)))
 
 
 def converge(lab, name, **options):

@@ -17,7 +17,8 @@ CORE = ROOT / "plugins/module_utils/_core"
 MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("*.py"))
 FILTERS = sorted(path.stem for path in (ROOT / "plugins/filter").glob("*.py"))
 OFFLINE_MODULES = [name for name in MODULES if not hasattr(plugin(f"modules.{name}"), "main")]
-AREAS = {"flavors", "deploy_templates"}
+CLOUD_MODULES = [name for name in MODULES if hasattr(plugin(f"modules.{name}"), "run_module")]
+AREAS = {"flavors", "deploy_templates", "one_time_use"}
 
 
 def run(program, *arguments, **variables):
@@ -44,7 +45,8 @@ def test_documented_options_are_the_real_ones(name):
     if name in OFFLINE_MODULES:
         spec = plugin(f"action.{name}").SPEC
     else:
-        spec = shared.CONNECTION | shared.FINDINGS | {shared.PARCEL: {"type": "str"}} | plugin(f"modules.{name}").SPEC
+        connection = shared.CONNECTION if name in CLOUD_MODULES else {}
+        spec = connection | shared.FINDINGS | {shared.PARCEL: {"type": "str"}} | plugin(f"modules.{name}").SPEC
 
     def essentials(options):
         rules = ("type", "elements", "default", "choices", "aliases", "required")
@@ -55,7 +57,7 @@ def test_documented_options_are_the_real_ones(name):
 
 def test_every_module_that_connects_is_in_the_action_group():
     group = yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["action_groups"]["openstack"]
-    assert sorted(group) == [name for name in MODULES if name not in OFFLINE_MODULES]
+    assert sorted(group) == CLOUD_MODULES
 
 
 def test_the_offline_examples_run(tmp_path):

@@ -87,6 +87,36 @@ class Code(Enum):
     UNKNOWN_NODE = BLOCKER, "No node has the stated name or UUID."
     TOO_MANY_TRAITS = BLOCKER, "A node would have more than 50 traits."
 
+    # Nova's [pci] settings
+    INVALID_DEVICE_SPEC = BLOCKER, "Nova would refuse the device_spec entry, and its compute service would not start."
+    MISTYPED_TAG = ERROR, "A tag of a device_spec entry is close to a known one. Nova would take it and not use it."
+    NEVER_BURNED = ERROR, "The device is marked one_time_use, but Nova would never reserve it."
+    SUSPECT_DEVICE_SPEC = WARNING, "Nova takes the entry, but it probably does something else than was intended."
+    BURN_LOST = BLOCKER, "The change lets a device that is not clean lose its burn. With force this is a warning."
+
+    # One-time-use devices in Placement
+    UNREADABLE_DEVICE = WARNING, "A provider with the one-time-use trait cannot be read as one device."
+    EXPOSED_DEVICE = WARNING, "A device is in use and not reserved, so its next user would get it uncleaned."
+    UNMATCHED_HOLD = ERROR, "An entry of the hold matches no device, so the device that was meant is not held."
+    DEVICE_HELD = WARNING, "The device is on hold, and is neither erased nor released."
+    UNKNOWN_INVENTORY = BLOCKER, "No provider has the stated name or UUID, or it lacks the resource class."
+    RELEASE_REFUSED = BLOCKER, "The device is in use, or the surveyed generation is not stated."
+    STALE_GENERATION = BLOCKER, "The provider has changed since the survey. With conflicts: warn this is a warning."
+    WRITE_FAILED = BLOCKER, "Placement did not take the write."
+
+    # Cleaning a device
+    UNVERIFIED_PROFILE = BLOCKER, "A cleaning profile has no step that proves its result."
+    NO_PROFILE = WARNING, "No cleaning profile is for the device, so it is not touched."
+    ERASE_OFF = WARNING, "The device waits for its cleaning, and erase is off."
+    DEVICE_MISSING = BLOCKER, "The device is not on this host."
+    DEVICE_BUSY = BLOCKER, "The device is mounted, held by another driver stack, or assigned to a domain."
+    DEVICE_LOCKED = WARNING, "Another run is at work on the device."
+    OUTDATED_SURVEY = WARNING, "The host has a newer record of the device than the survey, so it is not erased."
+    CLEANING_FAILED = BLOCKER, "A step failed, or its result could not be proved. The device stays reserved."
+    DEVICE_WORN = WARNING, "The device is past its wear or health limit, and stays out of the pool."
+    UNPROVEN_DEVICE = WARNING, "A device is in the pool, and the host's record does not show it clean."
+    BAD_RECORD = BLOCKER, "The host's record of the device cannot be read or written."
+
     def __init__(self, level: str, meaning: str) -> None:
         self.severity = WARNING if level == WARNING else ERROR
         self.blocks_writes = level == BLOCKER

@@ -46,7 +46,9 @@
 
     - name: Show the plans
       ansible.builtin.debug:
-        msg: |-
+        msg: "{{ deploy_templates_report | rackwright.openstack.readable }}"
+      vars:
+        deploy_templates_report: |-
           {{ deploy_templates_plans.flavors | rackwright.openstack.deploy_plans_report }}
           {{ deploy_templates_plans.findings | rackwright.openstack.findings_report }}
       when: deploy_templates_report_plans | bool
