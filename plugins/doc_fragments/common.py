@@ -32,3 +32,12 @@ attributes:
     description: Has no changes to show.
     support: N/A
 """
+
+    HOST = r"""
+options:
+  _parcel:
+    description: Internal. The action plugin puts the files that it has read here.
+    type: str
+notes:
+  - Runs on the compute host, and takes no cloud credential.
+"""
