@@ -39,13 +39,15 @@ def lab_python():
 class Lab:
     """Use as a context manager. Services also end by themselves when the process that started them dies."""
 
-    def __init__(self, directory, progress=lambda message: None):
+    def __init__(self, directory, progress=lambda message: None, settings=None):
+        """`settings` overrides the services' own, as {service: {section: {option: value}}}."""
         self.directory = Path(directory).resolve()
         self.etc, self.state, self.logs = (self.directory / name for name in ("etc", "state", "logs"))
         self.clouds_file = self.directory / "clouds.yaml"
         self.access_log = self.directory / "access.log"
         self.python = lab_python()
         self._progress = progress
+        self._settings = settings or {}
         self._processes = {}
         self._ready = {}
         # Bound at once, so that nothing else can take a port before its service starts.
@@ -131,6 +133,7 @@ class Lab:
             }
         )
         settings.read_dict(service.settings(self))
+        settings.read_dict(self._settings.get(service.name, {}))
         with open(self.etc / service.settings_file, "w") as file:
             settings.write(file)
 

@@ -3,6 +3,7 @@
 from nova.wsgi.osapi_compute import application  # first: it chooses Nova's threading model
 
 # isort: split
+import pci_driver  # noqa: F401
 from nova import context, service
 from nova.compute import rpcapi
 from nova.objects import host_mapping
