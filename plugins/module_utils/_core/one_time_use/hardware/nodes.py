@@ -1,0 +1,48 @@
+"""The device nodes that a PCI function's driver offers."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from .pci import PciDevice, attribute
+
+
+class Node(NamedTuple):
+    """`folder` is in sysfs, `path` is under /dev, and `number` is major:minor."""
+
+    folder: Path
+    path: Path
+    number: str
+    is_block: bool
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+
+def nodes_of(device: PciDevice) -> list[Node]:
+    """Partitions too. With NVMe multipath, the disks hang off the subsystem and not off the PCI function."""
+    nodes = []
+    for top in (device.path.resolve(), *subsystems_of(device)):
+        for parent, _, files in os.walk(top):
+            folder = Path(parent)
+            # A multipath disk's hidden paths have no name under /dev.
+            name = "dev" in files and re.search(r"^DEVNAME=(.+)", attribute(folder / "uevent"), re.MULTILINE)
+            if name and attribute(folder / "hidden") != "1":
+                is_block = (folder / "holders").is_dir()
+                nodes.append(Node(folder, device.root / "dev" / name[1], attribute(folder / "dev"), is_block))
+    return sorted(nodes)
+
+
+def controller_of(device: PciDevice) -> Path | None:
+    """Never remembered: the name changes when the device is bound again."""
+    return next(device.path.glob("nvme/nvme*"), None)
+
+
+def subsystems_of(device: PciDevice) -> list[Path]:
+    controller = controller_of(device)
+    links = device.root.glob(f"sys/class/nvme-subsystem/*/{controller.name}") if controller else ()
+    return [link.parent.resolve() for link in links]
