@@ -1,0 +1,116 @@
+"""From the options of nova_pci_config to its result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ...codes import Code
+from ...errors import InputError, RackwrightError
+from ...files.parcel import Files
+from ...findings import NOTHING_WRITTEN, Finding, as_dicts, codes_named, errors_in, fail_on_error, silence
+from ...plan import Run
+from . import disk
+from .check import guesses, list_findings, scheduler_findings
+from .edit import excerpt, with_entries, with_reporting
+from .entry import TAG, Entry
+from .guard import doubts, losses, unclean_among
+from .hardware import devices_under
+from .ini import Ini
+from .matching import Matching
+from .offline import given_entries
+from .settings import REPORT, SECTION, SPEC, entries_in, file_findings, last_word, reports
+
+Options = Mapping[str, Any]
+
+
+def configure_pci(options: Options, files: Files, run: Run) -> dict[str, Any]:
+    ignored, writing = codes_named(options["ignore"]), options[SPEC] is not None
+    if options[TAG] and not writing:
+        raise InputError(f"{TAG} tags the entries of {SPEC}, which is not given. Give {SPEC}, or leave {TAG} out.")
+    with disk.locked(options["path"]):
+        plan = _Plan(options, given_entries(options)[0] if writing else None)
+        findings = silence(plan.findings(), ignored, writing=writing)
+        fail_on_error(findings, NOTHING_WRITTEN if writing else "")
+        result = {**plan.summary(), "findings": as_dicts(findings)}
+        if plan.changes:
+            try:
+                disk.refuse_hard_links(options["path"])
+                if not run.check_mode:
+                    disk.replace(plan.old, plan.new)
+            except RackwrightError as error:
+                raise RackwrightError(str(error), {"findings": result["findings"]}) from None
+    if run.diff and plan.changes:
+        header = f"{options['path']} [{SECTION}]"
+        sides = {"before": excerpt(plan.old), "after": excerpt(plan.new)}
+        result["diff"] = [{"before_header": header, "after_header": header, **sides}]
+    return result
+
+
+class _Plan:
+    """The file as it is and as it should be, among the others that Nova reads."""
+
+    def __init__(self, options: Options, wanted: Sequence[Entry] | None) -> None:
+        self._options = options
+        self._unclean = None if options["devices"] is None else unclean_among(options["devices"])
+        self._hardware = devices_under(options["root"])
+        self.old = self.new = disk.read(options["path"])
+        earlier, self._later = (
+            [disk.read(name) for name in names] for names in disk.neighbours(options["path"], options["config_files"])
+        )
+        first, found, last = entries_in(earlier), entries_in([self.old]), entries_in(self._later)
+        self._own = found if wanted is None else wanted
+        self._before, self._after = [*first, *found, *last], [*first, *self._own, *last]
+        self._burning = any(entry.one_time_use for entry in self._after)
+        if found and not self._own and not options["force"]:
+            raise InputError(
+                f"{SPEC} is an empty list, so every entry of {options['path']} would be removed. "
+                "Check the list. To remove them on purpose, set force."
+            )
+        if wanted is not None:
+            self.new = with_entries(self.old, wanted)
+            if self._burning and not reports([*earlier, self.new, *self._later]):
+                self.new = with_reporting(self.new)
+        self.changes = self.new.text != self.old.text
+        self._files: list[Ini] = [*earlier, self.new, *self._later]
+        self._matching = Matching(self._after, self._hardware)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "changed": self.changes,
+            SPEC: [entry.line() for entry in self._own],
+            REPORT: reports(self._files),
+            "matched": self._matching.summary(),
+        }
+
+    def findings(self) -> list[Finding]:
+        findings = list(self._checks())
+        # A list with errors is not written, and what it would lose says nothing about the corrected one.
+        if not any(finding.code.blocks_writes for finding in errors_in(findings)):
+            findings += [finding._replace(lenient=self._options["force"]) for finding in self._losses()]
+        return findings
+
+    def _checks(self) -> Iterator[Finding]:
+        reporting = reports(self._files)
+        yield from file_findings(self._files)
+        overruled = last_word(self._later, SECTION, REPORT)
+        if self._burning and overruled and overruled[1] is False:
+            text = f"Nova reads this line last, and it turns {REPORT} off. Remove it."
+            yield Finding(Code.INVALID_DEVICE_SPEC, REPORT, text, subject=overruled[0])
+            reporting = True  # said once, and not for each entry
+        yield from list_findings(self._after, reporting)
+        if self._hardware:
+            yield from self._matching.findings(reporting)
+        elif self._after:
+            text = "Its sys shows no PCI device, so the entries were not held against any. Check root."
+            yield Finding(Code.SUSPECT_DEVICE_SPEC, "root", text, subject=self._options["root"])
+            yield from guesses(self._after)
+        if self._burning:
+            is_new = not any(entry.one_time_use for entry in self._before)
+            yield from scheduler_findings(self._files, self.old.source if is_new else None)
+
+    def _losses(self) -> Iterator[Finding]:
+        if self._unclean is not None:
+            yield from losses(self._before, self._after, self._unclean, self._hardware)
+        elif self.changes:
+            yield from doubts(self._before, self._after)

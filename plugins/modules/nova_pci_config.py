@@ -1,0 +1,115 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: nova_pci_config
+short_description: Write and check a compute host's PCI settings, without losing a burn
+description:
+  - Sets C(device_spec) in the C([pci]) section, and turns C(report_in_placement) on if an entry is one-time-use.
+    Every other byte stays, and so do the file's owner, mode, SELinux label and symbolic links.
+  - Checks the entries as the filter P(rackwright.openstack.device_spec#filter) does, and against the host's devices.
+    One error means no write at all. Results and the diff show only these two options.
+  - It does not restart nova-compute. The controllers need C([filter_scheduler]pci_in_placement).
+options:
+  path:
+    description: The file to edit, which has to exist. It is not taken to be below O(root).
+    type: path
+    default: /etc/nova/nova.conf
+  device_spec:
+    description:
+      - All the entries that the file should have, in order, each a mapping or JSON text. They also replace those under
+        the option's old names. An empty list needs O(force).
+      - If unset, the file is only checked.
+    type: raw
+  one_time_use:
+    description: Tag every entry of O(device_spec) as one-time-use, but for those that state the tag themselves.
+    type: bool
+    default: false
+  devices:
+    description:
+      - This host's devices, as C(one_time_devices_info) returns them. One that is not free, or is held, has to keep its
+        provider, its resource class and its tag.
+      - If unset, that goes for every device that a one-time-use entry of the file could match.
+    type: list
+    elements: dict
+  force:
+    description: Make a change that loses a burn, with a warning.
+    type: bool
+    default: false
+  config_files:
+    description:
+      - Every file and folder that nova-compute reads, in its order. Their entries count too, and are never changed.
+      - If unset, they are C(nova.conf), C(nova-compute.conf), C(nova.conf.d) and C(nova-compute.conf.d) around O(path).
+    type: list
+    elements: path
+  root:
+    description: The host's root folder. The devices are read from C(sys) in it.
+    type: path
+    default: /
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.common
+  - rackwright.openstack.common.writes
+  - rackwright.openstack.common.host
+"""
+
+EXAMPLES = r"""
+- name: Check what the host has
+  rackwright.openstack.nova_pci_config:
+  become: true
+
+- name: Offer its NVMe disks for one use at a time
+  rackwright.openstack.nova_pci_config:
+    device_spec:
+      - {vendor_id: "144d", product_id: "a80a", resource_class: CUSTOM_NVME, one_time_use: true}
+    devices: "{{ survey.devices | selectattr('host', 'eq', inventory_hostname) }}"
+  become: true
+  notify: Restart nova-compute
+"""
+
+RETURN = r"""
+device_spec:
+  description: The file's entries after the task, as one line of JSON each.
+  returned: success
+  type: list
+  elements: str
+report_in_placement:
+  description: Whether the option is on after the task.
+  returned: success
+  type: bool
+matched:
+  description:
+    - The host's devices that an entry matches.
+    - Each has C(address), C(vendor_id), C(product_id), C(resource_class) and C(one_time_use).
+  returned: success
+  type: list
+  elements: dict
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.one_time_use.enabling.jobs import configure_pci
+from ..module_utils._module import run_on_host
+from ..module_utils._options import Spec
+
+SPEC: Spec = {
+    "path": {"type": "path", "default": "/etc/nova/nova.conf"},
+    "device_spec": {"type": "raw"},
+    "one_time_use": {"type": "bool", "default": False},
+    "devices": {"type": "list", "elements": "dict"},
+    "force": {"type": "bool", "default": False},
+    "config_files": {"type": "list", "elements": "path"},
+    "root": {"type": "path", "default": "/"},
+}
+
+
+def main() -> None:
+    run_on_host(configure_pci, SPEC)
+
+
+if __name__ == "__main__":
+    main()
