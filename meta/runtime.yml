@@ -10,3 +10,5 @@ action_groups:
     - flavors_info
     - metadefs
     - node_traits
+    - one_time_devices_info
+    - placement_reserved

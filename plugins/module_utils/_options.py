@@ -37,4 +37,5 @@ VALIDATION: Spec = {
 IMAGE: Spec = {"image_properties": {"type": "dict"}}
 BAREMETAL: Spec = {"baremetal_cloud": {"type": "raw", "no_log": True}}
 TEMPLATES: Spec = {"templates": {"type": "raw", "no_log": True}, "src": STRINGS}
+HOLD: Spec = {"hold": {**STRINGS, "default": []}, "hold_aggregates": {**STRINGS, "default": []}}
 SITE_STEPS: Spec = {"site_steps": {"type": "list", "elements": "dict"}}

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ..module_utils._core.deploy_templates.catalog import step_files_named
 from ..module_utils._core.files.parcel import Files, documents_of
 from ._action import FileAction
@@ -12,12 +10,7 @@ from ._arguments import plain
 
 class TemplateAction(FileAction):
     shows_warnings = True
-
-    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        result = super().run(tmp, task_vars)
-        # It echoes an option that does not exist, such as steps, with any password in it.
-        result.pop("invocation", None)
-        return result
+    takes_secrets = True
 
     def read_files(self) -> Files:
         files = super().read_files()

@@ -193,7 +193,7 @@ class Service:
         if status >= 300:
             advice = "Look at its log, then run again." if status >= 500 else _ADVICE.get(status, "")
             text = f"Could not {doing}: {self._title} answered {status}: {_reason(response)} {advice}"
-            raise CloudError(text.strip(), status)
+            raise CloudError(text.strip(), status, _code(response))
         try:
             return response.json() if response.content else None
         except ValueError:
@@ -251,6 +251,12 @@ def _reason(response: Any) -> str:
             named = (reason[key] for key in ("message", "detail", "faultstring") if key in reason)
             reason = next(named, next(iter(reason.values())))
     return _sentence(reason or response.reason)
+
+
+def _code(response: Any) -> str | None:
+    with suppress(ValueError, LookupError, TypeError):
+        return str(response.json()["errors"][0]["code"])
+    return None
 
 
 def _sentence(cause: object) -> str:

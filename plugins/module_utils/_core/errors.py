@@ -23,11 +23,12 @@ class MissingLibraryError(RackwrightError):
 
 
 class CloudError(RackwrightError):
-    """A request failed. `status` is None when no answer came."""
+    """A request failed. `status` is None when no answer came. `code` is Placement's name for the fault."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, code: str | None = None) -> None:
         super().__init__(message)
         self.status = status
+        self.code = code
 
     @property
     def was_refused(self) -> bool:

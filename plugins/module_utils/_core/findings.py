@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .codes import ERROR, WARNING, Code
@@ -70,14 +70,14 @@ def as_dicts(findings: Iterable[Finding]) -> list[dict[str, Any]]:
     return [finding.as_dict() for finding in findings]
 
 
-def fail_on_error(findings: Sequence[Finding], consequence: str = "") -> None:
+def fail_on_error(findings: Sequence[Finding], consequence: str = "", result: Mapping[str, Any] | None = None) -> None:
     errors = errors_in(findings)
     if errors:
         lines = [f"Found {counted(len(errors), 'error')}{consequence}:"]
         lines += [error.message for error in errors[:SHOWN_IN_A_MESSAGE]]
         if len(errors) > SHOWN_IN_A_MESSAGE:
             lines.append(f"... and {len(errors) - SHOWN_IN_A_MESSAGE} more in the returned findings.")
-        raise RackwrightError("\n".join(lines), {"findings": as_dicts(findings)})
+        raise RackwrightError("\n".join(lines), {**(result or {}), "findings": as_dicts(findings)})
 
 
 def report(findings: Any, width: int = 100) -> str:

@@ -50,7 +50,7 @@ class Run:
         """Write stage by stage. After a failure, what has begun is finished and nothing else starts."""
         planned = [change for stage in stages for change in stage]
         if self.check_mode:
-            return self._result(planned, findings)
+            return self.result(planned, findings)
         done: list[AnyChange] = []
         failures: list[RackwrightError] = []
         stop = threading.Event()
@@ -66,14 +66,14 @@ class Run:
 
         for stage in stages:
             self.each(attempt, stage)
-        result = self._result(done, findings)
+        result = self.result(done, findings)
         if failures:
             result["changed"] |= any(failure.result.get("changed") for failure in failures)
             progress = f"Made {len(done)} of {counted(len(planned), 'change')}; the next run makes the rest."
             raise RackwrightError("\n".join([*sorted(map(str, failures)), progress]), result)
         return result
 
-    def _result(self, changes: Iterable[Change], findings: Sequence[Finding]) -> dict[str, Any]:
+    def result(self, changes: Iterable[Change], findings: Sequence[Finding]) -> dict[str, Any]:
         ordered = sorted(changes, key=lambda change: change.name)
         result: dict[str, Any] = {
             "changed": bool(ordered),

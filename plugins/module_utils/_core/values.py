@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
+import uuid
 from typing import Any, NamedTuple
 
 TRUE_WORDS = frozenset({"1", "t", "true", "on", "y", "yes"})
 FALSE_WORDS = frozenset({"0", "f", "false", "off", "n", "no"})
+_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
 
 class Unquoted(NamedTuple):
@@ -40,6 +43,11 @@ def as_integer(value: object) -> int | None:
     except ValueError:
         return None
     return None if isinstance(value, Unquoted) and value.value != number else number
+
+
+def as_uuid(text: str) -> str | None:
+    """In lower case and with dashes, as the services store it."""
+    return str(uuid.UUID(text.strip())) if _UUID.fullmatch(text.strip()) else None
 
 
 def shown(value: Any) -> str:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
-import uuid
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +10,7 @@ from ..codes import Code
 from ..fields import Fields, Vocabulary, duplicates_in
 from ..files.limits import MAX_DEPTH, too_deep
 from ..findings import Finding, errors_in
-from ..values import Unquoted, as_text, shown
+from ..values import Unquoted, as_text, as_uuid, shown
 from .masking import is_secret
 from .model import HIGHEST_PRIORITY, INTERFACES, Step, Template
 from .traits import is_trait, not_a_trait
@@ -32,22 +30,21 @@ TEMPLATE_FIELDS = Vocabulary(
 _READ_ONLY = Vocabulary({"created_at": (), "updated_at": (), "links": ()})
 _STEP_EXAMPLES = {"interface": "bios", "step": "apply_configuration", "priority": "150", "args": "{}"}
 _STEP_FIELDS = Vocabulary(dict.fromkeys(_STEP_EXAMPLES, ()))
-_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
 
 def parse_template(fields: Fields) -> Template:
     fields.findings += [_stray(word, value) for word, value in fields.others.items() if not _READ_ONLY.field(word)]
     name, identifier = fields.text("name"), fields.text("uuid")
-    if name and not identifier and _UUID.fullmatch(name):
+    if name and not identifier and as_uuid(name):
         name, identifier = None, name
     if name and not is_trait(name):
         fields.findings.append(not_a_trait(name, "name"))
     if not name and not identifier and not errors_in(fields.findings):
         fields.refuse("name", "the template has no name. Give it that of a trait, such as CUSTOM_RAID1.")
-    if identifier and not _UUID.fullmatch(identifier):
+    if identifier and not as_uuid(identifier):
         fields.refuse("uuid", f"{shown(identifier)} is not a UUID. Correct it, or leave it out.")
     elif identifier:
-        identifier = str(uuid.UUID(identifier))
+        identifier = as_uuid(identifier)
     if fields.stated.get("description"):
         text = "Ironic does not keep a template's description. Put it under extra."
         fields.findings.append(Finding(Code.UNKNOWN_FIELD, "description", text))

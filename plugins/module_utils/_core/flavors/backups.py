@@ -16,6 +16,7 @@ from typing import IO, Any
 from urllib.parse import urlsplit
 
 from ..errors import RackwrightError
+from ..files.durable import write_json
 from ..findings import errors_in
 from .entry import parse_flavor
 from .model import BLANK, Flavor
@@ -74,14 +75,8 @@ class Backups:
             "after": backup.after.as_entry() if backup.after else None,
         }
         path = self.pending_path(backup.before.name) if backup.after else self._archive_path(backup.before.name)
-        draft = path.with_suffix(".draft")
         with self._files():
-            with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                json.dump(record, file, indent=2)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-            _sync(path.parent)
+            write_json(path, record)
 
     def close(self, name: str) -> None:
         """The flavor is whole. Its record stays, as history."""
@@ -132,11 +127,3 @@ def _without_project(url: str) -> str:
 
 def _slug(text: str) -> str:
     return f"{re.sub(r'[^A-Za-z0-9_-]', '_', text)[:60]}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
-
-
-def _sync(folder: Path) -> None:
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)

@@ -1,0 +1,14 @@
+---
+- name: Clean burned one-time-use devices, and release those that are proved clean
+  hosts: "{{ one_time_use_group | default('compute') }}"
+  gather_facts: false
+  tasks:
+    - name: Take the cloud that the other playbooks take
+      ansible.builtin.set_fact:
+        one_time_use_cloud: "{{ cloud }}"
+      when: cloud | default('') | length > 0
+
+    - name: Run the role
+      ansible.builtin.import_role:
+        name: rackwright.openstack.one_time_use
+        tasks_from: reclaim

@@ -1,0 +1,8 @@
+from __future__ import annotations
+
+from ..plugin_utils._action import FileAction
+
+
+class ActionModule(FileAction):
+    shows_warnings = True
+    takes_secrets = True

@@ -1,0 +1,157 @@
+"""What a compute host remembers of each device, and the lock under which that is read and written."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import RackwrightError
+from ..files.durable import append_json_line, write_json
+from .procedure import CLEANED, FAILED, UNFIT
+
+FORMAT = 1
+BEGUN = "begun"
+OUTCOMES = (BEGUN, CLEANED, FAILED, UNFIT)
+LOCK_WAIT = 5.0  # seconds: longer than another run needs for looking, far shorter than a cleaning
+
+
+class RecordError(RackwrightError):
+    pass
+
+
+class LockedError(RackwrightError):
+    pass
+
+
+class Sighting(NamedTuple):
+    """The newest state of the provider that any survey has brought to this host."""
+
+    uuid: str
+    generation: int
+    surveyed_at: str
+    held_as: str | None  # the UUID under which it was last seen on hold
+
+
+class Cleaning(NamedTuple):
+    uuid: str
+    generation: int
+    outcome: str
+    driver: str | None  # the binding to restore
+    driver_override: str | None
+    details: dict[str, Any]
+
+
+class InPool(NamedTuple):
+    uuid: str
+    generation: int
+    reason: str  # released or adopted
+
+
+@dataclass(frozen=True)
+class Record:
+    seen: Sighting
+    cleaning: Cleaning | None = None
+    in_pool: InPool | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: part and part._asdict() for name, part in vars(self).items()}
+
+
+class Records:
+    def __init__(self, folder: Path, address: str, *, check_mode: bool) -> None:
+        self.folder = folder
+        self.path = folder / f"{address}.json"
+        self._address = address
+        self._check_mode = check_mode
+
+    @contextmanager
+    def locked(self) -> Iterator[int]:
+        """Gives the lock's descriptor. Check mode creates nothing, and holds the lock only if it exists."""
+        path = self.path.with_suffix(".lock")
+        with self._files():
+            if self._check_mode:
+                self._check_writable()
+                handle = os.open(path, os.O_RDONLY) if path.exists() else -1
+            else:
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            with self._files():
+                _wait_for(handle)
+            yield handle
+        finally:
+            if handle >= 0:
+                os.close(handle)  # not LOCK_UN, which would also unlock it for a child that is still erasing
+
+    def exist(self) -> bool:
+        with self._files():
+            return self.path.exists()
+
+    def read(self) -> Record | None:
+        if not self.exist():
+            return None
+        with self._files():
+            content = self.path.read_bytes()
+        try:
+            stored = json.loads(content)
+            if stored["format"] != FORMAT:
+                raise RecordError(f"{self.path} has format {stored['format']}. Use the release that wrote it.")
+            return _record(stored)
+        except (ValueError, KeyError, TypeError, RecursionError):
+            advice = "When no other run is under way, move it away; the device is then cleaned again."
+            raise RecordError(f"{self.path} is damaged. {advice}") from None
+
+    def write(self, record: Record) -> None:
+        if not self._check_mode:
+            with self._files():
+                write_json(self.path, {"format": FORMAT, "address": self._address, **record.as_dict()})
+
+    def add_to_history(self, entry: dict[str, Any]) -> None:
+        with self._files():
+            append_json_line(self.path.with_suffix(".history.jsonl"), entry)
+
+    def _check_writable(self) -> None:
+        nearest = next(path for path in (self.folder, *self.folder.parents) if os.path.exists(path))
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+            raise PermissionError(0, "not a writable folder", str(nearest))
+
+    @contextmanager
+    def _files(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            cause = f"{error.filename or self.folder}: {error.strerror}"
+            raise RecordError(f"Its record cannot be kept ({cause}). Use become, or set records_dir.") from None
+
+
+def _wait_for(handle: int) -> None:
+    deadline = time.monotonic() + LOCK_WAIT
+    while handle >= 0:
+        try:
+            return fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                raise LockedError("Another run is at work on it, so this one leaves it alone.") from None
+            time.sleep(0.05)
+    return None
+
+
+def _record(stored: Any) -> Record:
+    cleaning, in_pool = stored["cleaning"], stored["in_pool"]
+    record = Record(
+        Sighting(**stored["seen"]),
+        None if cleaning is None else Cleaning(**cleaning),
+        None if in_pool is None else InPool(**in_pool),
+    )
+    parts = [part for part in (record.seen, record.cleaning, record.in_pool) if part]
+    sound = all(type(part.generation) is int and isinstance(part.uuid, str) for part in parts)
+    if not sound or not isinstance(record.seen.surveyed_at, str) or (cleaning and cleaning["outcome"] not in OUTCOMES):
+        raise ValueError(stored)
+    return record

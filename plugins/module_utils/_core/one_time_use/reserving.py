@@ -1,0 +1,120 @@
+"""Set the reserved counts of one provider: read, decide, and write at the generation that was read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..codes import Code
+from ..errors import CloudError
+from ..findings import Finding
+from ..services.placement import CONCURRENT_UPDATE, Placement, Reading
+from ..spelling import closest, did_you_mean
+from ..standard_names import CUSTOM
+from ..values import as_uuid
+from .addresses import host_and_address
+from .devices import TRAIT
+from .holds import Hold, Provider
+from .reservations import Reservation
+
+_ATTEMPTS = 6
+
+
+class Refusal(Exception):
+    def __init__(self, code: Code, key: str | None, text: str, suggestion: str | None = None) -> None:
+        self.finding = Finding(code, key, text, suggestion)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    uuid: str
+    generation: int  # after the write
+    before: Mapping[str, int]  # reserved, by resource class
+    after: Mapping[str, int]
+
+    def inventories(self) -> list[dict[str, Any]]:
+        shared = {"provider": self.name, "uuid": self.uuid, "generation": self.generation}
+        return [{**shared, "resource_class": name, "reserved": count} for name, count in self.after.items()]
+
+    def summary(self) -> dict[str, Any]:
+        return {"name": self.name, "uuid": self.uuid, "before": dict(self.before), "after": dict(self.after)}
+
+    def sides(self) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
+        return {"reserved": dict(self.before)}, {"reserved": dict(self.after)}
+
+
+def find_provider(placement: Placement, text: str) -> Provider:
+    uuid, (host, address) = as_uuid(text), host_and_address(text)
+    queries = [{"uuid": uuid}] if uuid else []
+    names = [text, f"{host}_{address.upper()}"] if address else [text]  # Nova's spelling of the address
+    for query in [*queries, *({"name": name} for name in dict.fromkeys(names))]:
+        for provider in placement.providers(query):
+            return provider
+    raise Refusal(Code.UNKNOWN_INVENTORY, "provider", "Placement has no such provider. Survey again, or correct it.")
+
+
+@dataclass(frozen=True)
+class Reserver:
+    placement: Placement
+    hold: Hold
+    check_mode: bool
+
+    def apply(self, provider: Provider, reservations: Sequence[Reservation]) -> Outcome:
+        stated = next((one.generation for one in reservations if one.generation is not None), None)
+        before = None
+        for _ in range(_ATTEMPTS):
+            generation, inventories = self.placement.read(provider["uuid"], "inventories")
+            wanted = dict(_wanted(reservation, inventories) for reservation in reservations)
+            found = {name: inventories[name]["reserved"] for name in wanted}
+            if found == wanted:  # after an attempt, perhaps by a write of ours whose answer was lost
+                return Outcome(provider["name"], provider["uuid"], generation, before or found, wanted)
+            before = found
+            if stated not in (None, generation):
+                text = f"It is at generation {generation}, not {stated}, so reserved stays as it is. Survey again."
+                raise Refusal(Code.STALE_GENERATION, "generation", text)
+            if any(wanted[name] < found[name] for name in wanted):
+                self._allow_lowering(provider, stated)
+            edited = {name: {**one, "reserved": wanted.get(name, one["reserved"])} for name, one in inventories.items()}
+            written = self._write(provider, Reading(generation, edited))
+            if written is not None:
+                return Outcome(provider["name"], provider["uuid"], written, found, wanted)
+        raise Refusal(Code.WRITE_FAILED, None, f"Others wrote to it first, {_ATTEMPTS} times in a row. Run again.")
+
+    def _write(self, provider: Provider, inventories: Reading) -> int | None:
+        """None if another write came first."""
+        if self.check_mode:
+            return inventories.generation + 1
+        try:
+            return self.placement.write_inventories(provider["uuid"], inventories)
+        except CloudError as error:
+            if error.code != CONCURRENT_UPDATE:
+                raise
+            return None
+
+    def _allow_lowering(self, provider: Provider, stated: int | None) -> None:
+        """These readings need no generation of their own: whatever could outdate them also fails the write."""
+        if self.hold.covers(provider):
+            raise Refusal(Code.DEVICE_HELD, None, "It is on hold, so it stays reserved.")
+        if TRAIT not in self.placement.read(provider["uuid"], "traits").content:
+            return
+        if any(self.placement.read(provider["uuid"], "usages").content.values()):
+            text = "This one-time-use device is in use, so it stays reserved. Clean and release it after its user."
+            raise Refusal(Code.RELEASE_REFUSED, "reserved", text)
+        if stated is None:
+            text = "Releasing a one-time-use device needs generation. Give the one from the survey before its cleaning."
+            raise Refusal(Code.RELEASE_REFUSED, "generation", text)
+
+
+def _wanted(reservation: Reservation, inventories: Mapping[str, Any]) -> tuple[str, int]:
+    name = reservation.resource_class
+    if name not in inventories:
+        meant = CUSTOM + name if CUSTOM + name in inventories else closest(name, inventories)
+        hint = did_you_mean(meant, f"It has {', '.join(sorted(inventories)) or 'none at all'}.")
+        raise Refusal(Code.UNKNOWN_INVENTORY, "resource_class", f"It has no inventory of {name}. {hint}", meant)
+    total = inventories[name]["total"]
+    if reservation.reserved is not None and reservation.reserved > total:
+        text = f"reserved is {reservation.reserved}, and the total of {name} is {total}. Give at most that."
+        raise Refusal(Code.INVALID_FIELD, "reserved", text)
+    return name, total if reservation.reserved is None else reservation.reserved

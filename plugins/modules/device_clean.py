@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: device_clean
+short_description: Clean burned one-time-use devices, and prove it
+description:
+  - Cleans each burned device by its profile, under a lock, and records the result on the host. It says which devices
+    to release and which to burn; M(rackwright.openstack.placement_reserved) does that.
+  - A device is never erased twice for one generation, for an outdated survey, on hold, or while anything holds it.
+  - Give it the other devices too. It notes their generations, and asks to burn a free one that its record does not
+    show clean.
+  - One device's failure does not stop the others, and fails the task at the end.
+options:
+  devices:
+    description: This host's devices, as M(rackwright.openstack.one_time_devices_info) has just returned them.
+    type: list
+    elements: dict
+    required: true
+  erase:
+    description: Allows the cleaning, which destroys the data on a device.
+    type: bool
+    default: false
+  adopt:
+    description: Takes a free device that has no record yet for clean. Otherwise, with O(erase), it is to be burned.
+    type: bool
+    default: false
+  host:
+    description: This host's name in Placement, if that is neither its host name nor its fully qualified one.
+    type: str
+  records_dir:
+    description: The folder of the records, locks and logs. All runs on a host must use the same.
+    type: path
+    default: /var/lib/rackwright/one-time-use
+  root:
+    description: Where the host's C(sys), C(dev), C(etc) and C(run) are, if this runs in a container.
+    type: path
+    default: /
+  concurrency:
+    description: How many devices are cleaned at once, from 1 to 32.
+    type: int
+    default: 4
+requirements:
+  - nvme-cli, for the NVMe steps
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.cleaning
+  - rackwright.openstack.common
+  - rackwright.openstack.common.writes
+  - rackwright.openstack.common.host
+"""
+
+EXAMPLES = r"""
+- name: Survey this host's devices
+  rackwright.openstack.one_time_devices_info:
+    cloud: mycloud
+    hosts: ["{{ ansible_facts.fqdn }}"]
+  delegate_to: localhost
+  register: survey
+
+- name: Clean those that are burned
+  rackwright.openstack.device_clean:
+    devices: "{{ survey.devices }}"
+    erase: true
+    profiles:
+      - {name: disks, resource_class: CUSTOM_NVME, steps: [{step: nvme_erase}, {step: nvme_health}]}
+  become: true
+  register: cleaned
+
+- name: Release the clean ones, and burn the doubtful ones
+  rackwright.openstack.placement_reserved:
+    cloud: mycloud
+    inventories: "{{ cleaned.release + cleaned.burn }}"
+  delegate_to: localhost
+"""
+
+RETURN = r"""
+release:
+  description: The devices whose record shows them cleaned, each with its surveyed generation. Check mode adds none.
+  returned: when the options are sound, also after a failure
+  type: list
+  elements: dict
+burn:
+  description: The devices that must leave the pool.
+  returned: when the options are sound, also after a failure
+  type: list
+  elements: dict
+cleanings:
+  description: The record of each cleaning of this run, as it is kept in the host's history.
+  returned: when the options are sound, also after a failure
+  type: list
+  elements: dict
+changes:
+  description:
+    - The C(name), C(address) and C(action) of each device whose record changed.
+    - The action is V(cleaned), V(failed), V(unfit), V(released), V(adopted) or V(noted).
+  returned: when the options are sound, also after a failure
+  type: list
+  elements: dict
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.one_time_use.host_jobs import clean_devices
+from ..module_utils._module import run_on_host
+from ..module_utils._options import Spec
+
+SPEC: Spec = {
+    "devices": {"type": "list", "elements": "dict", "required": True},
+    "profiles": {"type": "raw", "no_log": True},  # a command's arguments may hold a secret
+    "erase": {"type": "bool", "default": False},
+    "adopt": {"type": "bool", "default": False},
+    "host": {"type": "str"},
+    "records_dir": {"type": "path", "default": "/var/lib/rackwright/one-time-use"},
+    "root": {"type": "path", "default": "/"},
+    "concurrency": {"type": "int", "default": 4},
+}
+
+
+def main() -> None:
+    run_on_host(clean_devices, SPEC)
+
+
+if __name__ == "__main__":
+    main()

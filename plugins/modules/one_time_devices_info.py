@@ -1,0 +1,99 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: one_time_devices_info
+short_description: List the one-time-use PCI devices and their states
+description:
+  - Finds the providers with the trait C(HW_PCI_ONE_TIME_USE) in Placement, and reads each at one generation.
+  - An entry of O(hold) that matches no device is an error, because the device that was meant would be erased.
+options:
+  hosts:
+    description: Only the devices of these hypervisors, by name or shell pattern. If unset, those of all.
+    type: list
+    elements: str
+  resource_classes:
+    description: Only the devices of these classes. C(CUSTOM_) may be left out. If unset, those of all.
+    type: list
+    elements: str
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.connection
+  - rackwright.openstack.hold
+  - rackwright.openstack.common
+  - rackwright.openstack.common.reads
+"""
+
+EXAMPLES = r"""
+- name: Survey the devices of one rack
+  rackwright.openstack.one_time_devices_info:
+    cloud: mycloud
+    hosts: ["rack7-*"]
+  register: survey
+
+- name: Burn those that are exposed
+  rackwright.openstack.placement_reserved:
+    cloud: mycloud
+    inventories: "{{ survey.burn }}"
+"""
+
+RETURN = r"""
+devices:
+  description: The devices, by provider name.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    provider:
+      description: The provider's name.
+      type: str
+    uuid:
+      description: The provider's UUID.
+      type: str
+    host:
+      description: The hypervisor's name. Null if the provider's name is not one that Nova gives.
+      type: str
+    address:
+      description: The PCI address, in lower case. Null if the host is.
+      type: str
+    resource_class:
+      description: The class of the provider's inventory.
+      type: str
+    generation:
+      description: The generation at which the state was read.
+      type: int
+    state:
+      description: V(free), V(in_use), V(burned) (reserved and unused) or V(exposed) (used and not reserved).
+      type: str
+    held:
+      description: Whether it is on hold.
+      type: bool
+    surveyed_at:
+      description: The time of the survey, in UTC.
+      type: str
+burn:
+  description: The exposed devices and the free ones on hold, ready for M(rackwright.openstack.placement_reserved).
+  returned: success
+  type: list
+  elements: dict
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.one_time_use.cloud_jobs import survey_devices
+from ..module_utils._module import run_module
+from ..module_utils._options import HOLD, STRINGS, Spec
+
+SPEC: Spec = {**HOLD, "hosts": STRINGS, "resource_classes": STRINGS}
+
+
+def main() -> None:
+    run_module(survey_devices, SPEC)
+
+
+if __name__ == "__main__":
+    main()

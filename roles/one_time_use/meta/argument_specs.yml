@@ -1,0 +1,92 @@
+---
+argument_specs:
+  main:
+    short_description: Clean burned one-time-use PCI devices, and release those that are proved clean
+    description:
+      - Run it on the compute hosts. The calls to Placement are made on the controller, so no host gets a credential.
+      - It writes Nova's C([pci]) settings if C(one_time_use_device_spec) is set, and then reclaims the devices.
+        C(tasks_from) V(enable) or V(reclaim) runs one of the two.
+      - It returns C(one_time_use_cleanings) and C(one_time_use_findings) with C(set_stats).
+    author: The rackwright.openstack developers
+    options: &options
+      one_time_use_cloud:
+        description: The name of an admin login in the controller's C(clouds.yaml). If empty, C(OS_CLOUD) counts.
+        type: str
+        default: ""
+      one_time_use_connection:
+        description: Any other connection options of the modules, such as C(auth) and C(region_name).
+        type: raw
+        default: {}
+      one_time_use_controller:
+        description: The host that calls Placement.
+        type: str
+        default: localhost
+      one_time_use_become:
+        description: Whether the work on the compute host uses C(become).
+        type: bool
+        default: true
+      one_time_use_host:
+        description: The host's name in Placement, if that is neither its host name nor its fully qualified one.
+        type: str
+        default: ""
+      one_time_use_profiles:
+        description: The cleaning profiles. A device that none is for is never touched.
+        type: raw
+        default: []
+      one_time_use_erase:
+        description: Allows the cleaning, which destroys the data on a device.
+        type: bool
+        default: false
+      one_time_use_adopt:
+        description: Takes a free device that has no record yet for clean.
+        type: bool
+        default: false
+      one_time_use_hold:
+        description: Providers that are neither erased nor released, by name, UUID or shell pattern.
+        type: list
+        elements: str
+        default: []
+      one_time_use_hold_aggregates:
+        description: UUIDs of Placement aggregates whose members are on hold.
+        type: list
+        elements: str
+        default: []
+      one_time_use_ignore:
+        description: Finding codes to leave out.
+        type: list
+        elements: str
+        default: []
+      one_time_use_records_dir:
+        description: The folder on the host that holds the records, locks and logs.
+        type: str
+        default: /var/lib/rackwright/one-time-use
+      one_time_use_root:
+        description: Where the host's C(sys), C(dev), C(etc) and C(run) are, if Ansible reaches a container.
+        type: str
+        default: /
+      one_time_use_concurrency:
+        description: How many devices of one host are cleaned at once.
+        type: int
+        default: 4
+      one_time_use_device_spec:
+        description: All entries of the host's C([pci]device_spec). If unset, Nova's settings are left alone.
+        type: raw
+      one_time_use_nova_conf:
+        description: The file that holds the compute service's C([pci]) section.
+        type: str
+        default: /etc/nova/nova.conf
+      one_time_use_force:
+        description: Writes a C(device_spec) although a device that is not clean would lose its burn.
+        type: bool
+        default: false
+      one_time_use_restart_command:
+        description: The words of the command that restarts nova-compute after a change. If empty, nothing is restarted.
+        type: list
+        elements: str
+        default: []
+  enable:
+    short_description: Write and check Nova's [pci] settings
+    options: *options
+  reclaim:
+    short_description: Survey, clean and release the devices
+    options: *options
