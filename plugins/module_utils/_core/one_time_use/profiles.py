@@ -13,13 +13,15 @@ from ..findings import Finding, errors_in
 from ..spelling import closest, did_you_mean, squashed
 from ..standard_names import CUSTOM, normalised
 from ..values import as_text, shown
-from .steps import command, pci_reset
+from .steps import command, nvme_erase, nvme_health, pci_reset
 from .steps.work import Step
 
 _FIELDS = Vocabulary(
     {"name": (), "resource_class": ("resource_classes",), "pci_id": ("pci_ids",), "steps": (), "description": ()}
 )
 _STEPS: dict[str, tuple[Vocabulary, Callable[[str, Fields], Step]]] = {
+    "nvme_erase": (nvme_erase.FIELDS, nvme_erase.parse),
+    "nvme_health": (nvme_health.FIELDS, nvme_health.parse),
     "pci_reset": (pci_reset.FIELDS, pci_reset.parse),
     "command": (command.FIELDS, command.parse),
     "verify": (command.FIELDS, command.parse),

@@ -11,13 +11,12 @@ from .nodes import Node
 from .pci import PciDevice
 
 _FOLDERS = (
+    # Packages, and the containers that share these folders with the host
     "etc/libvirt/qemu",
     "run/libvirt/qemu",
     # kolla-ansible, on Docker and on Podman
     "var/lib/docker/volumes/nova_libvirt_qemu/_data",
     "var/lib/containers/storage/volumes/nova_libvirt_qemu/_data",
-    # TripleO and its successors share the two folders above with the host, or keep a copy here.
-    "var/lib/config-data/puppet-generated/nova_libvirt/etc/libvirt/qemu",
 )
 
 

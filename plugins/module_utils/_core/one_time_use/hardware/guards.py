@@ -12,12 +12,12 @@ from pathlib import Path
 
 from ...findings import listed
 from .domains import domains_with
-from .nodes import Node, controller_of, nodes_of, subsystems_of
+from .nodes import Node, controller_of, nodes_of, number_of, subsystems_of
 from .pci import PciDevice, attribute
 from .trouble import BusyError, reason
 from .vfio import group_held
 
-# udev and monitoring agents open a disk for a moment.
+# udev and monitoring agents open a disk for a moment, and nodes come and go while a driver starts.
 _PATIENCE = 3.0
 _INTERFACE_UP = 1
 # Users in the kernel that neither claim a disk nor show up as its holder.
@@ -30,16 +30,17 @@ _BACKING_FILES = (
 def holders_of(device: PciDevice) -> list[str]:
     """One sentence a holder, with its fix."""
     deadline = time.monotonic() + _PATIENCE
-    try:
-        while True:
+    while True:
+        lasting: list[str] = []
+        try:
             nodes = nodes_of(device)
             lasting = [*_group(device), *domains_with(device, nodes), *_functions(device), *_stacks(device, nodes)]
             passing = [] if lasting else [*_claims(nodes), *_processes(device, nodes)]
-            if not passing or time.monotonic() > deadline:
-                return lasting + passing
-            time.sleep(0.2)
-    except OSError as error:
-        return [f"there is no telling whether it is in use ({reason(error)}). Run as root, on the host itself."]
+        except OSError as error:
+            passing = [f"there is no telling whether it is in use ({reason(error)}). Run as root, on the host itself."]
+        if not passing or time.monotonic() > deadline:
+            return lasting + passing
+        time.sleep(0.2)
 
 
 def require_unheld(device: PciDevice) -> None:
@@ -109,15 +110,13 @@ def _stacks(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:
 def _claims(nodes: Sequence[Node]) -> Iterator[str]:
     """The kernel's own answer, which also covers other mount namespaces. A partition's claim shows on its disk."""
     for node in nodes:
-        if node.is_block and not (node.folder / "partition").exists():
+        if node.is_disk:
             try:
                 os.close(os.open(node.path, os.O_RDONLY | os.O_EXCL))
             except OSError as error:
-                yield claimed(node) if error.errno == errno.EBUSY else _unopened(node, error)
-
-
-def _unopened(node: Node, error: OSError) -> str:
-    return f"there is no telling whether {node.name} is in use ({reason(error)}). Run as root, on the host itself."
+                if error.errno != errno.EBUSY:
+                    raise
+                yield claimed(node)
 
 
 def _processes(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:
@@ -137,7 +136,7 @@ def _open_nodes(process: Path) -> Iterator[tuple[bool, str]]:
                 # The name first, because stat hangs on a file of a dead NFS server.
                 if os.readlink(link).startswith("/dev/"):
                     found = os.stat(link)
-                    yield stat.S_ISBLK(found.st_mode), f"{os.major(found.st_rdev)}:{os.minor(found.st_rdev)}"
+                    yield stat.S_ISBLK(found.st_mode), number_of(found)
 
 
 def _program(process: Path) -> str:

@@ -22,6 +22,10 @@ class Node(NamedTuple):
     def name(self) -> str:
         return self.folder.name
 
+    @property
+    def is_disk(self) -> bool:
+        return self.is_block and not (self.folder / "partition").exists()
+
 
 def nodes_of(device: PciDevice) -> list[Node]:
     """Partitions too. With NVMe multipath, the disks hang off the subsystem and not off the PCI function."""
@@ -35,6 +39,10 @@ def nodes_of(device: PciDevice) -> list[Node]:
                 is_block = (folder / "holders").is_dir()
                 nodes.append(Node(folder, device.root / "dev" / name[1], attribute(folder / "dev"), is_block))
     return sorted(nodes)
+
+
+def number_of(status: os.stat_result) -> str:
+    return f"{os.major(status.st_rdev)}:{os.minor(status.st_rdev)}"
 
 
 def controller_of(device: PciDevice) -> Path | None:

@@ -11,6 +11,7 @@ from typing import IO
 from ...fields import Fields, Vocabulary
 from ...values import as_text, shown
 from ..hardware import drivers
+from ..hardware.namespaces import await_disks, start_nvme
 from ..hardware.nodes import controller_of
 from ..hardware.pci import attribute
 from ..hardware.trouble import DeviceError
@@ -34,7 +35,9 @@ class Command:
     def run(self, work: Work) -> None:
         program = Path(self.argv[0]).name
         work.note(program=program, status=None)
-        if self.driver:
+        if self.driver == "nvme":
+            await_disks(start_nvme(work.device, work.runner))
+        elif self.driver:
             drivers.bind(work.device, self.driver, work.runner)
         argv = [word.replace("{address}", work.device.address) for word in self.argv]
         path = work.log_dir / f"{work.device.address}-step{len(work.steps)}.log"

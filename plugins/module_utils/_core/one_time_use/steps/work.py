@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
 from ..hardware.commands import Runner
 from ..hardware.pci import PciDevice
+from ..hardware.trouble import DeviceError
 
 LONGEST_TIMEOUT = 7 * 24 * 3600
 
@@ -31,6 +33,19 @@ class Work:
     def note(self, **facts: Any) -> None:
         """Add to the entry of the running step."""
         self.steps[-1].update(facts)
+
+
+class Deadline:
+    def __init__(self, seconds: int) -> None:
+        self._seconds = seconds
+        self._end = time.monotonic() + seconds
+
+    def left(self, doing: str) -> int:
+        """Whole seconds. Raises when there are none."""
+        left = self._end - time.monotonic()
+        if left <= 0:
+            raise DeviceError(f"{doing} was not over after {self._seconds} s. Run again, or raise the step's timeout.")
+        return int(left) + 1
 
 
 class Step(Protocol):

@@ -1,0 +1,89 @@
+"""The proof that one namespace was erased. A drive's word is not taken for it."""
+
+from __future__ import annotations
+
+import os
+import random
+from typing import Any
+
+from ..hardware.disks import Disk
+from ..hardware.nvme import Namespace
+from ..hardware.trouble import DeviceError
+from .work import Deadline
+
+_MARKERS = 64
+_SAMPLES = 512
+_CHUNK = 4 * 1024 * 1024
+_ZEROED_AT_ONCE = 1024**3
+_FIX = "Do not trust this method on this drive: set the step's method to another one, or replace the drive."
+
+
+class Witness:
+    """Made before the erase. Markers make sure that there is something to miss, even on a drive that reads blank."""
+
+    def __init__(self, disk: Disk, namespace: Namespace) -> None:
+        self.namespace = namespace
+        size = namespace.format.size
+        self._markers = {block * size: os.urandom(size) for block in _spread(namespace.blocks, _MARKERS)}
+        for offset, marker in self._markers.items():
+            disk.write(offset, marker)
+        disk.flush()
+        if any(disk.read(offset, size) != marker for offset, marker in self._markers.items()):
+            raise DeviceError(f"namespace {namespace.nsid} does not keep what is written to it. Replace the drive.")
+        offsets = (block * size for block in _spread(namespace.blocks, _SAMPLES))
+        self._samples = {offset: disk.read(offset, size) for offset in offsets if offset not in self._markers}
+
+    def check(self, disk: Disk, deadline: Deadline, *, full: bool, zeroed: bool) -> dict[str, Any]:
+        """A drive may read as noise after its own erase, so there a block only has to differ from what it was."""
+        namespace, noise = self.namespace, False
+        for what, spots in (("a marker", self._markers), ("old data", self._samples)):
+            for offset, before in spots.items():
+                now = disk.read(offset, len(before))
+                if not _is_blank(now):
+                    if zeroed or now == before:
+                        raise self._survivor(what, offset)
+                    noise = True
+        if full:
+            if noise:
+                # Noise cannot be told from a tenant's encrypted data.
+                zero(disk, namespace, deadline)
+            self._read_all(disk, deadline)
+        return {
+            "nsid": namespace.nsid,
+            "bytes": namespace.size,
+            "block_size": namespace.format.size,
+            "markers": len(self._markers),
+            "bytes_read": namespace.size if full else (len(self._markers) + len(self._samples)) * namespace.format.size,
+            "reads_as": "noise" if noise and not full else "blank",
+        }
+
+    def _read_all(self, disk: Disk, deadline: Deadline) -> None:
+        size, block = self.namespace.size, self.namespace.format.size
+        for offset in range(0, size, _CHUNK):
+            deadline.left("the read-back")
+            chunk = disk.read(offset, min(_CHUNK, size - offset))
+            for start in () if _is_blank(chunk) else range(0, len(chunk), block):
+                if not _is_blank(chunk[start : start + block]):
+                    raise self._survivor("data", offset + start)
+
+    def _survivor(self, what: str, offset: int) -> DeviceError:
+        return DeviceError(f"after the erase, namespace {self.namespace.nsid} holds {what} at byte {offset}. {_FIX}")
+
+
+def zero(disk: Disk, namespace: Namespace, deadline: Deadline) -> None:
+    for offset in range(0, namespace.size, _ZEROED_AT_ONCE):
+        deadline.left("zeroing")
+        disk.zero(offset, min(_ZEROED_AT_ONCE, namespace.size - offset))
+    disk.flush()
+
+
+def _spread(blocks: int, count: int) -> list[int]:
+    """The first block, the last, and one from each of `count` equal stretches, which no tenant can foresee."""
+    count, chance = min(count, blocks), random.SystemRandom()
+    inner = (chance.randrange(blocks * part // count, blocks * (part + 1) // count) for part in range(count))
+    return sorted({0, blocks - 1, *inner})
+
+
+def _is_blank(data: bytes) -> bool:
+    """One byte throughout. Drives choose which."""
+    return data == data[:1] * len(data)
