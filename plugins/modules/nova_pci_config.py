@@ -28,7 +28,8 @@ options:
     description:
       - This host's devices, as C(one_time_devices_info) returns them. One that is not free, or is held, has to keep its
         provider, its resource class and its tag.
-      - If unset, that goes for every device that a one-time-use entry of the file could match.
+      - If unset, or empty on a host that has such devices, that goes for every device that a one-time-use entry of the
+        file could match.
     type: list
     elements: dict
   force:

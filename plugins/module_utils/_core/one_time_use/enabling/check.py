@@ -26,10 +26,10 @@ def list_findings(entries: Sequence[Entry], reporting: bool) -> Iterator[Finding
         yield from _hidden(entry, entries[:index])
 
 
-def guesses(entries: Sequence[Entry]) -> Iterator[Finding]:
+def guesses(entries: Sequence[Entry], reporting: bool) -> Iterator[Finding]:
     """What the devices themselves would settle."""
     for index, entry in enumerate(entries):
-        if entry.selection is None or not entry.is_reported or TAG not in entry.stated:
+        if entry.selection is None or not bars_virtual_functions(entry, reporting):
             continue
         vendor, product = entry.selection.only("vendor_id"), entry.selection.only("product_id")
         if product in _VIRTUAL_FUNCTIONS.get(vendor or "", ()):
@@ -47,6 +47,11 @@ def guesses(entries: Sequence[Entry]) -> Iterator[Finding]:
                         "Put this one first, or give both their vendor_id and product_id."
                     )
                     yield Finding(Code.SUSPECT_DEVICE_SPEC, TAG, text, subject=entry.subject)
+
+
+def bars_virtual_functions(entry: Entry, reporting: bool) -> bool:
+    """Nova objects to the tag only when it builds a provider."""
+    return TAG in entry.stated and entry.is_reported and (reporting or entry.one_time_use)
 
 
 def takes_by_mistake(earlier: Entry) -> bool:

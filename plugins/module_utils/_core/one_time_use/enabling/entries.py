@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,9 +19,7 @@ def from_json(subject: str, text: str) -> list[Entry]:
     try:
         data = json.loads(text, object_pairs_hook=mapping_of)
     except json.JSONDecodeError as error:
-        cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}" if text.strip() else "it is empty"
-        fix = "Use straight double quotes, no comma before a closing bracket, and no comment after it."
-        return [Unreadable(subject, f"The value is not JSON ({cause}). {fix}", text)]
+        return [Unreadable(subject, _not_json(error), text)]
     except (ValueError, RecursionError):
         return [Unreadable(subject, "The value is nested too deeply, or holds a huge number. Simplify it.", text)]
     items = data if isinstance(data, list) else [data]
@@ -49,6 +48,17 @@ def tagged(entry: Entry) -> Entry:
     if isinstance(entry, Unreadable) or entry.stated.get(TAG) is not None or repeated_keys(entry.stated):
         return entry
     return Entry(entry.subject, {**entry.stated, TAG: "true"})
+
+
+def _not_json(error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "The value is empty, which Nova refuses. Give an entry, or remove it."
+    place, character = f"at character {error.pos + 1}", error.doc[error.pos : error.pos + 1]
+    if not character.isascii() and not character.isalnum():  # pasted from a web page, and hard to see
+        name = unicodedata.name(character, "control character").lower()
+        return f"The value is not JSON ({name} {place}). Type it again with plain spaces and straight double quotes."
+    fix = "Write one mapping in braces, with double quotes, no comma before the end, and no comment after it."
+    return f"The value is not JSON ({error.msg.removesuffix(' at')} {place}). {fix}"
 
 
 def _for_nova(mapping: Mapping[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,9 @@ from .entry import TAG, Entry, claims
 from .hardware import Device
 from .selection import Selection, is_within_reach, one_device
 
+NO_SURVEY = "Give devices, from one_time_devices_info, to show that none does, or set force."
+EMPTY_SURVEY = "devices is empty, yet the host has one-time-use devices. Check the survey's host name, or set force."
+
 _STATES = {"free": None, "burned": "burned", "in_use": "in use", "exposed": "in use and not reserved"}
 _DEFAULT_CLASS = re.compile("CUSTOM_PCI_([0-9A-F]{4})_([0-9A-F]{4})")
 _SOURCE = "Give the devices that one_time_devices_info returns for this host."
@@ -64,15 +67,12 @@ def losses(
             yield Finding(Code.BURN_LOST, "device_spec", text, subject=device.name)
 
 
-def doubts(before: Sequence[Entry], after: Sequence[Entry]) -> Iterator[Finding]:
+def doubts(before: Sequence[Entry], after: Sequence[Entry], advice: str) -> Iterator[Finding]:
     """With no survey, any device that an entry could match may be a burned one."""
     for index, old in enumerate(before):
         harm = next(_harms(old, before[:index], after), None) if old.may_burn else None
         if harm:
-            text = (
-                f"A burned device may belong to this entry, and {harm}. "
-                "Give devices, from one_time_devices_info, to show that none does, or set force."
-            )
+            text = f"A burned device may belong to this entry, and {harm}. {advice}"
             yield Finding(Code.BURN_LOST, "device_spec", text, subject=old.subject)
 
 

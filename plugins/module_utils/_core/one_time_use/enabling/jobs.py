@@ -14,7 +14,7 @@ from . import disk
 from .check import guesses, list_findings, scheduler_findings
 from .edit import excerpt, with_entries, with_reporting
 from .entry import TAG, Entry
-from .guard import doubts, losses, unclean_among
+from .guard import EMPTY_SURVEY, NO_SURVEY, doubts, losses, unclean_among
 from .hardware import devices_under
 from .ini import Ini
 from .matching import Matching
@@ -104,13 +104,19 @@ class _Plan:
         elif self._after:
             text = "Its sys shows no PCI device, so the entries were not held against any. Check root."
             yield Finding(Code.SUSPECT_DEVICE_SPEC, "root", text, subject=self._options["root"])
-            yield from guesses(self._after)
+            yield from guesses(self._after, reporting)
         if self._burning:
-            is_new = not any(entry.one_time_use for entry in self._before)
+            is_new = not any(entry.may_burn for entry in self._before)
             yield from scheduler_findings(self._files, self.old.source if is_new else None)
 
     def _losses(self) -> Iterator[Finding]:
-        if self._unclean is not None:
+        if self._unclean:
             yield from losses(self._before, self._after, self._unclean, self._hardware)
-        elif self.changes:
-            yield from doubts(self._before, self._after)
+        elif self.changes and self._unclean is None:
+            yield from doubts(self._before, self._after, NO_SURVEY)
+        elif self.changes and not self._options["devices"] and self._has_one_time_devices():
+            # A survey that was filtered by the wrong host name is empty too.
+            yield from doubts(self._before, self._after, EMPTY_SURVEY)
+
+    def _has_one_time_devices(self) -> bool:
+        return any(device[TAG] for device in Matching(self._before, self._hardware).summary())

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...codes import Code
 from ...findings import Finding, listed
-from .check import NO_VFS, is_hidden, takes_by_mistake
+from .check import NO_VFS, bars_virtual_functions, is_hidden, takes_by_mistake
 from .entry import TAG, Entry
 from .hardware import Device
 
@@ -34,7 +34,8 @@ class Matching:
         for index, entry in enumerate(self._entries):
             if entry.selection and not is_hidden(entry, self._entries[:index]):
                 yield from (found.about(entry.subject) for found in self._reach(entry))
-            yield from (found.about(entry.subject) for found in self._virtual_functions(entry))
+            if bars_virtual_functions(entry, reporting):
+                yield from (found.about(entry.subject) for found in self._virtual_functions(entry))
         if reporting:
             yield from self._families()
 
@@ -51,8 +52,6 @@ class Matching:
             yield Finding(Code.NEVER_BURNED, TAG, text)
 
     def _virtual_functions(self, entry: Entry) -> Iterator[Finding]:
-        if TAG not in entry.stated or not entry.is_reported:
-            return
         own = [device for device, taker in self._taken.items() if taker is entry]
         virtual = [device for device in own if device.parent]
         capable = [device for device in own if device.has_sriov]

@@ -44,7 +44,7 @@ def render(options: Mapping[str, Any]) -> dict[str, Any]:
     if reporting is None:
         # A nova.conf is judged as it stands, unless it is being tagged.
         reporting = (reports(files) or (burning and (options[TAG] or not files))) or None
-    findings = [*file_findings(files), *list_findings(entries, bool(reporting)), *guesses(entries)]
+    findings = [*file_findings(files), *list_findings(entries, bool(reporting)), *guesses(entries, bool(reporting))]
     if burning:
         findings += scheduler_findings(files)
     if not entries:
