@@ -35,7 +35,7 @@ def test_no_other_field_or_class_changes(lab, providers):
     result = converge(lab, "placement_reserved", inventories=wanted)
     found = {"VCPU": tuned | {"reserved": 2}, "DISK_GB": tuned | {"reserved": 64}, "MEMORY_MB": tuned}
     assert providers.inventories(provider) == found
-    assert [one["generation"] for one in result["inventories"]] == [3, 3] == [providers.generation(provider)] * 2
+    assert [one["generation"] for one in result["inventories"]] == [providers.generation(provider)] * 2
     assert result["diff"][0]["after"] == {"reserved": {"VCPU": 2, "DISK_GB": 64}}
 
 

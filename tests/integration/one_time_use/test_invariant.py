@@ -1,0 +1,108 @@
+"""A device returns to the pool only clean, and none is erased under its user, in any order of events."""
+
+import functools
+import os
+import random
+
+import pytest
+
+from tests.support import core
+from tests.support.devices import CLASS
+from tests.support.turns import Turns
+
+from .world import World
+
+INTERLEAVINGS = int(os.environ.get("INTERLEAVINGS", "200"))
+MOVES = ("stay", "rebuild", "evacuate", "cold migration", "live migration", "revert")
+
+
+@pytest.fixture
+def world(providers, tmp_path, monkeypatch):
+    """Each request, lock, write of a record and cleaning step is a point where another actor can come first."""
+    turns, jobs, records = Turns(), core("one_time_use.cloud_jobs"), core("one_time_use.records")
+    placement = jobs.Placement(jobs.Cloud({"cloud": "lab"}))  # one login for all runs
+    monkeypatch.setattr(jobs, "Cloud", lambda options: None)
+    monkeypatch.setattr(jobs, "Placement", lambda cloud: placement)
+    monkeypatch.setattr(records, "LOCK_WAIT", 0)
+    made = World(providers, tmp_path, turns)
+
+    def pause_before(owner, name, afterwards=lambda *arguments: None):
+        real = getattr(owner, name)
+
+        def paused(*arguments, **options):
+            turns.step(name)
+            answer = real(*arguments, **options)
+            afterwards(*arguments)
+            return answer
+
+        monkeypatch.setattr(owner, name, paused)
+
+    def wrote(placement, provider, inventories):
+        if inventories.content[CLASS]["reserved"] == 0:
+            made.released(provider)
+
+    def cleaned(steps, work):
+        if steps and work.steps:
+            made.erasing(work.device.root)
+
+    for name in ("providers", "read"):
+        pause_before(type(placement), name)
+    for name in ("locked", "write", "add_to_history"):
+        pause_before(records.Records, name)
+    pause_before(type(placement), "write_inventories", wrote)
+    pause_before(core("one_time_use.procedure"), "_run", cleaned)
+    yield made
+    made.end()
+
+
+def interleave(world, seed):
+    dice, turns = random.Random(seed), world.turns
+    turns.log.clear()
+    main, other = dice.sample(world.slots, 2)
+    move = dice.choice(MOVES)
+    first = turns.add("tenant", functools.partial(world.serve, main, other, move))
+    for _ in range(dice.choice((2, 4, 99, 99, 99))):
+        if not first.done:
+            turns.advance(first)
+    moved = dice.choice([slot for slot in world.slots if slot.dirty] or [main])
+    cleaners = [turns.add(f"cleaner {n}", functools.partial(world.reclaim, moved, dice.random() > 0.1)) for n in "12"]
+    turns.add("next tenant", functools.partial(world.serve, moved, None, "stay"))
+    for meddle in dice.sample([world.release_by_hand, world.recreate, world.toggle_hold], dice.choice((0, 0, 1, 2))):
+        turns.add(meddle.__name__, functools.partial(meddle, moved))
+    victim, steps_left = dice.choice([*cleaners, None]), dice.randint(1, 22)
+    while turns.waiting:
+        # Cleaners go in bursts, so that one can fall a whole cycle behind the other.
+        actor = dice.choices(turns.waiting, [3 if one in cleaners else 1 for one in turns.waiting])[0]
+        for _ in range(dice.choice((1, 2, 5, 25))):
+            steps_left -= actor is victim
+            if actor is victim and not steps_left and not actor.done:
+                world.seen["killed"] += 1
+                turns.kill(actor)
+            elif not actor.done:
+                turns.advance(actor)
+    for slot in world.slots:
+        if slot is moved or slot.dirty:
+            world.settle(slot)
+
+
+def test_no_interleaving_leaks(world):
+    for seed in range(INTERLEAVINGS):
+        interleave(world, seed)
+        assert not world.breaches, "\n".join([f"seed {seed}", *world.turns.log])
+    print(dict(world.seen))
+    moves = [f"{move} done" for move in MOVES[2:]]
+    upsets = ["rebuild", "killed", "recreated", "released by hand", "hold", "cleaning-failed", "exposed-device"]
+    races = ["stale-generation", "outdated-survey", "device-locked", "unproven-device", "device-held"]
+    assert [event for event in (*moves, *upsets, *races) if world.seen[event] < 2] == []
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "faulty"),
+    [
+        ("verdicts", "was_cleaned_at", lambda record, uuid, generation: record.cleaning is not None),
+        ("verdicts", "_judge_free", lambda device, record: core("one_time_use.verdicts").Verdict.PROVEN),
+    ],
+)
+def test_the_interleavings_notice_a_broken_rule(world, monkeypatch, module, name, faulty):
+    monkeypatch.setattr(core(f"one_time_use.{module}"), name, faulty)
+    assert any(interleave(world, seed) or world.breaches for seed in range(INTERLEAVINGS))
