@@ -17,8 +17,8 @@ from . import initramfs, kernel
 
 # On the guest's kernel command line, so that code which erases can tell where it is.
 MARK = "rackwright.guest"
-# VFIO needs an IOMMU. Translating every transfer, like the mitigations, only slows an emulated CPU down.
-_KERNEL_OPTIONS = "intel_iommu=on iommu=pt mitigations=off no_timer_check cryptomgr.notests"
+# VFIO needs an IOMMU. The rest spares an emulated CPU: at random addresses, each program is translated anew.
+_KERNEL_OPTIONS = "intel_iommu=on iommu=pt mitigations=off norandmaps no_timer_check cryptomgr.notests"
 
 
 class GuestError(Exception):
@@ -85,7 +85,7 @@ class Guest:
         accelerators = ["-accel", "kvm"] if os.access("/dev/kvm", os.R_OK | os.W_OK) else []
         words = [
             *("setpriv", "--pdeathsig", "KILL", "qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot"),
-            *("-machine", "q35", *accelerators, "-accel", "tcg", "-cpu", "max", "-m", "768"),
+            *("-machine", "q35", *accelerators, "-accel", "tcg", "-m", "768"),
             *("-nic", "none", "-display", "none", "-device", "intel-iommu,intremap=off"),
             *("-kernel", image, "-initrd", start),
             *("-append", f"console=ttyS0 loglevel=5 panic=-1 {_KERNEL_OPTIONS} {MARK}"),

@@ -31,8 +31,10 @@ def clean(address, steps, restore_to=None, fit_first=False):
     return dataclasses.asdict(dataclasses.replace(report, findings=findings))
 
 
-def refusals(address):
-    return [finding.text for finding in core("one_time_use.procedure").refusals(_device(address))]
+def device_clean(options, check_mode):
+    """The module's job, with options that are validated already."""
+    require_guest()
+    return core("one_time_use.host_jobs").clean_devices(options, {}, core("plan").Run(check_mode))
 
 
 def binding(address):
@@ -47,6 +49,8 @@ def bind(address, driver):
         if (folder / "driver").exists():
             (folder / "driver/unbind").write_text(address)
         Path("/sys/bus/pci/drivers_probe").write_text(address)
+        if driver == "nvme":
+            disk(address, 1)
     (folder / "driver_override").write_text(driver if driver == "vfio-pci" else "\n")
 
 
@@ -66,7 +70,7 @@ def disk(address, nsid):
 
 
 def hold(path, exclusive=False):
-    """Another process keeps the node open until let_go."""
+    """Another process keeps the node open until the next reset."""
     require_guest()
     node = os.open(path, os.O_RDWR | (os.O_EXCL if exclusive else 0))
     _holders.append(subprocess.Popen(["sleep", "600"], pass_fds=[node]))
@@ -74,11 +78,13 @@ def hold(path, exclusive=False):
     return _holders[-1].pid
 
 
-def let_go():
+def reset(addresses):
     while _holders:
         holder = _holders.pop()
         holder.kill()
         holder.wait()
+    for address in addresses:
+        bind(address, "nvme")
 
 
 def _device(address):

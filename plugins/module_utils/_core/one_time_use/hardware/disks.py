@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import errno
 import fcntl
 import mmap
 import os
 import struct
 
 from .guards import claimed
-from .nodes import Node, number_of
+from .nodes import Node, number_of, open_alone
 from .trouble import BusyError, DeviceError
 
 _BLKZEROOUT = 0x127F
@@ -22,12 +21,10 @@ class Disk:
         self.name = node.name
         self._folder = node.folder
         self._identity = node.folder.stat().st_ino
-        try:
-            self._fd = os.open(node.path, os.O_RDWR | os.O_EXCL | os.O_DIRECT)
-        except OSError as error:
-            if error.errno == errno.EBUSY:
-                raise BusyError(claimed(node)) from None
-            raise
+        opened = open_alone(node.path, os.O_RDWR | os.O_EXCL | os.O_DIRECT)
+        if opened is None:
+            raise BusyError(claimed(node))
+        self._fd = opened
         if number_of(os.fstat(self._fd)) != node.number:
             self.close()
             raise DeviceError(f"{node.path} is another device than the kernel's {node.name}. Use the host's own /dev.")

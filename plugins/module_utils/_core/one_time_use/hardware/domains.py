@@ -30,7 +30,7 @@ def domains_with(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:
             named = _names_address(tree, device.address) or _names_disk(tree, device.root, disks)
         except FileNotFoundError:
             continue
-        except (ElementTree.ParseError, ValueError) as error:
+        except (ElementTree.ParseError, LookupError, ValueError) as error:
             yield f"{path} is not a domain's XML ({error}), so it may name the device. Repair or remove the file."
             continue
         if named and path.stem not in seen:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import errno
 import os
 import stat
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from ...findings import listed
 from .domains import domains_with
-from .nodes import Node, controller_of, nodes_of, number_of, subsystems_of
+from .nodes import Node, controller_of, nodes_of, number_of, open_alone, subsystems_of
 from .pci import PciDevice, attribute
 from .trouble import BusyError, reason
 from .vfio import group_held
@@ -111,12 +110,11 @@ def _claims(nodes: Sequence[Node]) -> Iterator[str]:
     """The kernel's own answer, which also covers other mount namespaces. A partition's claim shows on its disk."""
     for node in nodes:
         if node.is_disk:
-            try:
-                os.close(os.open(node.path, os.O_RDONLY | os.O_EXCL))
-            except OSError as error:
-                if error.errno != errno.EBUSY:
-                    raise
+            opened = open_alone(node.path, os.O_RDONLY | os.O_EXCL)
+            if opened is None:
                 yield claimed(node)
+            else:
+                os.close(opened)
 
 
 def _processes(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from . import drivers
 from .commands import Runner
@@ -40,16 +40,20 @@ class Claims:
         self._nvme = nvme
         self.disks: dict[int, Disk] = {}
 
-    def renew(self) -> Sequence[Namespace]:
-        """Claim the disks that are new, and keep hold of the others."""
+    def renew(self) -> list[Namespace]:
+        """After a change on the drive."""
         self._nvme.rescan()
         namespaces = await_disks(self._nvme)
+        self.take()
+        return namespaces
+
+    def take(self) -> None:
+        """Claim the disks that are new, and keep hold of the others."""
         for nsid, node in _disks(self._nvme.device).items():
             if nsid in self.disks and self.disks[nsid].is_gone:
                 self.drop(nsid)
             if nsid not in self.disks:
                 self.disks[nsid] = Disk(node)
-        return namespaces
 
     def drop(self, nsid: int) -> None:
         if nsid in self.disks:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +41,18 @@ def nodes_of(device: PciDevice) -> list[Node]:
                 is_block = (folder / "holders").is_dir()
                 nodes.append(Node(folder, device.root / "dev" / name[1], attribute(folder / "dev"), is_block))
     return sorted(nodes)
+
+
+def open_alone(path: Path, flags: int) -> int | None:
+    """None if another has the node. Another cleaner's look at it, or a fork in another thread, is soon over."""
+    for _ in range(10):
+        try:
+            return os.open(path, flags)
+        except OSError as error:
+            if error.errno != errno.EBUSY:
+                raise
+        time.sleep(0.05)
+    return None
 
 
 def number_of(status: os.stat_result) -> str:

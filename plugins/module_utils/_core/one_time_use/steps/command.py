@@ -71,8 +71,8 @@ def _argv(fields: Fields) -> tuple[str, ...]:
         fields.refuse("argv", "it names no program. Add one, for example argv: [/usr/local/sbin/wipe, '{address}']")
     elif any(word is None or "\0" in word for word in words):
         fields.refuse("argv", "argv holds something that is not a word. Write '{address}' in quotes.")
-    elif re.search(r"\s", words[0] or ""):
-        fields.refuse("argv", "no shell splits argv. Give a list, with the program and each argument as one item.")
+    elif re.search(r"\s|^\w+=", words[0] or ""):
+        fields.refuse("argv", "no shell reads argv. Give a list: first the program, then each argument as one item.")
     return tuple(word or "" for word in words)
 
 

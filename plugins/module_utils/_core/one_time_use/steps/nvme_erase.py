@@ -67,10 +67,10 @@ class _Erasure:
         method = choose(self.controller, self.step.minimum, self.step.method)
         # A sanitize outlives resets and its sender, and the drive takes no other work meanwhile.
         earlier = self._await_sanitize() if self.controller.sanitize_bits else None
-        await_disks(self.nvme)
+        namespaces = await_disks(self.nvme)
         # Only now, under the nvme driver, can the host have put the disks to use.
         require_unheld(self.work.device)
-        namespaces = self.claims.renew()
+        self.claims.take()
         if earlier and earlier.failed:
             # Only a sanitize that succeeds gets the drive out of that state.
             self.work.touched = True
@@ -78,31 +78,33 @@ class _Erasure:
             self._sanitize(method if method.level == "sanitize" else choose(self.controller, "sanitize", None))
         for nsid in detached:
             self.nvme.attach(nsid, self.controller)
-            self.work.note(attached=detached[: detached.index(nsid) + 1])
-        with self._whole_capacity(method, is_empty=not namespaces and not detached) as is_filled:
-            self._erase(method, self._reformatted(self.claims.renew() if detached or is_filled else namespaces))
+        if detached:
+            self.work.note(attached=detached)
+            namespaces = self.claims.renew()
+        with self._whole_capacity(method, namespaces) as everything:
+            self._erase(method, self._reformatted(everything))
 
     @contextlib.contextmanager
-    def _whole_capacity(self, method: Method, *, is_empty: bool) -> Iterator[bool]:
+    def _whole_capacity(self, method: Method, namespaces: Sequence[Namespace]) -> Iterator[Sequence[Namespace]]:
         """Only a sanitize reaches unallocated capacity by itself, and even then the read-back needs a namespace."""
         is_reached = method.level == "sanitize"
-        if not self.controller.manages_namespaces or not self.controller.unallocated or (is_reached and not is_empty):
-            yield False
+        if not self.controller.manages_namespaces or not self.controller.unallocated or (is_reached and namespaces):
+            yield namespaces
             return
-        nsid = fill(self.nvme, self.controller, self.step.block_size)
+        nsid = fill(self.nvme, self.controller, namespaces, self.step.block_size)
         self.work.note(unallocated_bytes=self.controller.unallocated)
         try:
             self.nvme.attach(nsid, self.controller)
             left = self.nvme.controller().unallocated
             if left and not is_reached:
-                raise DeviceError(f"{left} bytes fit in no namespace, and only a sanitize reaches them. Use that.")
-            yield True
+                raise DeviceError(f"{left} bytes fit in no namespace, and only a sanitize reaches them. Use one.")
+            yield self.claims.renew()
         except (DeviceError, OSError):
             with contextlib.suppress(DeviceError):
                 self._delete(nsid)
             raise
         # The operator may have left the capacity unallocated on purpose, as spare. A drive with no namespace is no use.
-        if not is_empty:
+        if namespaces:
             self._delete(nsid)
 
     def _delete(self, nsid: int) -> None:

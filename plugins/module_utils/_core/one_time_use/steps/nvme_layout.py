@@ -31,9 +31,12 @@ def detached_namespaces(nvme: Nvme, controller: Controller) -> list[int]:
     return detached
 
 
-def fill(nvme: Nvme, controller: Controller, block_size: int | None) -> int:
+def fill(nvme: Nvme, controller: Controller, others: Sequence[Namespace], block_size: int | None) -> int:
     """A new namespace over the unallocated capacity, where the data of a deleted one may lie."""
-    block_format = _plain(nvme.namespace(ALL_NAMESPACES).formats, block_size)
+    if others:  # some drives want one format for all
+        block_format = others[0].format if others[0].format.is_plain else wanted_format(others[0], block_size)
+    else:
+        block_format = _plain(nvme.namespace(ALL_NAMESPACES).formats, block_size)
     before = nvme.allocated()
     nvme.create(controller.unallocated // block_format.size, block_format)
     new = [nsid for nsid in nvme.allocated() if nsid not in before]
