@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 10
 
-demo: venv ## Check a flawed site, then apply the example site to a throw-away cloud
+demo: venv ## Check a flawed site, then apply the example site and reclaim devices on a throw-away cloud
 	@.venv/bin/python -m tests.demo
 
 test: lint ## Run the linters, the unit and live tests, and molecule

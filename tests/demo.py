@@ -3,10 +3,12 @@
 import shlex
 import sys
 import tempfile
+from pathlib import Path
 
 from tests.environment import SetupError
 from tests.lab import Lab, LabError
 from tests.support.api import Api
+from tests.support.devices import LAB_ADDRESSES, SimulatedHost
 from tests.support.playbooks import ansible_playbook
 
 LOGIN = ("-e", "baremetal_cloud=lab-system")
@@ -22,12 +24,34 @@ def play(title, playbook, *flags, expect, lab=None):
         sys.exit(f"The demo expected {' and '.join(expect)} in the output above.")
 
 
+def reclaim(lab):
+    print("\n=== One-time-use devices. Nova and Placement are real; each device is SIMULATED by a text file")
+    api, host = Api(lab), SimulatedHost(Path(lab.directory, "compute1"))
+    flavor = api.add_flavor("all-nvme", {"pci_passthrough:alias": f"nvme:{len(LAB_ADDRESSES)}"})
+
+    def boot(name, expected):
+        status = api.boot(name, flavor)["status"]
+        print(f"server {name}: {status}; simulated device 1 holds: {host.content(LAB_ADDRESSES[0]).read_text()}")
+        if status != expected:
+            sys.exit(f"The demo expected {expected}.")
+
+    boot("first", "ACTIVE")
+    for address in LAB_ADDRESSES:
+        host.content(address).write_text("the first tenant's data")
+    api.delete_servers()
+    print("server first is deleted, and its devices stay burned")
+    boot("too-early", "ERROR")
+    title = "Clean the simulated devices, prove it, and release them"
+    play(title, "reclaim_devices", "-i", str(host.inventory()), expect=["4 free", "failed=0"], lab=lab)
+    boot("second", "ACTIVE")
+
+
 def main():
     flawed = ("check", "-e", "site=docs/examples/flawed")
     play("Find the mistakes in a flawed site, with no cloud", *flawed, expect=["ERROR", "failed=1"])
     print("\n=== Start the lab: real OpenStack services, on loopback", flush=True)
     with tempfile.TemporaryDirectory() as folder, Lab(folder, lambda message: print(message, flush=True)) as lab:
-        lab.start("nova", "ironic")
+        lab.start()
         for name in ("metal1", "metal2"):
             Api(lab).add_node(name, deploy_interface="direct")
         print("enrolled two nodes with fake hardware")
@@ -36,6 +60,7 @@ def main():
         play("Apply it again: nothing changes", *site, expect=["changed=0", "failed=0"], lab=lab)
         plans = ["raid.apply_configuration", "failed=0"]
         play("Show what each bare metal flavor will do to a node", "deploy_plans", *LOGIN, expect=plans, lab=lab)
+        reclaim(lab)
     print("\n=== The lab is stopped. For one that keeps running: make lab")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.lab import Lab
 
-from . import deploy_templates, flavors
+from . import deploy_templates, flavors, one_time_use
 from .measure import Bench
 
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "flavors": flavors.no_change,
     "deploy_templates": deploy_templates.no_change,
     "deploy_plan_info": deploy_templates.planning,
+    "one_time_devices_info": one_time_use.survey,
 }
 
 if not set(sys.argv[1:]) <= BENCHMARKS.keys():

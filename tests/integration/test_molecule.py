@@ -3,13 +3,16 @@
 import subprocess
 
 from tests.environment import ROOT
+from tests.support.devices import LAB_ADDRESSES
+from tests.support.jobs import run_job
 from tests.support.playbooks import BIN, environment
 
 
-def molecule(scenario, lab, scratch):
+def molecule(scenario, lab, scratch, **more):
     variables = environment(lab, MOLECULE_GLOB="tests/molecule/*/molecule.yml", MOLECULE_EPHEMERAL_DIRECTORY=scratch)
     del variables["ANSIBLE_CONFIG"]
     command = [BIN / "molecule", "test", "--scenario-name", scenario]
+    variables |= more
     done = subprocess.run(command, cwd=ROOT, env=variables, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -23,3 +26,17 @@ def test_deploy_templates(lab, ironic, tmp_path):
     ironic.add_node("metal1", ["CUSTOM_OTHER"])
     molecule("deploy_templates", lab, tmp_path)
     assert ironic.node_traits() == {"metal1": ["CUSTOM_OTHER", "CUSTOM_SITE_HT_OFF"]}
+
+
+def test_one_time_use(lab, nova, compute1, tmp_path):
+    """Boot, delete, burned, cleaned, released, boots again. Nova and Placement are real; the device is simulated."""
+    flavor = nova.add_flavor("nvme", {"pci_passthrough:alias": "nvme:4"})
+    assert nova.boot("first", flavor)["status"] == "ACTIVE"
+    for address in LAB_ADDRESSES:
+        compute1.content(address).write_text("the first tenant's data")
+    nova.delete_servers()
+    assert "No valid host" in nova.boot("too-early", flavor)["fault"]["message"]
+    molecule("one_time_use", lab, tmp_path / "molecule", SIMULATED_INVENTORY=str(compute1.inventory()))
+    assert sorted(compute1.erasures()) == LAB_ADDRESSES
+    assert nova.boot("second", flavor)["status"] == "ACTIVE"
+    assert {device["state"] for device in run_job("one_time_devices_info")["devices"]} == {"in_use"}

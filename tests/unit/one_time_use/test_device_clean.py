@@ -170,6 +170,8 @@ def test_another_hosts_device_is_refused(host, monkeypatch):
     message, _ = failure_of("device_clean", devices=[device("burned", 5)], **options)
     assert ("devices of compute1, and this host is compute2" in message, host.erasures()) == (True, [])
     assert run_job("device_clean", devices=[device("burned", 5, host="Compute2.example")], **options)["release"]
+    monkeypatch.setattr(socket, "getfqdn", lambda: "localhost.localdomain")
+    failure_of("device_clean", devices=[device("burned", 6, host="localhost.localdomain")], **options)
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,8 @@ def _refuse_other_hosts(devices: Sequence[Device], stated: str | None) -> None:
     name = (stated or "").strip() or socket.gethostname()
     others = {(device.host or "").lower() for device in devices} - {name.lower()}
     if others and not stated:
-        others.discard(socket.getfqdn().lower())
+        # A careless hosts file gives any machine this name.
+        others -= {full for full in [socket.getfqdn().lower()] if full.partition(".")[0] != "localhost"}
     if others:
         raise InputError(
             f"devices holds devices of {listed(sorted(others))}, and this host is {name}, so nothing was done. "

@@ -1,0 +1,18 @@
+---
+- name: Start from burned devices, and a nova.conf that has none
+  hosts: compute
+  gather_facts: false
+  tasks:
+    - name: Write nova.conf
+      ansible.builtin.copy:
+        content: "[DEFAULT]\nhost = compute1\n"
+        dest: "{{ one_time_use_root }}/nova.conf"
+        mode: "0640"
+
+    - name: Survey
+      rackwright.openstack.one_time_devices_info:
+      register: survey
+
+    - name: Check that Nova has burned them all
+      ansible.builtin.assert:
+        that: survey.devices | map(attribute='state') | list == ['burned'] * 4
