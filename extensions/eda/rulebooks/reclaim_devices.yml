@@ -1,8 +1,7 @@
 ---
 # Reclaims one-time-use devices soon after Nova lets go of them. The manual is docs/events.md.
-- name: Reclaim one-time-use devices
+- name: Listen to Nova
   hosts: all
-  execution_strategy: sequential
   sources:
     - name: nova
       rackwright.openstack.nova_notifications:
@@ -40,10 +39,28 @@
           - event.meta.source.name
       action:
         post_event:
+          ruleset: Reclaim one-time-use devices
+          event:
+            survey: wanted
+
+# A ruleset of its own, because one with over ten actions waiting stops reading its source and keeps a CPU core busy.
+- name: Reclaim one-time-use devices
+  hosts: all
+  execution_strategy: sequential
+  sources:
+    - name: idle  # a ruleset needs a source, and ends with it
+      eda.builtin.range:
+        limit: 1
+        delay: 1000000000
+  rules:
+    # Actions run one at a time, so all that are asked for during a run are posted together when it ends.
+    - name: Wait for the end of any run
+      condition: event.survey == "wanted"
+      action:
+        post_event:
           event:
             survey: due
 
-    # Actions run one at a time, so the notes made during a run are posted together when it ends, and cost one more.
     - name: Survey, clean and release
       condition: event.survey == "due"
       throttle:
