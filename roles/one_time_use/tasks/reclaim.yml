@@ -22,24 +22,24 @@
     - name: Take doubtful devices out of the pool, before any long cleaning
       ansible.builtin.import_tasks: vet.yml
 
-    - name: Survey those that were just burned
+    - name: Survey those that were just burned  # noqa: no-handler
       ansible.builtin.import_tasks: survey.yml
       when: one_time_use_burned is changed
 
     - name: Clean the burned devices
       rackwright.openstack.device_clean:
-        devices: "{{ waiting }}"
+        devices: "{{ one_time_use_waiting }}"
       vars:
         # In check mode nothing was burned, so the survey still shows those devices free.
-        to_be_burned: >-
+        one_time_use_to_be_burned: >-
           {{ one_time_use_survey.devices | selectattr('state', 'eq', 'free')
              | selectattr('uuid', 'in', one_time_use_burned.changes | default([]) | map(attribute='uuid') | list)
              | map('combine', {'state': 'burned'}) | list if ansible_check_mode else [] }}
-        waiting: "{{ one_time_use_survey.devices | selectattr('state', 'eq', 'burned') | list + to_be_burned }}"
+        one_time_use_waiting: "{{ one_time_use_survey.devices | selectattr('state', 'eq', 'burned') | list + one_time_use_to_be_burned }}"
       become: "{{ one_time_use_become }}"
       register: one_time_use_cleaned
       ignore_errors: true
-      when: waiting | length > 0
+      when: one_time_use_waiting | length > 0
 
     - name: Release those that are proved clean
       rackwright.openstack.placement_reserved:
