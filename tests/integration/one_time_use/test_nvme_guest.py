@@ -34,7 +34,7 @@ def booted(tmp_path_factory, drives):
     compileall.compile_dir(ROOT / "plugins/module_utils", quiet=2)  # which an emulated CPU is slow at
     devices = [word for drive in drives.values() for word in drive.arguments()]
     modules = ["nvme", "vfio-pci", "loop", "dm-mod", "ext4"]
-    packages = ["nvme-cli", "dmsetup", "e2fsprogs"]
+    packages = ["nvme-cli", "dmsetup", "e2fsprogs", "fdisk"]
     with Guest(tmp_path_factory.mktemp("guest"), devices, modules, packages) as guest:
         yield guest
 
@@ -192,7 +192,12 @@ class TestHeld:
     @pytest.mark.parametrize(
         ("name", "take", "give_back", "words"),
         [
-            ("large", "addpart $d 1 64 999; mkswap ${d}p1; swapon ${d}p1", "swapoff ${d}p1; delpart $d 1", "as swap"),
+            (
+                "large",
+                "echo ,, | sfdisk -q $d; mkswap ${d}p1; swapon ${d}p1",
+                "swapoff ${d}p1; sfdisk -q --delete $d",
+                "as swap",
+            ),
             ("managed", 'dmsetup create x --noudevsync --table "0 8 linear $d 0"', "dmsetup remove_all", "by dm-0"),
             ("small", "losetup /dev/loop0 $d", "losetup -d /dev/loop0", "behind a loop device"),
             (
