@@ -10,7 +10,8 @@ demo: venv ## Check a flawed site, then apply the example site and reclaim devic
 	@.venv/bin/python -m tests.demo
 
 test: lint ## Run the linters, the unit and live tests, and molecule
-	.venv/bin/python -m pytest
+	@$(PYTHON) -m tests.environment system
+	.venv/bin/python -m pytest --numprocesses=2 --dist=loadfile
 
 quick: venv ## Run only the tests that need no cloud
 	.venv/bin/python -m pytest tests/unit

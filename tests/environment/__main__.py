@@ -1,14 +1,16 @@
-"""python -m tests.environment dev | lab | pins"""
+"""python -m tests.environment dev | lab | pins | system"""
 
 import sys
 
-from . import SetupError, compile_pins, ensure
+from . import SetupError, compile_pins, ensure, system
 
 if sys.version_info < (3, 11):  # noqa: UP036 - this is the one file that an older Python reaches
     sys.exit(f"Python 3.11 or later is needed, and {sys.executable} is older. Run make with PYTHON=python3.11.")
 try:
     if sys.argv[1] == "pins":
         compile_pins()
+    elif sys.argv[1] == "system":
+        system.require(*system.ALL)
     else:
         ensure(sys.argv[1])
 except SetupError as error:

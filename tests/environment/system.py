@@ -7,6 +7,12 @@ from pathlib import Path
 
 from . import SetupError, locked, run
 
+BROKER = ("rabbitmq-server",)
+JAVA = ("default-jre-headless",)
+GUEST = ("qemu-system-x86", "kmod", "zstd")
+NVME = ("nvme-cli", "dmsetup", "e2fsprogs", "fdisk")
+ALL = (*BROKER, *JAVA, *GUEST, *NVME)
+
 # Package scripts ask this file before they start a service, and 101 means no.
 _POLICY = Path("/usr/sbin/policy-rc.d")
 _INSTALL = f"""

@@ -35,7 +35,7 @@ class Guest:
     def __enter__(self):
         if platform.machine() != "x86_64":
             raise SetupError("The test guest runs this machine's programs on an x86-64 kernel. Use an x86-64 machine.")
-        system.require("qemu-system-x86", "kmod", "zstd", *self.packages)
+        system.require(*system.GUEST, *self.packages)
         agent, monitor = socket.socketpair(), socket.socketpair()
         with agent[1], monitor[1], open(self.directory / "qemu.log", "w") as log:
             theirs = [agent[1].fileno(), monitor[1].fileno()]

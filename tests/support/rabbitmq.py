@@ -34,7 +34,7 @@ class RabbitMQ:
     """Use as a context manager. Its processes also end when the thread that started them dies."""
 
     def __init__(self, folder):
-        system.require("rabbitmq-server")
+        system.require(*system.BROKER)
         self.folder = folder
         self.certificate, self.key = folder / "certificate.pem", folder / "key.pem"
         self._cleanup = ExitStack()

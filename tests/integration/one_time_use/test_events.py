@@ -153,7 +153,7 @@ def connected(options):
 @contextmanager
 def rulebook(folder, broker, inventory, options=None, **variables):
     """ansible-rulebook with the shipped rulebook. Gives a function that returns all that it has printed."""
-    system.require("openjdk-17-jre-headless")
+    system.require(*system.JAVA)
     settings = {f"rabbitmq_{name}": value for name, value in login(broker, **options or {}).items()}
     (folder / "vars.json").write_text(json.dumps(settings))
     command = ["setpriv", "--pdeathsig", "KILL", BIN / "ansible-rulebook", "-vv", "--vars", folder / "vars.json"]

@@ -6,7 +6,7 @@ import uuid
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from tests.environment import ROOT
+from tests.environment import ROOT, system
 from tests.guest import Guest, cleaning, stand_in
 from tests.guest.drives import SECRET, Drive
 from tests.support import core, plugin
@@ -34,8 +34,7 @@ def booted(tmp_path_factory, drives):
     compileall.compile_dir(ROOT / "plugins/module_utils", quiet=2)  # which an emulated CPU is slow at
     devices = [word for drive in drives.values() for word in drive.arguments()]
     modules = ["nvme", "vfio-pci", "loop", "dm-mod", "ext4"]
-    packages = ["nvme-cli", "dmsetup", "e2fsprogs", "fdisk"]
-    with Guest(tmp_path_factory.mktemp("guest"), devices, modules, packages) as guest:
+    with Guest(tmp_path_factory.mktemp("guest"), devices, modules, system.NVME) as guest:
         yield guest
 
 
