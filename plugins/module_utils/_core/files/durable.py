@@ -13,12 +13,12 @@ def write_json(path: Path, data: Any) -> None:
     draft = path.with_suffix(".draft")
     _write(draft, "w", json.dumps(data, indent=2))
     draft.replace(path)
-    _sync(path.parent)
+    sync_folder(path.parent)
 
 
 def append_json_line(path: Path, data: Any) -> None:
     _write(path, "a", json.dumps(data))
-    _sync(path.parent)
+    sync_folder(path.parent)
 
 
 def _write(path: Path, mode: str, text: str) -> None:
@@ -28,7 +28,7 @@ def _write(path: Path, mode: str, text: str) -> None:
         os.fsync(file.fileno())
 
 
-def _sync(folder: Path) -> None:
+def sync_folder(folder: Path | str) -> None:
     handle = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(handle)

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from ...errors import InputError, RackwrightError
+from ...files.durable import sync_folder
 from ...files.limits import MAX_BYTES, too_large
 from .ini import Ini
 
@@ -91,7 +92,7 @@ def replace(old: Ini, new: Ini) -> None:
             with suppress(OSError):
                 os.unlink(draft)
     with suppress(OSError):  # the file is in place, and not every file system can sync a folder
-        _sync(folder)
+        sync_folder(folder)
 
 
 def _expanded(sources: Sequence[str]) -> list[str]:
@@ -141,11 +142,3 @@ def _attributes(file: str | int) -> dict[str, bytes]:
         if error.errno != errno.ENOTSUP:
             raise
         return {}
-
-
-def _sync(folder: str) -> None:
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
