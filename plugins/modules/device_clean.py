@@ -6,7 +6,7 @@ short_description: Clean burned one-time-use devices, and prove it
 description:
   - Cleans each burned device by its profile, under a lock, and records the result on the host. It says which devices
     to release and which to burn; M(rackwright.openstack.placement_reserved) does that.
-  - A device is never erased twice for one generation, for an outdated survey, on hold, or while anything holds it.
+  - A device is never erased at a generation already cleaned, for an outdated survey, on hold, or while in use.
   - Give it the other devices too. It notes their generations, and asks to burn a free one that its record does not
     show clean.
   - One device's failure does not stop the others, and fails the task at the end.

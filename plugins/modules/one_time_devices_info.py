@@ -41,7 +41,7 @@ EXAMPLES = r"""
 RETURN = r"""
 devices:
   description: The devices, by provider name.
-  returned: success
+  returned: success, and when a hold matches no device
   type: list
   elements: dict
   contains:
@@ -74,7 +74,7 @@ devices:
       type: str
 burn:
   description: The exposed devices and the free ones on hold, ready for M(rackwright.openstack.placement_reserved).
-  returned: success
+  returned: success, and when a hold matches no device
   type: list
   elements: dict
 findings:

@@ -1,7 +1,8 @@
 ---
 - name: Restart nova-compute
   ansible.builtin.command:
-    argv: "{{ one_time_use_restart_command }}"
+    argv: "{{ omit if one_time_use_restart_command is string else one_time_use_restart_command }}"
+    cmd: "{{ one_time_use_restart_command if one_time_use_restart_command is string else omit }}"
   become: "{{ one_time_use_become }}"
   changed_when: true
   when: one_time_use_restart_command | length > 0

@@ -27,6 +27,7 @@ argument_specs:
         default: true
       one_time_use_host:
         description: The host's name in Placement, if that is neither its host name nor its fully qualified one.
+          Set it for each host.
         type: str
         default: ""
       one_time_use_profiles:

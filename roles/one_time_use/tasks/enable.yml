@@ -1,7 +1,8 @@
 ---
 - name: Learn which devices are not clean
   module_defaults:
-    group/rackwright.openstack.openstack: "{{ _one_time_use_cloud_options }}"
+    group/rackwright.openstack.openstack: >-
+      {{ _one_time_use_cloud_options | combine({'ignore': _one_time_use_ignore | difference(['unreadable-device'])}) }}
   block:
     - name: Find the host's name in Placement
       ansible.builtin.import_tasks: name.yml
@@ -17,7 +18,7 @@
     devices: "{{ omit if 'unreadable-device' in one_time_use_survey.findings | map(attribute='code') else one_time_use_survey.devices }}"
     force: "{{ one_time_use_force }}"
     root: "{{ one_time_use_root }}"
-    ignore: "{{ one_time_use_ignore }}"
+    ignore: "{{ _one_time_use_ignore }}"
   become: "{{ one_time_use_become }}"
   register: one_time_use_config
   notify: Nova's [pci] settings changed

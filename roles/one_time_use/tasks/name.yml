@@ -4,3 +4,26 @@
   ansible.builtin.setup:
     gather_subset: ["!all", "!min", platform]
   when: not one_time_use_host
+
+- name: Keep the name
+  ansible.builtin.set_fact:
+    one_time_use_names: "{{ _one_time_use_names }}"
+
+# Under serial, the hosts of later batches have only what the inventory or the command line says.
+- name: List the names of all hosts  # noqa: run-once[task]
+  ansible.builtin.set_fact:
+    one_time_use_taken_names: >-
+      {% for host in ansible_play_hosts_all | map('extract', hostvars) %}
+      {{ host.one_time_use_names | default([host.one_time_use_host | default('')]) | join(' ') | lower }}
+      {% endfor %}
+  run_once: true
+
+# Each would erase its own device at that address, and the one that was meant would be released uncleaned.
+- name: Refuse a name that another host has too
+  ansible.builtin.fail:
+    msg: >-
+      More than one host of this play goes by {{ one_time_use_host }}, so the devices of this one are left alone.
+      Give each host its own one_time_use_host.
+  when:
+    - one_time_use_host | default('', true) | length > 0
+    - one_time_use_taken_names | split | select('eq', one_time_use_host | lower | trim) | list | length > 1

@@ -2,16 +2,17 @@
 - name: Survey every device  # noqa: run-once[task]
   rackwright.openstack.one_time_devices_info:
   delegate_to: "{{ one_time_use_controller }}"
-  become: false
+  vars: {ansible_become: false}
   run_once: true
   register: one_time_use_pool
+  failed_when: one_time_use_pool.devices is not defined
 
 - name: Burn those that are exposed or on hold  # noqa: run-once[task]
   rackwright.openstack.placement_reserved:
     inventories: "{{ one_time_use_pool.burn }}"
     conflicts: warn
   delegate_to: "{{ one_time_use_controller }}"
-  become: false
+  vars: {ansible_become: false}
   run_once: true
   register: one_time_use_guarded
   ignore_errors: true
@@ -22,9 +23,6 @@
     msg: "{{ one_time_use_pool.devices | rackwright.openstack.devices_report | rackwright.openstack.readable }}"
   run_once: true
 
-# One host answers for the pool, so that its findings are returned once.
 - name: Start the list of results
   ansible.builtin.set_fact:
-    one_time_use_results: >-
-      {{ [{'findings': one_time_use_pool.findings}, one_time_use_guarded]
-         if inventory_hostname == ansible_play_batch[0] else [] }}
+    one_time_use_results: []

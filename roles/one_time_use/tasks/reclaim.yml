@@ -11,7 +11,7 @@
       records_dir: "{{ one_time_use_records_dir }}"
       root: "{{ one_time_use_root }}"
       concurrency: "{{ one_time_use_concurrency }}"
-      ignore: "{{ one_time_use_ignore }}"
+      ignore: "{{ _one_time_use_ignore }}"
   block:
     - name: Guard the whole pool, also the devices of hosts that cannot be reached
       ansible.builtin.import_tasks: pool.yml
@@ -39,14 +39,19 @@
       become: "{{ one_time_use_become }}"
       register: one_time_use_cleaned
       ignore_errors: true
-      when: one_time_use_waiting | length > 0
+      when: one_time_use_waiting | length > 0 and _one_time_use_bad_holds | length == 0
+
+    - name: Return the records, whatever fails later
+      ansible.builtin.set_stats:
+        data:
+          one_time_use_cleanings: "{{ one_time_use_cleaned.cleanings | default([]) }}"
 
     - name: Release those that are proved clean
       rackwright.openstack.placement_reserved:
         inventories: "{{ one_time_use_cleaned.release }}"
         conflicts: warn
       delegate_to: "{{ one_time_use_controller }}"
-      become: false
+      vars: {ansible_become: false}
       register: one_time_use_released
       ignore_errors: true
       when: one_time_use_cleaned.release | default([]) | length > 0

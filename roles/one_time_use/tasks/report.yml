@@ -1,10 +1,15 @@
 ---
 - name: Report
   vars:
-    _one_time_use_all: "{{ one_time_use_results + [one_time_use_cleaned, one_time_use_released] }}"
+    # The first host that is still there answers for the pool, so that its findings are returned once.
+    _one_time_use_shared: >-
+      {{ [{'findings': one_time_use_pool.findings}, one_time_use_guarded]
+         if inventory_hostname == ansible_play_batch[0] else [] }}
+    _one_time_use_all: "{{ _one_time_use_shared + one_time_use_results + [one_time_use_cleaned, one_time_use_released] }}"
     _one_time_use_findings: "{{ _one_time_use_all | map(attribute='findings', default=[]) | flatten | unique }}"
     _one_time_use_cleanings: "{{ one_time_use_cleaned.cleanings | default([]) }}"
-    _one_time_use_failures: "{{ _one_time_use_all | select('failed') | map(attribute='msg') | unique }}"
+    _one_time_use_failures: >-
+      {{ _one_time_use_bad_holds + _one_time_use_all | select('failed') | map(attribute='msg') | unique }}
   block:
     - name: Show the host's devices
       ansible.builtin.debug:
@@ -14,10 +19,9 @@
           {{ one_time_use_survey.devices | rackwright.openstack.devices_report(cleanings=_one_time_use_cleanings) }}
           {{ _one_time_use_findings | rackwright.openstack.findings_report }}
 
-    - name: Return the records
+    - name: Return the findings
       ansible.builtin.set_stats:
         data:
-          one_time_use_cleanings: "{{ _one_time_use_cleanings }}"
           one_time_use_findings: "{{ _one_time_use_findings }}"
 
     - name: Fail if a device could not be handled

@@ -3,8 +3,9 @@
   rackwright.openstack.one_time_devices_info:
     hosts: "{{ _one_time_use_names }}"
   delegate_to: "{{ one_time_use_controller }}"
-  become: false
+  vars: {ansible_become: false}  # the keyword would lose to a variable of the group all
   register: one_time_use_surveyed
+  failed_when: one_time_use_surveyed.devices is not defined  # a hold that matches nothing must not stop the burning
 
 # A registered result would be lost when a later survey is skipped.
 - name: Keep the survey

@@ -15,7 +15,7 @@
     inventories: "{{ one_time_use_survey.burn + one_time_use_vetted.burn | default([]) }}"
     conflicts: warn
   delegate_to: "{{ one_time_use_controller }}"
-  become: false
+  vars: {ansible_become: false}
   register: one_time_use_burned
   ignore_errors: true
   when: (one_time_use_survey.burn + one_time_use_vetted.burn | default([])) | length > 0

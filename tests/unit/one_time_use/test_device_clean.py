@@ -139,6 +139,17 @@ def test_nothing_is_erased_without_the_opt_in_or_a_profile(host):
     assert (verdict(clean(host, device("burned", 5), erase=False)), host.erasures()) == (["erase-off"], [])
 
 
+def test_a_record_that_keeps_a_device_out_for_good_is_named(host):
+    clean(host, device("burned", 5))
+    without_profile, restored = (
+        clean(host, device("burned", 8), profiles=[]),
+        clean(host, device("burned", 3, minute=9)),
+    )
+    assert verdict(without_profile) + verdict(restored) == ["no-profile", "outdated-survey"]
+    for result in (without_profile, restored):
+        assert f"move {host.records / ADDRESS}.json away" in result["findings"][0]["message"]
+
+
 def test_a_failed_proof_keeps_the_device_out_and_does_not_stop_the_next(host):
     devices = device("burned", 5), device("burned", 5, SECOND, address=OTHER)
     result = clean(host, *devices, profiles=host.profiles(wipe="true"))

@@ -29,7 +29,6 @@ def survey_devices(options: Options, files: Files, run: Run) -> dict[str, Any]:
     ignored, hold = codes_named(options["ignore"]), Hold(options)
     placement = Placement(Cloud(options))
     providers = placement.providers({"required": TRAIT})
-    fail_on_error(silence(hold.unmatched(providers), ignored))
     chosen = {one["uuid"]: one for one in providers if _is_on(one, options["hosts"])}
     survey = Survey(placement, list(chosen.values()))
     devices = survey.devices(run)
@@ -41,12 +40,15 @@ def survey_devices(options: Options, files: Files, run: Run) -> dict[str, Any]:
     devices = [replace(device, held=hold.covers(chosen[device.uuid])) for device in devices]
     text = "It is in use and not reserved, so its next user would get it uncleaned. Set reserved to total."
     exposed = [Finding(Code.EXPOSED_DEVICE, None, text).about(one.provider) for one in devices if one.state == EXPOSED]
-    return {
+    findings = silence([*hold.unmatched(providers), *sorted([*survey.findings, *exposed], key=_subject)], ignored)
+    result = {
         "changed": False,
         "devices": [device.as_dict() for device in devices],
         "burn": [one.to_burn() for one in devices if one.state == EXPOSED or (one.held and one.state == FREE)],
-        "findings": as_dicts(silence(sorted([*survey.findings, *exposed], key=_subject), ignored)),
+        "findings": as_dicts(findings),
     }
+    fail_on_error(findings, result=result)  # with the devices, because burning is safe whatever the hold meant
+    return result
 
 
 def set_reserved(options: Options, files: Files, run: Run) -> dict[str, Any]:

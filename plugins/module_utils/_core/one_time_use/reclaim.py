@@ -18,7 +18,11 @@ from .records import BEGUN, FORMAT, Cleaning, InPool, LockedError, Record, Recor
 from .verdicts import Verdict, judge, sighting
 
 _NO_PROFILE = "No profile is for {} or {}, so it stays reserved. Add one, or clean and release it yourself."
-_OUTDATED = "The host knows of a later survey than this one, so it is left alone. Survey again."
+_GUARDED = " Before you release it, move {} away, or it is burned again."
+_OUTDATED = (
+    "The host knows of a later survey than this one, so it is left alone. Survey again. "
+    "If that does not help, Placement's database or a clock has gone back: stop the runs, and move {} away."
+)
 _LOST_HOLD = (
     "It was on hold when its provider was created again, so it still counts as held. "
     "Put it on hold once more; the hold then ends when you take it off."
@@ -122,7 +126,7 @@ class Reclaim:
         elif verdict is Verdict.UNPROVEN:
             result.report(Code.UNPROVEN_DEVICE, _UNPROVEN.format(device.generation))
         elif verdict is Verdict.OUTDATED:
-            result.report(Code.OUTDATED_SURVEY, _OUTDATED)
+            result.report(Code.OUTDATED_SURVEY, _OUTDATED.format(self._records.path))
         elif verdict is Verdict.KEEP:
             lost = record.seen.held_as != device.uuid
             result.report(Code.DEVICE_HELD, _LOST_HOLD if lost else "It is on hold, so it is kept as it is.")
@@ -134,7 +138,9 @@ class Reclaim:
         if not self._hardware.exists:
             result.add(procedure.refusals(self._hardware))
         elif not self._profile:
-            result.report(Code.NO_PROFILE, _NO_PROFILE.format(self._device.resource_class, self._pci_id))
+            text = _NO_PROFILE.format(self._device.resource_class, self._pci_id)
+            text += _GUARDED.format(self._records.path) if self._records.exist() else ""
+            result.report(Code.NO_PROFILE, text)
         elif not self._policy.erase:
             result.report(Code.ERASE_OFF, "It waits for its cleaning. Set erase to allow that.")
         else:
