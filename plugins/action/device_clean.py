@@ -5,4 +5,3 @@ from ..plugin_utils._action import FileAction
 
 class ActionModule(FileAction):
     shows_warnings = True
-    takes_secrets = True

@@ -26,7 +26,6 @@ class FileAction(ActionBase):
 
     _supports_async = True
     shows_warnings = False
-    takes_secrets = False
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
@@ -34,7 +33,7 @@ class FileAction(ActionBase):
             result = self.perform(self.read_files(), task_vars)
         except RackwrightError as error:
             result = {"changed": False, "findings": [], **error.result, "failed": True, "msg": str(error)}
-        if self.takes_secrets:
+        if result.get("failed"):
             result.pop("invocation", None)  # it echoes a mistyped option, with any password in it
         if self.shows_warnings and not self._task.no_log:
             _show_warnings(result)

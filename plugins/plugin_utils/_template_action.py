@@ -10,7 +10,6 @@ from ._arguments import plain
 
 class TemplateAction(FileAction):
     shows_warnings = True
-    takes_secrets = True
 
     def read_files(self) -> Files:
         files = super().read_files()

@@ -101,3 +101,15 @@ def test_a_report_is_printed_line_by_line(style):
     arguments = ("rackwright.openstack.check", "-e", "site=docs/examples/flawed")
     output = ansible_playbook(*arguments, ANSIBLE_CALLBACK_RESULT_FORMAT=style).stdout
     assert re.search(r'^ +"?m1\.rt(",)?\n +"? +ERROR', output, re.MULTILINE), output
+
+
+def test_a_secret_under_a_wrong_option_is_not_echoed(tmp_path):
+    (tmp_path / "secret").write_text("out-of-place")
+    tasks = [
+        {f"rackwright.openstack.{name}": {"password": "{{ lookup('file', 'secret') }}"}}
+        for name in MODULES
+        if name not in OFFLINE_MODULES
+    ]
+    results, output = run_tasks(tmp_path, tasks, "-vvv")
+    assert [bool(result.get("failed")) for result in results] == [True] * len(tasks)
+    assert "out-of-place" not in output + str(results)

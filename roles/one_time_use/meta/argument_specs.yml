@@ -87,7 +87,9 @@ argument_specs:
         default: []
   enable:
     short_description: Write and check Nova's [pci] settings
+    description: The first part of the role.
     options: *options
   reclaim:
     short_description: Survey, clean and release the devices
+    description: The second part of the role.
     options: *options
