@@ -34,7 +34,9 @@ def ensure(name):
             )
             shutil.rmtree(home, ignore_errors=True)
             uv("venv", "--python", sys._base_executable, home)
-            uv("pip", "install", "--python", python, "--requirements", pins)
+            # Under PYTHONDONTWRITEBYTECODE every task would compile Ansible anew. The lab's services never get it.
+            compiled = ["--compile-bytecode"] if name == "dev" else []
+            uv("pip", "install", "--python", python, "--requirements", pins, *compiled)
             stamp.write_text(wanted)
     return python
 
