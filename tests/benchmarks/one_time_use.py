@@ -1,7 +1,7 @@
 import time
 
 from tests.support.api import Api, Requests
-from tests.support.devices import Providers
+from tests.support.devices import TRAIT, Providers
 
 DEVICES, CLI_DEVICES = 1000, 10
 
@@ -15,7 +15,7 @@ def survey(bench):
     made = [providers.add(f"bench{n // 10}_0000:{n % 10:02X}:00.0", reserved=1) for n in range(DEVICES)]
     task = {"rackwright.openstack.one_time_devices_info": {"hosts": ["bench*"]}, "register": "found"}
     playbook = bench.playbook("survey", task | {"failed_when": f"found.devices | length != {DEVICES}"})
-    bench.report("requests a device, besides one listing, if none is free", _requests(bench, playbook), most=2)
+    bench.report("requests a device, besides one listing, if none is free", _requests(bench, playbook, made), most=2)
     (ours,) = bench.in_turns(playbook)
 
     began = time.perf_counter()
@@ -27,10 +27,12 @@ def survey(bench):
 
     for provider in made[::2]:
         providers.reserve(provider, 0)
-    bench.report("requests a device, besides one listing, if half are free", _requests(bench, playbook), most=2)
+    bench.report("requests a device, besides one listing, if half are free", _requests(bench, playbook, made), most=2)
 
 
-def _requests(bench, playbook):
+def _requests(bench, playbook, made):
     with Requests(bench.lab) as requests:
         bench.once(playbook)
-    return (len(requests.to("placement", "/resource_providers")) - 1) / DEVICES
+    # The lab's Nova may be running, and reads its own providers now and then.
+    ours = [line for line in requests.to("placement", "/") if any(word in line for word in (TRAIT, *made))]
+    return (len(ours) - 1) / DEVICES
