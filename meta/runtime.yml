@@ -8,7 +8,9 @@ action_groups:
     - flavor_fit_info
     - flavors
     - flavors_info
+    - metadata_ports_info
     - metadefs
     - node_traits
     - one_time_devices_info
     - placement_reserved
+    - server_devices

@@ -39,5 +39,5 @@ options:
     description: Internal. The action plugin puts the files that it has read here.
     type: str
 notes:
-  - Runs on the compute host, and takes no cloud credential.
+  - Runs on the managed host, and takes no cloud credential.
 """

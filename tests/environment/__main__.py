@@ -11,6 +11,7 @@ try:
         compile_pins()
     elif sys.argv[1] == "system":
         system.require(*system.ALL)
+        system.require_libvirt_python()
     else:
         ensure(sys.argv[1])
 except SetupError as error:

@@ -5,13 +5,20 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from . import SetupError, locked, run
+from . import HOMES, SetupError, ensure, locked, run, uv
 
 BROKER = ("rabbitmq-server",)
 JAVA = ("default-jre-headless",)
 GUEST = ("qemu-system-x86", "kmod", "zstd")
 NVME = ("nvme-cli", "dmsetup", "e2fsprogs", "fdisk")
-ALL = (*BROKER, *JAVA, *GUEST, *NVME)
+LIBVIRT = ("libvirt-daemon", "libvirt-daemon-driver-qemu", "qemu-system-x86", "qemu-utils")
+LIBVIRT_BINDING = ("libvirt-dev", "pkg-config", "gcc", "python3-dev")
+UDEV = ("udev", "iproute2")
+DRIVE_IMAGES = ("xorriso", "mtools", "dosfstools")
+DATAPATH = ("openvswitch-switch", "haproxy", "iproute2", "ethtool", "openssl")
+UNITS = ("systemd",)
+ALL = (*BROKER, *JAVA, *GUEST, *NVME, *LIBVIRT, *LIBVIRT_BINDING, *UDEV, *DRIVE_IMAGES, *DATAPATH, *UNITS)
+LIBVIRT_PYTHON = "libvirt-python==11.10.0"
 
 # Package scripts ask this file before they start a service, and 101 means no.
 _POLICY = Path("/usr/sbin/policy-rc.d")
@@ -30,13 +37,23 @@ apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "$@"
 def require(*packages):
     """For programs that must be in their usual place. Needs root or sudo, unless they are installed already."""
     with locked("apt"):
-        missing = [name for name in packages if not _is_installed(name)]
+        missing = [name for name in dict.fromkeys(packages) if not _is_installed(name)]
         if not missing:
             return
         if not shutil.which("apt-get") or (os.geteuid() and not shutil.which("sudo")):
             raise SetupError(f"These system packages are needed: {' '.join(missing)}. Install them as root.")
         print(f"Installing the system packages {' '.join(missing)} (no daemon is started)", flush=True)
         run(*(["sudo"] if os.geteuid() else []), "sh", "-c", _INSTALL, "sh", *missing)
+
+
+def require_libvirt_python():
+    """It has no wheel, and its build needs system packages. So it is not among the pins, which need no root."""
+    python = ensure("dev")
+    with locked("libvirt-python"):
+        if not any(HOMES["dev"].glob("lib/*/site-packages/libvirt.py")):
+            require(*LIBVIRT_BINDING)
+            print(f"Building {LIBVIRT_PYTHON} into .venv", flush=True)
+            uv("pip", "install", "--python", python, "--compile-bytecode", LIBVIRT_PYTHON)
 
 
 def _is_installed(package):

@@ -18,7 +18,7 @@ MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("*.py"))
 FILTERS = sorted(path.stem for path in (ROOT / "plugins/filter").glob("*.py"))
 OFFLINE_MODULES = [name for name in MODULES if not hasattr(plugin(f"modules.{name}"), "main")]
 CLOUD_MODULES = [name for name in MODULES if hasattr(plugin(f"modules.{name}"), "run_module")]
-AREAS = {"flavors", "deploy_templates", "one_time_use"}
+AREAS = {"flavors", "deploy_templates", "one_time_use", "device_tags", "datapath"}
 
 
 def run(program, *arguments, **variables):

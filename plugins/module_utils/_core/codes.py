@@ -117,6 +117,41 @@ class Code(Enum):
     UNPROVEN_DEVICE = WARNING, "A device is in the pool, and the host's record does not show it clean."
     BAD_RECORD = BLOCKER, "The host's record of the device cannot be read or written."
 
+    # Device role tags and their document
+    INVALID_TAG = BLOCKER, "A tag is empty, has more than 60 characters, or holds a comma or a slash."
+    REPEATED_TAG = BLOCKER, "Two devices of one type have the same tag, so a guest cannot tell which is meant."
+    UNMATCHED_TAG = BLOCKER, "A tag names no device of the domain, or more than one."
+    INVALID_DEVICE = ERROR, "An entry of a device metadata document breaks the schema."
+    UNMATCHABLE_DEVICE = WARNING, "A guest may not find the device for sure: its serial or MAC is missing or shared."
+    STALE_TAG = WARNING, "A stored tag names a device that the domain no longer has."
+    UNKNOWN_DOMAIN = BLOCKER, "No libvirt domain has the stated name or UUID."
+    NOVA_DOMAIN = BLOCKER, "Nova owns the domain, and would drop its tags. With force this is a warning."
+    UNREADABLE_DOMAIN = BLOCKER, "The XML of a domain, or what is stored in it, cannot be read."
+
+    # Tagged devices of a server
+    UNKNOWN_RESOURCE = BLOCKER, "No server, volume, port or network, or more than one, answers to the name."
+    NOT_ATTACHABLE = BLOCKER, "The state of the server or the device does not allow the attach or detach."
+    NEEDS_DETACH = BLOCKER, "The change needs the device detached, and that is not allowed."
+    WOULD_BE_LOST = BLOCKER, "Nova would delete the device at the detach, or it could not be attached again as it was."
+    RETAG_RESUMED = WARNING, "An earlier run stopped between a detach and its attach."
+    OUTDATED_DRIVE = WARNING, "The server has a config drive, which Nova does not rewrite when a device is attached."
+
+    # Roles in a guest
+    UNRESOLVED_DEVICE = WARNING, "No device of the guest is surely the tagged one, so the role gets no name."
+    SOURCE_FAILED = WARNING, "A source of the document gave no usable answer, and another one was used."
+    NAME_PENDING = WARNING, "A NIC cannot get the name of its role now."
+
+    # Metadata datapath
+    AMBIGUOUS_PORT = BLOCKER, "Two ports share what tells their requests apart, so neither is served."
+    UNSURE_IDENTITY = WARNING, "The sources do not agree on whose port this is, or do not know. It is not diverted."
+    PORT_NOT_READY = WARNING, "The port is not on the integration bridge, or has no working VLAN. It is not diverted."
+    RANGE_FULL = BLOCKER, "The provider range has no address left for the port."
+    FLOW_CLASH = BLOCKER, "A foreign flow has the match and priority of one of ours, and is left in place."
+    DATAPATH_DRIFT = ERROR, "A part of the datapath is missing, or is not as its settings say."
+    NOVA_REFUSES = ERROR, "Nova's metadata service cannot be reached, or does not accept the signed request."
+    NO_RECONCILER = WARNING, "The divert flows are on a lease, and no reconciler runs to renew it."
+    WEAK_SETTING = WARNING, "A setting of the proxy works, but gives up a protection."
+
     def __init__(self, level: str, meaning: str) -> None:
         self.severity = WARNING if level == WARNING else ERROR
         self.blocks_writes = level == BLOCKER

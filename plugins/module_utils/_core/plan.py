@@ -25,6 +25,24 @@ class Change(Protocol):
         """Before and after, without secrets. A side that does not exist is empty."""
 
 
+@dataclass(frozen=True)
+class PartChange:
+    """A change to one part of a host, such as a file or a bridge."""
+
+    name: str
+    before: Mapping[str, Any]
+    after: Mapping[str, Any]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "action": "update" if self.before and self.after else "create" if self.after else "delete",
+        }
+
+    def sides(self) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
+        return self.before, self.after
+
+
 AnyChange = TypeVar("AnyChange", bound=Change)
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")

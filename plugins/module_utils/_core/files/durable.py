@@ -1,9 +1,10 @@
-"""Write files that outlast a kill or a power cut, and that only their owner can read."""
+"""Write files that outlast a kill or a power cut, and that by default only their owner can read."""
 
 from __future__ import annotations
 
 import json
 import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,22 @@ def write_json(path: Path, data: Any) -> None:
     draft = path.with_suffix(".draft")
     _write(draft, "w", json.dumps(data, indent=2))
     draft.replace(path)
+    sync_folder(path.parent)
+
+
+def write_bytes(path: Path, content: bytes, mode: int = 0o600) -> None:
+    """As write_json. The draft is hidden, so that no program which reads a whole folder takes it."""
+    handle, draft = tempfile.mkstemp(".draft", f".{path.name}-", path.parent)
+    try:
+        with open(handle, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fchmod(handle, mode)
+            os.fsync(handle)
+        os.replace(draft, path)
+    except OSError:
+        os.unlink(draft)
+        raise
     sync_folder(path.parent)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -12,10 +11,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from ...commands import find_program
 from .trouble import DeviceError
 
-# Without a login shell, PATH may lack the folders that hold nvme and modprobe.
-_SYSTEM_PATH = "/usr/local/sbin:/usr/sbin:/sbin"
 _GRACE = 2
 
 
@@ -39,11 +37,11 @@ class Runner(NamedTuple):
         variables: Mapping[str, str] | None = None,
     ) -> int | None:
         """The exit status, or None if the time ran out."""
-        program = _find(argv[0])
+        program = find_program(argv[0])
         if program is None:
             raise DeviceError(f"{Path(argv[0]).name} is not an executable on this host. Install it, or give its path.")
         # If we are killed, timeout(1) still ends a child that hangs, which would otherwise keep the lock for ever.
-        warden = _find("timeout")
+        warden = find_program("timeout")
         child = subprocess.Popen(
             [*([warden, "-s", "KILL", str(timeout + _GRACE)] if warden else []), program, *argv[1:]],
             stdin=stdin or subprocess.DEVNULL,
@@ -83,7 +81,3 @@ class Runner(NamedTuple):
         done = self.output(["tee", str(path)], timeout, f"{text}\n".encode())
         if done.status:
             raise DeviceError(f"the kernel refused a write ({done.complaint}). See its log.")
-
-
-def _find(program: str) -> str | None:
-    return shutil.which(program, path=f"{os.environ.get('PATH', os.defpath)}:{_SYSTEM_PATH}")

@@ -1,0 +1,11 @@
+from __future__ import annotations
+
+from ..module_utils._core.files.parcel import Files
+from ..plugin_utils._action import FileAction
+from ..plugin_utils._program import PROGRAMS, build
+
+
+class ActionModule(FileAction):
+    def read_files(self) -> Files:
+        name = str(self._task.args.get("name"))
+        return {"program": [(name, build(name))]} if name in PROGRAMS else {}
