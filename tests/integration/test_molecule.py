@@ -1,20 +1,8 @@
 """Each role's molecule scenario, on the lab."""
 
-import subprocess
-
-from tests.environment import ROOT
 from tests.support.devices import LAB_ADDRESSES
 from tests.support.jobs import run_job
-from tests.support.playbooks import BIN, environment
-
-
-def molecule(scenario, lab, scratch, **more):
-    variables = environment(lab, MOLECULE_GLOB="tests/molecule/*/molecule.yml", MOLECULE_EPHEMERAL_DIRECTORY=scratch)
-    del variables["ANSIBLE_CONFIG"]
-    command = [BIN / "molecule", "test", "--scenario-name", scenario]
-    variables |= more
-    done = subprocess.run(command, cwd=ROOT, env=variables, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+from tests.support.molecule import molecule
 
 
 def test_flavors(lab, nova, tmp_path):
