@@ -1,0 +1,154 @@
+"""The `devices` of a meta_data.json. Only the standard library may be used here: guests run this file too."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from ..codes import Code
+from ..errors import InputError
+from ..findings import Finding, listed
+from ..spelling import closest
+from ..values import shown
+from .schema import ADDRESSES, DISK, HIGHEST_VLAN, MAC, NIC, NONE, address_pattern
+from .tags import tag_faults
+
+MAX_DEVICES = 10_000
+
+
+@dataclass(frozen=True)
+class Device:
+    """What is not known is None, also where Nova writes "none" for an address. `mac` is in lower case."""
+
+    type: str
+    bus: str
+    address: str | None = None
+    serial: str | None = None
+    mac: str | None = None
+    path: str | None = None
+    devname: str | None = None
+    vlan: int | None = None
+    vf_trusted: bool | None = None
+    tags: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        name = self.mac or self.serial or self.path or self.devname or self.address
+        return f"{self.type} {shown(name)}" if name else f"{self.type} on the bus {self.bus}"
+
+    def as_dict(self) -> dict[str, Any]:
+        stated = {name: value for name, value in vars(self).items() if value is not None and name != "tags"}
+        return {**stated, "tags": list(self.tags)} if self.tags else stated
+
+
+FIELDS = tuple(field.name for field in fields(Device))
+
+
+def read_devices(data: Any, source: str) -> tuple[list[Device], list[Finding]]:
+    """An entry that breaks the schema is reported and left out. Devices with a repeated tag are reported and kept.
+
+    Raises InputError for what is no such document at all. Before 2016-06-30 it had no `devices`: that is no device.
+    """
+    if not isinstance(data, dict):
+        raise InputError(f"{source} is {shown(data)}, not a meta_data.json. Give a mapping with the key devices.")
+    entries = data.get("devices", [])
+    if not isinstance(entries, list):
+        raise InputError(f"{source}: devices is {shown(entries)}. Give a list.")
+    if len(entries) > MAX_DEVICES:
+        raise InputError(f"{source} lists more than the limit of {MAX_DEVICES:,} devices. Give one server's document.")
+    devices, findings = [], []
+    for number, entry in enumerate(entries):
+        faults = [fault.about(f"{source}, devices[{number}]") for fault in _faults(entry)]
+        findings += faults
+        if not faults:
+            devices.append(_device(entry))
+    return devices, findings + [found.about(source) for found in repeated_tags(devices)]
+
+
+def are_one_disk(devices: Sequence[Device]) -> bool:
+    """Views of one disk, as a Xen guest has: the same serial, each on a bus of its own."""
+    return (
+        all(device.type == DISK and device.serial for device in devices)
+        and len({device.serial for device in devices}) == 1
+        and len({device.bus for device in devices}) == len(devices)
+    )
+
+
+def repeated_tags(devices: Sequence[Device]) -> list[Finding]:
+    """The key of each finding is the tag."""
+    bearers: dict[tuple[str, str], list[Device]] = {}
+    for device in devices:
+        for tag in device.tags:
+            bearers.setdefault((device.type, tag), []).append(device)
+    return [
+        Finding(
+            Code.REPEATED_TAG,
+            tag,
+            f"the tag {shown(tag)} is on {listed([device.label for device in group])}, "
+            "so a guest cannot tell which is meant. Give each its own tag.",
+        )
+        for (_, tag), group in bearers.items()
+        if len(group) > 1 and not are_one_disk(group)
+    ]
+
+
+def _device(entry: dict[str, Any]) -> Device:
+    stated = {name: entry[name] for name in FIELDS if entry.get(name) not in (None, "")}
+    if stated.get("address") == NONE:
+        del stated["address"]
+    for name, tidied in (("mac", str.lower), ("vlan", int), ("tags", lambda tags: tuple(dict.fromkeys(tags)))):
+        if name in stated:
+            stated[name] = tidied(stated[name])
+    return Device(**stated)
+
+
+def _faults(entry: Any) -> Iterator[Finding]:
+    """What the schema refuses, in words. A test holds the two equal."""
+    if not isinstance(entry, dict):
+        yield Finding(Code.INVALID_DEVICE, None, f"the entry is {shown(entry)}. Give a mapping with type and bus.")
+        return
+    for name, choices in (("type", (NIC, DISK)), ("bus", tuple(ADDRESSES))):
+        if not (isinstance(entry.get(name), str) and entry[name]):
+            yield _fault(entry, name, f"Give one of {', '.join(choices)}.")
+    for name in ("address", "serial", "path", "devname"):
+        if not isinstance(entry.get(name), (str, type(None))):
+            yield _fault(entry, name, "Give it as text, in quotes.")
+    yield from _address_faults(entry)
+    yield from _nic_faults(entry)
+    tags = entry.get("tags")
+    if isinstance(tags, list) and all(isinstance(tag, str) for tag in tags):
+        yield from (fault._replace(key="tags") for tag in tags for fault in tag_faults(tag))
+    elif tags is not None:
+        yield _fault(entry, "tags", "Give a list of tags, each as text.")
+
+
+def _address_faults(entry: dict[str, Any]) -> Iterator[Finding]:
+    bus, address = entry.get("bus"), entry.get("address")
+    if not (isinstance(bus, str) and bus in ADDRESSES and isinstance(address, str)):
+        return
+    if not re.fullmatch(address_pattern(bus), address):
+        mended = [
+            one for one in (address.lower(), f"0000:{address.lower()}") if re.fullmatch(address_pattern(bus), one)
+        ]
+        advice = f"On the bus {bus}, write it like {ADDRESSES[bus].example}." if bus != NONE else "Leave it out."
+        yield _fault(entry, "address", advice, *mended)
+
+
+def _nic_faults(entry: dict[str, Any]) -> Iterator[Finding]:
+    mac, vlan = entry.get("mac"), entry.get("vlan")
+    if (mac is not None or entry.get("type") == NIC) and not (isinstance(mac, str) and re.fullmatch(MAC, mac)):
+        yield _fault(entry, "mac", "Give the NIC's address, like 52:54:00:12:34:56.")
+    if vlan is not None and not (type(vlan) in (int, float) and 0 <= vlan <= HIGHEST_VLAN and vlan == int(vlan)):
+        yield _fault(entry, "vlan", f"Give a number from 0 to {HIGHEST_VLAN}, without quotes.")
+    if not isinstance(entry.get("vf_trusted"), (bool, type(None))):
+        yield _fault(entry, "vf_trusted", "Give true or false, without quotes.")
+
+
+def _fault(entry: dict[str, Any], name: str, advice: str, suggestion: str | None = None) -> Finding:
+    if name in entry:
+        return Finding(Code.INVALID_DEVICE, name, f"{name} is {shown(entry[name])}. {advice}", suggestion)
+    typed = closest(name, [word for word in entry if word not in FIELDS])
+    advice = f"Is {shown(typed)} meant to be {name}?" if typed else advice
+    return Finding(Code.INVALID_DEVICE, name, f"{name} is missing. {advice}")

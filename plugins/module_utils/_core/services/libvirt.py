@@ -1,0 +1,107 @@
+"""libvirt, through libvirt-python."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+from ..errors import MissingLibraryError, RackwrightError
+
+
+class LibvirtError(RackwrightError):
+    """`code` is one of libvirt's VIR_ERR_ numbers."""
+
+    def __init__(self, message: str, code: int | None) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+@cache
+def binding() -> Any:
+    """The libvirt module, told not to print each error as well as raise it."""
+    try:
+        import libvirt
+    except ImportError:
+        raise MissingLibraryError("libvirt-python", sys.executable) from None
+    libvirt.registerErrorHandler(lambda *_: None, None)
+    return libvirt
+
+
+@contextmanager
+def trying_to(purpose: str, advice: str = "See libvirt's log.") -> Iterator[None]:
+    """`purpose` follows "Could not"."""
+    libvirt = binding()
+    try:
+        yield
+    except libvirt.libvirtError as error:
+        cause = " ".join(str(error).split()).rstrip(".")
+        raise LibvirtError(f"Could not {purpose}: {cause}. {advice}", error.get_error_code()) from None
+
+
+class Domain:
+    """`handle` is libvirt's own virDomain."""
+
+    def __init__(self, handle: Any) -> None:
+        self.handle = handle
+        self.name: str = handle.name()
+        self.uuid: str = handle.UUIDString()
+
+    def xml(self, *, inactive: bool = False) -> str | None:
+        """As it runs now, or with `inactive` as it will start next. None if it has vanished. Holds no password."""
+        text: str | None = self._read("XMLDesc", binding().VIR_DOMAIN_XML_INACTIVE if inactive else 0)
+        return text
+
+    def is_persistent(self) -> bool:
+        return bool(self._read("isPersistent"))
+
+    def set_metadata(self, prefix: str, namespace: str, xml: str | None, *, live: bool, config: bool) -> None:
+        """Replace the one element of a namespace below <metadata>. None removes it."""
+        libvirt = binding()
+        flags = live * libvirt.VIR_DOMAIN_AFFECT_LIVE | config * libvirt.VIR_DOMAIN_AFFECT_CONFIG
+        with trying_to(f"write the metadata of the domain {self.name}"):
+            self.handle.setMetadata(libvirt.VIR_DOMAIN_METADATA_ELEMENT, xml, prefix, namespace, flags)
+
+    def _read(self, method: str, *arguments: int) -> Any:
+        try:
+            with trying_to(f"read the domain {self.name}"):
+                return getattr(self.handle, method)(*arguments)
+        except LibvirtError as error:
+            if error.code != binding().VIR_ERR_NO_DOMAIN:
+                raise
+        return None
+
+
+class Libvirt:
+    """A context manager. `connection` is libvirt's own virConnect."""
+
+    def __init__(self, uri: str, *, writing: bool = False) -> None:
+        libvirt = binding()
+        self.uri = uri
+        with trying_to(f"connect to libvirt at {uri}", "Check the URI, that libvirt runs, and that you may use it."):
+            self.connection: Any = libvirt.open(uri) if writing else libvirt.openReadOnly(uri)
+
+    def __enter__(self) -> Libvirt:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with suppress(binding().libvirtError):  # the daemon has gone already
+            self.connection.close()
+
+    def domains(self, *, only_running: bool = False) -> list[Domain]:
+        """By name, in one request. A paused domain counts as running."""
+        flags = binding().VIR_CONNECT_LIST_DOMAINS_ACTIVE if only_running else 0
+        with trying_to(f"list the domains of {self.uri}"):
+            return sorted(map(Domain, self.connection.listAllDomains(flags)), key=lambda domain: domain.name)
+
+    def described(self, *, only_running: bool = False) -> Iterator[tuple[Domain, str]]:
+        """Each domain with its XML, but for those that vanish meanwhile."""
+        for domain in self.domains(only_running=only_running):
+            xml = domain.xml()
+            if xml is not None:
+                yield domain, xml
