@@ -3,6 +3,7 @@ import pytest
 from tests.lab import Lab
 from tests.support.api import Api
 from tests.support.devices import Providers, SimulatedHost
+from tests.support.servers import Project
 
 
 @pytest.fixture(scope="session")
@@ -31,6 +32,14 @@ def nova(lab, api):
     yield api
     api.delete_servers()
     api.delete_flavors()
+
+
+@pytest.fixture
+def project(nova):
+    """The admin's project, in which to boot servers that have Neutron ports."""
+    made = Project(nova)
+    yield made
+    made.clear()
 
 
 @pytest.fixture

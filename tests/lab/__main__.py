@@ -10,6 +10,7 @@ import time
 from tests.environment import ROOT, SetupError
 
 from . import Lab, LabError
+from .services import SERVICES
 
 HOME = ROOT / ".lab"
 
@@ -46,7 +47,8 @@ def _supervise(owner, announce):
     began = time.monotonic()
     with Lab(HOME, lambda message: print(f"[{time.monotonic() - began:3.0f} s] {message}", flush=True)) as lab:
         print("Starting the lab.", flush=True)
-        lab.start()
+        lab.start(*SERVICES)
+        print(f"Nova's metadata API is at 127.0.0.1:{lab.metadata_port}, with the secret {lab.metadata_secret}")
         print(f"export OS_CLIENT_CONFIG_FILE='{lab.clouds_file}' OS_CLOUD=lab", flush=True)
         os.setsid()
         nowhere = os.open(os.devnull, os.O_RDWR)

@@ -1,6 +1,7 @@
 """Start and stop the services of one lab."""
 
 import configparser
+import hashlib
 import json
 import os
 import socket
@@ -18,6 +19,7 @@ from .services import SERVICES
 
 RUNTIME = Path(__file__).resolve().parent / "runtime"
 PASSWORD = "lab-password"
+METADATA_SECRET = "lab-metadata-secret"
 REGION = "RegionOne"
 START_SECONDS = 300
 
@@ -30,7 +32,8 @@ def lab_python():
     """The interpreter that holds OpenStack's own code. Every process of it is confined to loopback."""
     python = environment.ensure("lab")
     hook = next(python.parents[1].glob("lib/python*/site-packages")) / "lab-runtime.pth"
-    wanted = f"{RUNTIME}\nimport loopback_only\n"
+    # Importing OpenStack makes millions of objects that stay, which the collector would walk again and again.
+    wanted = f"{RUNTIME}\nimport loopback_only\nimport gc; gc.set_threshold(100_000)\n"
     if not hook.exists() or hook.read_text() != wanted:
         hook.write_text(wanted)
     return python
@@ -51,8 +54,10 @@ class Lab:
         self._processes = {}
         self._ready = {}
         # Bound at once, so that nothing else can take a port before its service starts.
-        self._reserved = {name: _reserve_port() for name in SERVICES}
+        names = [name for service in SERVICES.values() for name in (service.name, *service.side_applications)]
+        self._reserved = {name: _reserve_port() for name in names}
         self._ports = {name: holder.getsockname()[1] for name, holder in self._reserved.items()}
+        self.metadata_port, self.metadata_secret = self._ports["metadata"], METADATA_SECRET  # served by "nova"
         for folder in (self.etc, self.state, self.logs):
             folder.mkdir(parents=True, exist_ok=True)
         self.access_log.touch()
@@ -65,8 +70,9 @@ class Lab:
         self.stop()
 
     def start(self, *names):
-        """Start these services and what they need, side by side. With no name, start all."""
-        missing = [name for name in _with_needs(names or SERVICES) if name not in self._ready]
+        """Start these services and what they need, side by side. With no name, all but those on request."""
+        names = names or [name for name, service in SERVICES.items() if not service.on_request]
+        missing = [name for name in _with_needs(names) if name not in self._ready]
         self._ready.update({name: threading.Event() for name in missing})
         with ThreadPoolExecutor(len(missing) or 1) as pool:
             list(pool.map(self._bring_up, missing))
@@ -90,10 +96,28 @@ class Lab:
         return {"auth_type": "password", "region_name": REGION, **self._auth("admin", project_name="admin")}
 
     def database(self, name):
-        path = self.state / f"{name}.db"
-        with closing(sqlite3.connect(path)) as connection:
-            connection.execute("pragma journal_mode=wal")
-        return {"connection": f"sqlite:///{path}?timeout=60", "sqlite_synchronous": "false"}
+        """The path is relative to the services' working folder, because Nova stores it and databases are copied."""
+        self.execute(name, "pragma journal_mode=wal")
+        return {"connection": f"sqlite:///{name}.db?timeout=60", "sqlite_synchronous": "false"}
+
+    def execute(self, database, statement, *values):
+        with closing(sqlite3.connect(self.state / f"{database}.db", timeout=60)) as connection, connection:
+            connection.execute(statement, values)
+
+    def fill(self, databases, *commands):
+        """Run the commands that fill empty databases, or copy what they made for an earlier lab."""
+        kept = self.python.parents[1] / "databases" / _recipe()
+        with environment.locked(f"database-{databases[0]}"):
+            if all((kept / f"{name}.db").exists() for name in databases):
+                for name in databases:
+                    _copy_database(kept / f"{name}.db", self.state / f"{name}.db")
+                return
+            for command in commands:
+                self.run(*command)
+            kept.mkdir(parents=True, exist_ok=True)
+            for name in databases:
+                _copy_database(self.state / f"{name}.db", kept / f"{name}.draft")
+                (kept / f"{name}.draft").replace(kept / f"{name}.db")
 
     def run(self, service, program, *arguments):
         """Run a program of the lab's environment to its end, with its output in the service's log."""
@@ -111,7 +135,8 @@ class Lab:
                 self._ready[needed].wait()
                 if needed not in self._processes or self._processes[needed].poll() is not None:
                     raise self._failure(needed, "is not running")
-            command = [self.python, "-m", "serve", name, service.application, self._ports[name], self.access_log]
+            ports = [f"{one}={self._ports[one]}" for one in (name, *service.side_applications)]
+            command = [self.python, "-m", "serve", service.application, self.access_log, *ports]
             self._processes[name] = self._spawn(name, command)
             self._await_port(name)
             self.run(name, "python", "-m", "enrol", name, service.catalog_type, self.url(name))
@@ -179,6 +204,17 @@ class Lab:
         }
         clouds = {name: {"region_name": REGION, "auth": auth} for name, auth in logins.items()}
         self.clouds_file.write_text(json.dumps({"clouds": clouds}, indent=2) + "\n")
+
+
+def _recipe():
+    """Changes with any file that says how a database is filled. A new environment drops the copies with itself."""
+    sources = [*sorted(RUNTIME.with_name("services").glob("*.py")), *sorted(RUNTIME.glob("*_schema.py"))]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+
+
+def _copy_database(source, target):
+    with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target)) as copy:
+        original.backup(copy)
 
 
 def _reserve_port():

@@ -22,9 +22,9 @@ class Api:
             name: session.Session(identity.v3.Password(**one["auth"])) for name, one in self.clouds.items()
         }
 
-    def __call__(self, service, method, path, body=None, **options):
+    def __call__(self, service, method, path, body=None, cloud=None, **options):
         headers = {"OpenStack-API-Version": _VERSIONS[service]} if service in _VERSIONS else {}
-        login = self._sessions["lab-system" if service == "ironic" else "lab"]
+        login = self._sessions[cloud or ("lab-system" if service == "ironic" else "lab")]
         options |= {"headers": headers | options.get("headers", {})} | ({} if body is None else {"json": body})
         response = login.request(self.lab.url(service) + path, method, **options)
         return response.json() if response.content else None
@@ -131,10 +131,10 @@ class Api:
     def project(self, name):
         return self("keystone", "GET", f"/projects?name={name}")["projects"][0]["id"]
 
-    def boot(self, name, flavor_id):
+    def boot(self, name, flavor_id, cloud=None, **fields):
         """The server, once it is active or has failed."""
-        body = {"server": {"name": name, "flavorRef": flavor_id, "imageRef": self._image, "networks": "none"}}
-        server_id = self("nova", "POST", "/servers", body)["server"]["id"]
+        body = {"name": name, "flavorRef": flavor_id, "imageRef": self.image, "networks": "none", **fields}
+        server_id = self("nova", "POST", "/servers", {"server": body}, cloud)["server"]["id"]
         for _ in range(300):
             server = self("nova", "GET", f"/servers/{server_id}")["server"]
             if server["status"] != "BUILD":
@@ -143,8 +143,9 @@ class Api:
         raise TimeoutError(name)
 
     @cached_property
-    def _image(self):
-        image = self("glance", "POST", "/v2/images", {"disk_format": "raw", "container_format": "bare"})["id"]
+    def image(self):
+        fields = {"name": "empty", "disk_format": "raw", "container_format": "bare", "visibility": "public"}
+        image = self("glance", "POST", "/v2/images", fields)["id"]
         headers = {"Content-Type": "application/octet-stream"}
         self("glance", "PUT", f"/v2/images/{image}/file", data=bytes(1024), headers=headers)
         return image

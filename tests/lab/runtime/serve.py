@@ -1,4 +1,4 @@
-"""python -m serve NAME MODULE PORT ACCESS_LOG: serve one WSGI application on loopback."""
+"""python -m serve MODULE ACCESS_LOG NAME=PORT...: serve a module's "application", and then its named ones."""
 
 import importlib
 import os
@@ -37,16 +37,25 @@ def with_access_log(name, application, log):
 
 
 def main():
-    name, module, port, access_log = sys.argv[1:]
+    module, access_log, *listeners = sys.argv[1:]
     del sys.argv[1:]  # the services parse the command line as their own
+    (name, port), *sides = (listener.split("=") for listener in listeners)
     threading.Thread(target=exit_with_owner, daemon=True).start()
-    application = importlib.import_module(module).application
+    loaded = importlib.import_module(module)
     if name != "keystone":  # it nests transactions on two connections, and would wait for itself
         lock_sqlite_at_begin()
     from cheroot import wsgi
 
     log = os.open(access_log, os.O_WRONLY | os.O_APPEND)
-    wsgi.Server(("127.0.0.1", int(port)), with_access_log(name, application, log), request_queue_size=64).start()
+
+    def listen(name, port, application):
+        server = wsgi.Server(("127.0.0.1", int(port)), with_access_log(name, application, log), request_queue_size=64)
+        server.prepare()
+        return server
+
+    for side, side_port in sides:  # first, because the owner takes an open main port for a ready service
+        threading.Thread(target=listen(side, side_port, getattr(loaded, side)).serve, daemon=True).start()
+    listen(name, port, loaded.application).serve()
 
 
 try:

@@ -16,7 +16,7 @@ def settings(lab):
 
 def prepare(lab):
     shutil.copy(lab.python.parents[1] / "etc/glance/glance-api-paste.ini", lab.etc)
-    lab.run("glance", "glance-manage", "--config-file", lab.etc / "glance-api.conf", "db", "sync")
+    lab.fill(["glance"], ("glance", "glance-manage", "--config-file", lab.etc / "glance-api.conf", "db", "sync"))
 
 
 SERVICE = Service("glance", "image", "", "glance.wsgi.api", "glance-api.conf", settings, prepare)

@@ -29,7 +29,7 @@ def settings(lab):
 
 
 def prepare(lab):
-    lab.run("ironic", "ironic-dbsync", "--config-file", lab.etc / "ironic.conf", "create_schema")
+    lab.fill(["ironic"], ("ironic", "ironic-dbsync", "--config-file", lab.etc / "ironic.conf", "create_schema"))
 
 
 SERVICE = Service("ironic", "baremetal", "", "ironic_all_in_one", "ironic.conf", settings, prepare)

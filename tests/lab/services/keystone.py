@@ -24,14 +24,14 @@ def prepare(lab):
         (keys / index).write_bytes(base64.urlsafe_b64encode(os.urandom(32)))
     login = lab.credentials()
     manage = ("keystone", "keystone-manage", "--config-file", lab.etc / "keystone.conf")
-    lab.run(*manage, "db_sync")
-    lab.run(
-        *manage,
+    bootstrap = (
         "bootstrap",
         f"--bootstrap-password={login['password']}",
         f"--bootstrap-region-id={login['region_name']}",
         f"--bootstrap-public-url={login['auth_url']}",
     )
+    lab.fill(["keystone"], (*manage, "db_sync"), (*manage, *bootstrap))
+    lab.execute("keystone", "update endpoint set url = ?", login["auth_url"])  # a copy has another lab's port
 
 
 SERVICE = Service("keystone", "identity", "/v3", "keystone.wsgi.api", "keystone.conf", settings, prepare, needs=())

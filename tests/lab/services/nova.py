@@ -15,7 +15,7 @@ def settings(lab):
             "my_ip": "127.0.0.1",
             "transport_url": "fake:/",
             "state_path": lab.state,
-            "compute_driver": "fake.PciDriver",
+            "compute_driver": "fake.LabDriver",
         },
         "api_database": lab.database("nova_api"),
         "database": lab.database("nova_cell1"),
@@ -25,7 +25,15 @@ def settings(lab):
         "vnc": {"enabled": False},
         "quota": {"driver": "nova.quota.NoopQuotaDriver"},
         "placement": {"valid_interfaces": "public", **lab.credentials()},
-        "neutron": {"endpoint_override": lab.url("neutron"), **lab.credentials()},
+        "neutron": {
+            "endpoint_override": lab.url("neutron"),
+            "service_metadata_proxy": True,
+            "metadata_proxy_shared_secret": lab.metadata_secret,
+            **lab.credentials(),
+        },
+        "api": {"metadata_cache_expiration": 0},
+        "cinder": {"endpoint_template": lab.url("cinder"), **lab.credentials()},
+        "service_user": {"send_service_user_token": True, **lab.credentials()},  # or Cinder refuses to detach
         "glance": {"endpoint_override": lab.url("glance")},
     }
 
@@ -33,9 +41,19 @@ def settings(lab):
 def prepare(lab):
     shutil.copy(lab.python.parents[1] / "etc/nova/api-paste.ini", lab.etc)
     (lab.state / "compute_id").write_text(str(uuid.uuid4()))
-    lab.run("nova", "python", "-m", "nova_schema", lab.etc / "nova.conf", lab.database("nova_cell0")["connection"])
+    cell0 = lab.database("nova_cell0")["connection"]
+    schema = ("nova", "python", "-m", "nova_schema", lab.etc / "nova.conf", cell0)
+    lab.fill(["nova_api", "nova_cell0", "nova_cell1"], schema)
 
 
 SERVICE = Service(
-    "nova", "compute", "/v2.1", "nova_all_in_one", "nova.conf", settings, prepare, needs=("keystone", "placement")
+    "nova",
+    "compute",
+    "/v2.1",
+    "nova_all_in_one",
+    "nova.conf",
+    settings,
+    prepare,
+    needs=("keystone", "placement"),
+    side_applications=("metadata",),
 )

@@ -12,3 +12,5 @@ class Service:
     settings: Callable  # lab -> {section: {option: value}}
     prepare: Callable  # lab -> None; runs while the services that it needs are still starting
     needs: tuple = ("keystone",)
+    side_applications: tuple = ()  # more WSGI applications of that module, each with a port of its own
+    on_request: bool = False  # started only when it is named
