@@ -1,0 +1,144 @@
+"""haproxy's configuration. It holds no port and no secret, so neither needs a reload."""
+
+from __future__ import annotations
+
+import sys
+
+from ...errors import MissingLibraryError
+from ..model import SERVICE_PORT, Provider
+from ..ports import as_fixed_ip
+from .settings import ProxySettings, with_port
+
+# Relative to the folder that haproxy starts in. So no folder's name has to be quoted, or to fit a socket address.
+CONFIG_FILE = "haproxy.cfg"
+MAP_FILE = "haproxy.map"
+CLIENT_FILE = "haproxy-client.pem"
+CONTROL_SOCKET = "haproxy.sock"
+
+_TEMPLATE = """\
+# The metadata proxy, from rackwright.openstack. Start it with: haproxy -C FOLDER -f haproxy.cfg
+global
+    user {{ proxy.user }}
+    group {{ proxy.group }}
+    maxconn {{ proxy.maxconn }}
+    nbthread {{ proxy.threads }}
+    hard-stop-after {{ (timeouts.http_request + timeouts.connect + timeouts.server) | time }}
+    stats socket unix@{{ control_socket }} mode 600 level admin expose-fd listeners
+{% if proxy.log_target %}
+    log {{ proxy.log_target | word }} {{ proxy.log_facility }} {{ proxy.log_level }}
+    log-tag metadata-proxy
+{% endif %}
+
+defaults
+    mode http
+    timeout connect {{ timeouts.connect | time }}
+    timeout client {{ timeouts.client | time }}
+    timeout server {{ timeouts.server | time }}
+    timeout http-request {{ timeouts.http_request | time }}
+{% if proxy.log_target %}
+    log global
+{% endif %}
+
+frontend guests
+{% for listener in listeners %}
+    bind {{ listener }} interface {{ tap }}
+{% endfor %}
+    option disable-h2-upgrade
+    option http-buffer-request
+    option idle-close-on-response
+{% if proxy.log_target %}
+    option dontlognull
+    option log-separate-errors
+    log-format "%ci %[var(sess.instance)] %ST %B %Ta %ts %{+Q}r"
+{% endif %}
+
+    # A line of the map is: META_IP instance|project|signature|fixed_ip
+    tcp-request connection reject unless { {{ lookup }} -m found }
+    stick-table type string len 65 size 100k expire 20s store conn_cur,http_req_rate(10s)
+    tcp-request connection track-sc0 {{ lookup }},field(1,|)
+{% if proxy.guest_maxconn %}
+    tcp-request connection reject if { sc0_conn_cur gt {{ proxy.guest_maxconn }} }
+{% endif %}
+    tcp-request session set-var(sess.instance) {{ lookup }},field(1,|)
+
+    # A connection serves only while its address belongs to the instance that opened it.
+    acl same_instance {{ lookup }},field(1,|),strcmp(sess.instance) eq 0
+    http-request set-var(txn.identity) {{ lookup }}
+    http-request deny deny_status 503 unless same_instance
+    http-response deny deny_status 503 unless same_instance
+{% if proxy.guest_request_limit %}
+    http-request deny deny_status 429 if { sc0_http_req_rate gt {{ proxy.guest_request_limit }} }
+{% endif %}
+
+    # No tunnel, and no header of the guest's that Nova or a proxy before it might believe. WSGI reads _ as -.
+    http-request deny deny_status 405 unless { method GET HEAD POST }
+    http-request del-header Upgrade
+    http-request del-header Connection
+    http-request del-header Forwarded
+    http-request del-header X- -m beg
+    http-request del-header _ -m sub
+    http-request set-header Host {{ host_header }}
+    http-request set-header X-Instance-ID %[var(txn.identity),field(1,|)]
+    http-request set-header X-Tenant-ID %[var(txn.identity),field(2,|)]
+    http-request set-header X-Instance-ID-Signature %[var(txn.identity),field(3,|)]
+    http-request set-header X-Forwarded-For %[var(txn.identity),field(4,|)]
+    default_backend nova
+
+backend nova
+    # Guests never share a connection, so none can get an answer that was meant for another.
+    http-reuse never
+{% if tls %}
+{% if tls.key %}
+    # {{ client_file }} is {{ tls.cert | word }} followed by {{ tls.key | word }}
+{% endif %}
+    default-server ssl
+        {%- if tls.verify %} verify required ca-file {{ (tls.ca or "@system-ca") | word }} verifyhost {{ tls.name }}
+        {%- else %} verify none{% endif %}
+        {%- if tls.sni %} sni str({{ tls.sni }}){% endif %}
+        {%- if tls.cert %} crt {{ (client_file if tls.key else tls.cert) | word }}{% endif %}
+
+{% endif %}
+{% if address %}
+    server nova {{ address }}
+{% else %}
+    # The first follows DNS. The second keeps what the name meant at the start, for when DNS has no answer.
+    server nova {{ proxy.authority }} init-addr none resolvers system resolve-prefer ipv4
+    server nova-at-start {{ proxy.authority }} init-addr libc,none backup
+
+resolvers system
+    parse-resolv-conf
+    timeout resolve 5s
+{% endif %}
+"""
+
+
+def render(proxy: ProxySettings, provider: Provider, address: str | None = None, map_file: str = MAP_FILE) -> str:
+    """`address` is that of Nova's host name, if it does not come from DNS."""
+    try:
+        import jinja2
+    except ImportError:
+        raise MissingLibraryError("Jinja2", sys.executable) from None
+    environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
+    environment.filters.update(word=_word, time=_time)
+    gateways = [provider.gateway, *([provider.gateway6] if provider.service_ip6 else [])]
+    address = address or as_fixed_ip(proxy.host)
+    return environment.from_string(_TEMPLATE).render(
+        proxy=proxy,
+        tls=proxy.tls,
+        timeouts=proxy.timeouts,
+        tap=provider.tap,
+        listeners=[f"{gateway}:{SERVICE_PORT}" for gateway in gateways],
+        lookup=f"src,map_str({map_file})",  # map_ip would take 2002:6464:a:: for 100.100.0.10
+        address=address and with_port(address, proxy.port),
+        host_header=proxy.host_header,
+        client_file=CLIENT_FILE,
+        control_socket=CONTROL_SOCKET,
+    )
+
+
+def _word(text: str) -> str:
+    return text if all(character.isalnum() or character in "/._-:@" for character in text) else f"'{text}'"
+
+
+def _time(milliseconds: int) -> str:
+    return f"{milliseconds}ms" if milliseconds % 1000 else f"{milliseconds // 1000}s"

@@ -1,0 +1,103 @@
+"""What the proxy keeps in the state folder, beside the files of others."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...errors import RackwrightError
+from ...files.durable import write_bytes
+from ...plan import PartChange
+from .configuration import CLIENT_FILE, CONFIG_FILE, CONTROL_SOCKET, MAP_FILE
+
+STAMP_FILE = "haproxy-stamp.cfg"
+PRIVATE = 0o600
+
+_SIGNATURE = re.compile(r"[0-9a-fA-F]{64}")
+
+
+class Stamp(NamedTuple):
+    """haproxy is started with it as its description, and so can say what it has loaded and where it listens."""
+
+    digest: str
+    tap_index: str
+
+    @classmethod
+    def of(cls, loaded: list[bytes], tap_index: int | None) -> Stamp:
+        return cls(hashlib.sha256(b"\0".join(loaded)).hexdigest(), str(tap_index))
+
+    @classmethod
+    def parse(cls, description: str) -> Stamp:
+        return cls(*description.partition(" ")[::2])
+
+    def as_file(self) -> bytes:
+        return f"global\n    description {self.digest} {self.tap_index}\n".encode()
+
+
+def changes(folder: Path, wanted: Mapping[str, bytes | None]) -> list[PartChange]:
+    """A file whose content is None should not exist."""
+    found = []
+    for name, content in wanted.items():
+        now, mode = _read(folder / name)
+        if now != content or (now is not None and mode != PRIVATE):
+            before, after = _described(name, now, mode), _described(name, content, PRIVATE)
+            found.append(PartChange(name, {**before, "content": "outdated"} if before == after else before, after))
+    return found
+
+
+def write(folder: Path, wanted: Mapping[str, bytes | None]) -> bool:
+    """Whether anything differed."""
+    names = [change.name for change in changes(folder, wanted)]
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in names:
+            content = wanted[name]
+            if content is None:
+                (folder / name).unlink()
+            else:
+                write_bytes(folder / name, content, PRIVATE)
+    except OSError as error:
+        raise _unusable(folder, error) from None
+    return bool(names)
+
+
+def present(folder: Path) -> list[Path]:
+    """Also the drafts that a killed run left, which may hold signatures."""
+    names = (CONFIG_FILE, MAP_FILE, CLIENT_FILE, STAMP_FILE, CONTROL_SOCKET)
+    return [path for name in names for pattern in (name, f".{name}-*.draft") for path in folder.glob(pattern)]
+
+
+def delete(folder: Path) -> None:
+    try:
+        for path in present(folder):
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        raise _unusable(folder, error) from None
+
+
+def _read(path: Path) -> tuple[bytes | None, int]:
+    try:
+        return path.read_bytes(), stat.S_IMODE(path.stat().st_mode)
+    except FileNotFoundError:
+        return None, 0
+    except OSError as error:
+        raise _unusable(path.parent, error) from None
+
+
+def _described(name: str, content: bytes | None, mode: int) -> dict[str, Any]:
+    if content is None:
+        return {}
+    described: dict[str, Any] = {"mode": f"{mode:04o}"}
+    if name == CONFIG_FILE:  # somebody may have pasted a signature into it
+        described["lines"] = _SIGNATURE.sub("********", content.decode(errors="replace")).splitlines()
+    elif name == MAP_FILE:
+        described["entries"] = content.count(b"\n")
+    return described
+
+
+def _unusable(folder: Path, error: OSError) -> RackwrightError:
+    return RackwrightError(f"Cannot keep haproxy's files in {folder}: {error.strerror}. Check the folder and its disk.")

@@ -1,0 +1,155 @@
+"""Keep one haproxy running with the wanted configuration and identities."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import time
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from ...commands import CommandError, output_of
+from ...errors import InputError, RackwrightError
+from ...plan import PartChange
+from ..model import Identity, Provider
+from . import certificates, files, hosts_file, processes
+from .configuration import CLIENT_FILE, CONFIG_FILE, CONTROL_SOCKET, MAP_FILE, render
+from .control import ANSWER_SECONDS, Control, ControlError, control_of
+from .files import STAMP_FILE, Stamp
+from .identities import Entries, Signer, as_text, differences, identity_in, withdraws
+from .settings import ProxySettings
+
+PROCESS = "haproxy"
+LIVE_MAP = "haproxy identities"
+# What a replaced haproxy gets to finish its requests, when an identity that it knows is withdrawn.
+GRACE_SECONDS = 0.5
+
+_RUNNING = {"state": "running"}
+_render = lru_cache(maxsize=4)(render)
+
+
+class Proxy:
+    def __init__(
+        self, settings: ProxySettings, provider: Provider, folder: Path, command: Sequence[str] = ("haproxy",)
+    ) -> None:
+        self._settings, self._provider, self._command = settings, provider, list(command)
+        self._folder = _canonical(folder)
+        self._signer = Signer(settings.secret, provider)
+
+    def vet(self) -> None:
+        """It writes nothing, so haproxy checks the configuration without the two files that we would make for it."""
+        settings = self._settings
+        if settings.tls:
+            certificates.context_of(settings.tls)
+            if settings.tls.key:
+                settings = dataclasses.replace(settings, tls=settings.tls._replace(cert="", key=""))
+        config = _render(settings, self._provider, hosts_file.address_of(settings.host), os.devnull)
+        try:
+            output_of([*self._command, "-c", "-f", "/dev/stdin"], "check haproxy's configuration", config)
+        except CommandError as error:
+            for kind, name in (("user", settings.user), ("group", settings.group)):
+                if f"cannot find {kind} id" in error.complaint:
+                    raise InputError(f"haproxy_{kind}: there is no {kind} {name}. Make it, or give another.") from None
+            raise
+
+    def plan(self, identities: Mapping[str, Identity], tap_index: int | None) -> list[PartChange]:
+        entries = self._signer.entries(identities)
+        try:
+            wanted, stamp = self._setup(tap_index)
+        except InputError:  # a lost certificate must not hold up a withdrawal: apply() names it afterwards
+            wanted, stamp = {}, Stamp("unknown", str(tap_index))
+        changes = files.changes(self._folder, {**wanted, MAP_FILE: as_text(entries).encode()})
+        with control_of(self._folder) as control:
+            live = control.entries() if control else {}
+        if control is None:
+            changes.append(PartChange(PROCESS, {}, _RUNNING))
+        elif cause := _cause_to_reload(Stamp.parse(control.stamp), stamp, any(c.name in wanted for c in changes)):
+            changes.append(PartChange(PROCESS, {"state": cause}, _RUNNING))
+        if live != entries:
+            before, after = differences(live, entries)
+            changes.append(PartChange(LIVE_MAP, {"served": before} if control else {}, {"served": after}))
+        return changes
+
+    def apply(self, identities: Mapping[str, Identity], tap_index: int | None) -> None:
+        """The identities come first, so that nothing which fails later leaves a withdrawn one in service."""
+        entries = self._signer.entries(identities)
+        with control_of(self._folder) as running:
+            if running:
+                self._update(running, entries)
+            else:
+                processes.end(self._folder)  # one that we cannot talk to would go on serving its old map
+        files.write(self._folder, {MAP_FILE: as_text(entries).encode()})
+        if tap_index is None:
+            raise RackwrightError(f"haproxy cannot listen, because {self._provider.tap} does not exist. Run again.")
+        wanted, stamp = self._setup(tap_index)
+        if not running or Stamp.parse(running.stamp) != stamp or files.changes(self._folder, wanted):
+            self.vet()
+            files.write(self._folder, {**wanted, STAMP_FILE: stamp.as_file()})
+            self._start(running, stamp, entries)
+
+    def served(self) -> dict[str, Identity] | None:
+        with control_of(self._folder) as control:
+            if control is None:
+                return None
+            found = {address: identity_in(value) for address, value in control.entries().items() if ":" not in address}
+        return {address: identity for address, identity in found.items() if identity}
+
+    def exit_handle(self) -> int | None:
+        with control_of(self._folder) as control:
+            return processes.handle_of(control.pid) if control else None
+
+    def _setup(self, tap_index: int | None) -> tuple[dict[str, bytes | None], Stamp]:
+        """The files that haproxy reads only when it starts."""
+        settings = self._settings
+        config = _render(settings, self._provider, hosts_file.address_of(settings.host)).encode()
+        pems = certificates.contents(settings.tls) if settings.tls else {}
+        wanted = {CONFIG_FILE: config, CLIENT_FILE: certificates.client_bundle(pems)}
+        return wanted, Stamp.of([config, *pems.values()], tap_index)
+
+    def _update(self, control: Control, entries: Entries) -> None:
+        live = control.entries()
+        if withdraws(live, entries):
+            # A replaced haproxy has closed its control socket, so its map cannot follow.
+            processes.end(self._folder, spare=control.pid, grace=GRACE_SECONDS)
+        if live != entries:
+            control.replace_entries(entries)
+
+    def _start(self, old: Control | None, stamp: Stamp, entries: Entries) -> None:
+        words = [*self._command, *processes.arguments(self._folder), "-f", STAMP_FILE]
+        if old:
+            # haproxy would take over a listener by its device's name, though it is tied to a device that is gone.
+            same_tap = Stamp.parse(old.stamp).tap_index == stamp.tap_index
+            words += [*(["-x", CONTROL_SOCKET] if same_tap else []), "-sf", old.own_pid]
+        output_of(words, "reload haproxy" if old else "start haproxy")
+        deadline = time.monotonic() + ANSWER_SECONDS
+        while time.monotonic() < deadline:
+            with control_of(self._folder) as control:
+                if control and (old is None or control.pid != old.pid):
+                    if control.entries() != entries:
+                        raise ControlError("did not load its map")
+                    return
+            time.sleep(0.01)
+        raise ControlError("was started, but does not answer")
+
+
+def plan_removal(folder: Path) -> list[PartChange]:
+    folder = _canonical(folder)
+    changes = [PartChange(path.name, {"state": "present"}, {}) for path in files.present(folder)]
+    return [PartChange(PROCESS, _RUNNING, {}), *changes] if processes.running_in(folder) else changes
+
+
+def remove(folder: Path) -> None:
+    processes.end(_canonical(folder))
+    files.delete(folder)
+
+
+def _canonical(folder: Path) -> Path:
+    """Processes are found by the folder's name, so it must have only one."""
+    return Path(os.path.realpath(folder))
+
+
+def _cause_to_reload(running: Stamp, wanted: Stamp, files_differ: bool) -> str | None:
+    if running.digest != wanted.digest or files_differ:
+        return "running with another configuration or certificate"
+    return "listening on a tap device that is gone" if running.tap_index != wanted.tap_index else None
