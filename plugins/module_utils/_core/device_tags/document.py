@@ -52,12 +52,12 @@ def read_devices(data: Any, source: str) -> tuple[list[Device], list[Finding]]:
     Raises InputError for what is no such document at all. Before 2016-06-30 it had no `devices`: that is no device.
     """
     if not isinstance(data, dict):
-        raise InputError(f"{source} is {shown(data)}, not a meta_data.json. Give a mapping with the key devices.")
+        raise InputError(f"{source}: the document is {shown(data)}. Give a mapping with the key devices.")
     entries = data.get("devices", [])
     if not isinstance(entries, list):
         raise InputError(f"{source}: devices is {shown(entries)}. Give a list.")
     if len(entries) > MAX_DEVICES:
-        raise InputError(f"{source} lists more than the limit of {MAX_DEVICES:,} devices. Give one server's document.")
+        raise InputError(f"{source}: devices has more than the limit of {MAX_DEVICES:,} entries. Give one server's.")
     devices, findings = [], []
     for number, entry in enumerate(entries):
         faults = [fault.about(f"{source}, devices[{number}]") for fault in _faults(entry)]

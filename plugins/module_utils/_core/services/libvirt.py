@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
 from ..errors import MissingLibraryError, RackwrightError
+
+_NO_ID = 2**32 - 1
 
 
 class LibvirtError(RackwrightError):
@@ -48,6 +50,7 @@ class Domain:
         self.handle = handle
         self.name: str = handle.name()
         self.uuid: str = handle.UUIDString()
+        self.is_running: bool = handle.ID() not in (-1, _NO_ID)  # when it was listed
 
     def xml(self, *, inactive: bool = False) -> str | None:
         """As it runs now, or with `inactive` as it will start next. None if it has vanished. Holds no password."""
@@ -63,6 +66,13 @@ class Domain:
         flags = live * libvirt.VIR_DOMAIN_AFFECT_LIVE | config * libvirt.VIR_DOMAIN_AFFECT_CONFIG
         with trying_to(f"write the metadata of the domain {self.name}"):
             self.handle.setMetadata(libvirt.VIR_DOMAIN_METADATA_ELEMENT, xml, prefix, namespace, flags)
+
+    def redefine(self, edit: Callable[[str], str]) -> None:
+        """Change the persistent definition. It is read just before, with its passwords, so that nothing is lost."""
+        libvirt = binding()
+        with trying_to(f"change the definition of the domain {self.name}"):
+            xml = self.handle.XMLDesc(libvirt.VIR_DOMAIN_XML_INACTIVE | libvirt.VIR_DOMAIN_XML_SECURE)
+            self.handle.connect().defineXML(edit(xml))
 
     def _read(self, method: str, *arguments: int) -> Any:
         try:

@@ -1,0 +1,64 @@
+"""Hand the document to a guest as a file of QEMU's firmware configuration, which QEMU reads when it starts."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from xml.sax.saxutils import quoteattr
+
+from ...errors import RackwrightError
+from ...files.durable import write_bytes
+from ...files.limits import MAX_BYTES
+from ..document import Device
+from ..tags import FW_CFG_NAME
+from .definition import Definition
+
+# Edited as text, in libvirt's own spelling, so that all else in the definition stays as it is.
+_OUR_ENTRY = re.compile(rf"^ *<entry name='{re.escape(FW_CFG_NAME)}'[^<>]*(/>|>[^<]*</entry>)\n", re.MULTILINE)
+_EMPTIED = re.compile(r"^ *<sysinfo type='fwcfg'>\s*</sysinfo>\n", re.MULTILINE)
+
+
+def file_name(uuid: str) -> str:
+    return f"{uuid}.json"
+
+
+def delivered_file(definition: Definition) -> str | None:
+    """None without our entry. Empty for an entry that holds its content itself."""
+    entry = definition.root.find(f"sysinfo[@type='fwcfg']/entry[@name='{FW_CFG_NAME}']")
+    return None if entry is None else entry.get("file", "")
+
+
+def with_file(xml: str, path: str | None) -> str:
+    start, end, _ = _EMPTIED.sub("", _OUR_ENTRY.sub("", xml)).rpartition("</domain>")
+    entry = f"<sysinfo type='fwcfg'><entry name='{FW_CFG_NAME}' file={quoteattr(path)}/></sysinfo>" if path else ""
+    return start + entry + end
+
+
+def content_for(uuid: str, devices: Sequence[Device]) -> dict[str, object]:
+    return {"uuid": uuid, "devices": [device.as_dict() for device in devices]}
+
+
+def read_content(path: Path) -> dict[str, object]:
+    try:
+        with path.open("rb") as file:
+            content = json.loads(file.read(MAX_BYTES))
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise RackwrightError(f"Could not read {path}: {error.strerror}. Check fw_cfg_dir, and your rights.") from None
+    except (ValueError, RecursionError):
+        content = None
+    return content if isinstance(content, dict) else {"damaged": True}
+
+
+def write_content(path: Path, content: object) -> None:
+    """Readable by all, whatever the umask, because QEMU has a user of its own."""
+    try:
+        for folder in reversed([folder for folder in path.parents if not folder.exists()]):
+            folder.mkdir(exist_ok=True)
+            folder.chmod(0o755)
+        write_bytes(path, f"{json.dumps(content, indent=2)}\n".encode(), 0o644)
+    except OSError as error:
+        raise RackwrightError(f"Could not write {path}: {error.strerror}. Check fw_cfg_dir, and your rights.") from None

@@ -1,0 +1,88 @@
+"""What domain_device_tags and device_metadata_info do."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ...codes import Code
+from ...errors import InputError, RackwrightError
+from ...files.parcel import Files
+from ...findings import NOTHING_WRITTEN, Finding, as_dicts, codes_named, fail_on_error, silence
+from ...plan import Run
+from ...services.libvirt import Domain, Libvirt
+from .definition import Definition
+from .domains import Directory, read_wanted
+from .plan import DomainPlan, Settings, plan_domain, sides_of, summary
+from .stored import document_of, stored_entries
+
+
+def tag_domains(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
+    ignored, settings = codes_named(options["ignore"]), _settings(options)
+    wanted, findings = read_wanted(options["domains"], prune=settings.prune)
+    with Libvirt(options["uri"], writing=not run.check_mode) as libvirt:
+        directory = Directory(libvirt.domains())
+        plans: dict[str, DomainPlan] = {}
+        for one in wanted:
+            domain = directory.find(one.name)
+            try:
+                sides = sides_of(domain) if domain else []
+            except InputError as error:
+                findings.append(_unreadable(one.name, error))
+                continue
+            if not (domain and sides):
+                findings += [] if one.absent else [directory.unknown(one.name)]
+            elif domain.uuid in plans:
+                text = "the domain is listed twice. Join the two lists of tags."
+                findings.append(Finding(Code.DUPLICATE_NAME, "name", text, subject=domain.name))
+            else:
+                plans[domain.uuid] = plan_domain(domain, sides, one, settings)
+                findings += plans[domain.uuid].findings
+        findings = silence(findings, ignored, writing=True)
+        fail_on_error(findings, NOTHING_WRITTEN)
+        stages = [[write] for plan in plans.values() for write in plan.writes]
+        result = run.carry_out(stages, lambda write: write.perform(), findings)
+    return {**result, "domains": [plan.result for plan in plans.values()]}
+
+
+def read_domains(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
+    ignored, names = codes_named(options["ignore"]), options["domains"]
+    results, findings = [], []
+    with Libvirt(options["uri"]) as libvirt:
+        every = libvirt.domains()
+        directory = Directory(every)
+        chosen = {one.name: one for one in every} if names is None else {name: directory.find(name) for name in names}
+        for name, domain in chosen.items():
+            xml = domain.xml(inactive=options["inactive"]) if domain else None
+            if domain and xml:
+                result, found = _read(domain, xml)
+                results += result
+                findings += found
+            elif names is not None:
+                findings.append(directory.unknown(name))
+    findings = silence(findings, ignored)
+    fail_on_error(findings, result={"domains": results})
+    return {"changed": False, "domains": results, "findings": as_dicts(findings)}
+
+
+def _read(domain: Domain, xml: str) -> tuple[list[dict[str, Any]], list[Finding]]:
+    try:
+        definition = Definition("its XML", xml)
+        devices, findings = document_of(definition, stored_entries("its XML", definition))
+    except InputError as error:
+        return [], [_unreadable(domain.name, error)]
+    return [summary(domain, devices)], [finding.about(domain.name) for finding in findings]
+
+
+def _unreadable(name: str, error: RackwrightError) -> Finding:
+    return Finding(Code.UNREADABLE_DOMAIN, None, str(error), subject=name)
+
+
+def _settings(options: Mapping[str, Any]) -> Settings:
+    folder = Path(options["fw_cfg_dir"])
+    if not (folder.is_absolute() and str(folder).isprintable()):
+        raise InputError(f"fw_cfg_dir is {str(folder)!r}. Give an absolute path, without control characters.")
+    is_local = not re.match(r"[^/]*//[^/?]", options["uri"])
+    return Settings(options["prune"], options["force"], options["fw_cfg"], folder, is_local)
