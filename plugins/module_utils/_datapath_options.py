@@ -13,3 +13,5 @@ PROVIDER: Spec = {
     "service_ip6": {"type": "str", "default": "fe80::a9fe:a9fe"},
     "ipv6": {"type": "bool", "default": True},
 }
+LEASE: Spec = {"lease": {"type": "int", "default": 0}}
+STATE_DIR: Spec = {"state_dir": {"type": "path", "default": "/var/lib/rackwright/metadata"}}

@@ -20,7 +20,7 @@ import signal, socket
 signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 line = socket.socket(fileno=0)
 socket.send_fds(line, [b"."], [socket.socketpair()[0].detach()])
-while asked := line.recv(2):
+while asked := line.recv(3):
     with socket.socket(*asked) as made:
         socket.send_fds(line, [b"."], [made.fileno()])
 """
@@ -55,9 +55,9 @@ class Sealed:
     def run(self, *words, **options):
         return run(*self.command(*words), **options)
 
-    def socket(self, family=socket.AF_INET, kind=socket.SOCK_STREAM):
+    def socket(self, family=socket.AF_INET, kind=socket.SOCK_STREAM, protocol=0):
         with self._turn:
-            self._line.sendall(bytes([family, kind]))
+            self._line.sendall(bytes([family, kind, protocol]))
             return self._handed()
 
     def _handed(self):

@@ -1,0 +1,126 @@
+"""One pass over a host: read what is live, plan, and write what differs. The module and the reconciler share it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ..findings import Finding, silence
+from ..plan import PartChange
+from .flow_plan import BridgeFlows, BridgePlan, clashes, flow_changes, live_flows, plan_bridge, wanted_flows
+from .flows import SHARED_COOKIE, Wiring, cookie_of, port_flows, shared_flows
+from .joining import Claims, join
+from .layout import Layout, apply_layout, is_marked, plan_layout
+from .ledger import Allocation, allocate
+from .model import Identity, Port
+from .ofctl import Ofctl
+from .ovsdb import Bridge, Switch
+from .proxy.keeper import Proxy
+from .settings import Settings
+from .tap import Tap, TapPlan, apply_tap, plan_tap, read_tap, refuse_overlap
+
+
+class Plan(NamedTuple):
+    layout: Layout
+    stored_ids: Mapping[str, str]
+    allocation: Allocation
+    tap_index: int | None
+    tap: TapPlan
+    proxy_changes: Sequence[PartChange]
+    integration: BridgePlan
+    metadata: BridgePlan
+    served: Sequence[Port]
+    changes: Sequence[PartChange]
+    findings: Sequence[Finding]
+
+
+class Datapath:
+    def __init__(self, settings: Settings, switch: Switch) -> None:
+        self.settings, self.switch, self.ofctl = settings, switch, Ofctl(settings.host)
+        self.proxy = Proxy(settings.proxy, settings.provider, settings.host.folder, settings.host.haproxy)
+
+    def vet(self) -> None:
+        """What cannot work is refused before anything is written."""
+        bridge = self.switch.bridges().get(self.settings.metadata_bridge)
+        own = [name for name, one in bridge.ports.items() if is_marked(one.port)] if bridge else []
+        refuse_overlap(self.settings.host.ip, self.settings.provider, own)
+        self.proxy.vet()
+
+    def plan(self, claims: Claims) -> Plan:
+        settings, provider = self.settings, self.settings.provider
+        bridges = self.switch.bridges()
+        layout, metadata = plan_layout(settings, bridges), bridges.get(settings.metadata_bridge)
+        joined, findings = join(claims, bridges[settings.host.integration_bridge], settings.next_hops)
+        stored = metadata.columns["external_ids"] if metadata else {}
+        allocation = allocate(joined, stored, provider, settings.reuse_after, int(time.time()))
+        sides = self._flows(allocation.ports, layout.wiring, metadata)
+        served, withheld, clashing = _without_clashes(allocation.ports, sides)
+        plans = [plan_bridge(side, withheld) for side in sides]
+        tap = read_tap(settings.host.ip, provider.tap) if metadata and provider.tap in metadata.ports else Tap()
+        tap_plan = plan_tap(tap, provider, allocation.ports)
+        proxy_changes = self.proxy.plan(_identities(allocation.ports), tap.ifindex)
+        changes = [*layout.changes, *allocation.changes, *tap_plan.changes, *proxy_changes]
+        changes += [change for side, plan in zip(sides, plans) for change in flow_changes(side, plan)]
+        findings = [*settings.findings, *findings, *allocation.findings, *clashing]
+        return Plan(
+            layout=layout,
+            stored_ids=stored,
+            allocation=allocation,
+            tap_index=tap.ifindex,
+            tap=tap_plan,
+            proxy_changes=proxy_changes,
+            integration=plans[0],
+            metadata=plans[1],
+            served=served,
+            changes=changes,
+            findings=silence(findings, settings.ignored, writing=True),
+        )
+
+    def apply(self, plan: Plan, claims: Claims, *, renew: bool = False) -> None:
+        """What is withdrawn goes first and from the guest's end. What is new comes last, and from haproxy's end.
+
+        So at no moment, and after no failure, does a guest's packet meet the identity of another.
+        """
+        settings = self.settings
+        self._withdraw(plan)
+        if plan.layout.changes:
+            apply_layout(plan.layout, settings.metadata_bridge, self.switch)
+            plan = self.plan(claims)  # the tap is new, or the bridge has lost its flows
+            self._withdraw(plan)
+        if plan.allocation.changes:
+            self.switch.replace_ids(settings.metadata_bridge, plan.stored_ids, plan.allocation.external_ids)
+        apply_tap(settings.host.ip, settings.provider.tap, plan.tap)
+        if plan.proxy_changes:
+            self.proxy.apply(_identities(plan.allocation.ports), plan.tap_index)
+        for side in (plan.metadata, plan.integration):
+            self.ofctl.write(side.bridge, (flow.line for flow in (*side.add, *(side.leased if renew else ()))))
+
+    def _withdraw(self, plan: Plan) -> None:
+        for side in (plan.integration, plan.metadata):
+            self.ofctl.write(side.bridge, (flow.deletion for flow in side.delete))
+
+    def _flows(self, ports: Sequence[Port], wiring: Wiring, metadata: Bridge | None) -> list[BridgeFlows]:
+        settings, ofctl = self.settings, self.ofctl
+        inner, outer = settings.host.integration_bridge, settings.metadata_bridge
+        groups = {SHARED_COOKIE: shared_flows(settings.provider, wiring)}
+        groups.update(
+            {cookie_of(one.meta_ip): port_flows(one, settings.provider, wiring, settings.lease) for one in ports}
+        )
+        on_inner = wanted_flows(ofctl, inner, {cookie: flows.integration for cookie, flows in groups.items()})
+        on_outer = wanted_flows(ofctl, outer, {cookie: flows.metadata for cookie, flows in groups.items()})
+        return [
+            BridgeFlows(inner, on_inner, live_flows(ofctl, inner, table=0)),
+            BridgeFlows(outer, on_outer, live_flows(ofctl, outer) if metadata else {}),
+        ]
+
+
+def _without_clashes(ports: Sequence[Port], sides: Sequence[BridgeFlows]) -> tuple[list[Port], set[int], list[Finding]]:
+    by_cookie, found = {cookie_of(port.meta_ip): port for port in ports}, clashes(sides)
+    withheld = {*found, *by_cookie} if SHARED_COOKIE in found else set(found)
+    findings = [one.about(by_cookie[cookie].id if cookie in by_cookie else "datapath") for cookie, one in found.items()]
+    return [port for cookie, port in by_cookie.items() if cookie not in withheld], withheld, findings
+
+
+def _identities(ports: Sequence[Port]) -> dict[str, Identity]:
+    return {port.meta_ip: port.identity for port in ports}

@@ -1,0 +1,102 @@
+"""Join who owns a port with where it is plugged in. A port is diverted only when the two agree."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..codes import Code
+from ..findings import Finding, listed
+from ..values import shown
+from .model import DEAD_VLAN, NextHop, Port, as_mac
+from .ovsdb import Bridge, SwitchPort
+from .ports import as_id, told_apart
+
+
+class Claims(NamedTuple):
+    """What a source says about owners."""
+
+    ports: Sequence[Port]
+    findings: Sequence[Finding]
+    from_domains: bool = False
+    outdated: bool = False  # libvirt is away, so a port may have changed hands since
+
+
+def join(
+    claims: Claims, bridge: Bridge, next_hops: Mapping[str, Sequence[NextHop]]
+) -> tuple[list[Port], list[Finding]]:
+    plugs: dict[str, list[SwitchPort]] = defaultdict(list)
+    for plug in bridge.ports.values():
+        plugs[_id(plug, "iface-id")].append(plug)
+    ports, findings = [], list(claims.findings)
+    for claim in claims.ports:
+        found = plugs.pop(claim.id, [])
+        if claims.from_domains and not found:
+            continue  # an SR-IOV port, say
+        live = [plug for plug in found if plug.ofport]
+        doubt = _unready(live, bridge) or _unsure(claim, live, claims.outdated)
+        if doubt:
+            findings.append(doubt.about(claim.id))
+        else:
+            ports.append(_placed(claim, live[0], next_hops))
+    if claims.from_domains:
+        named = {"", *(finding.subject for finding in findings)}
+        text = "no running domain's metadata gives the port's project and IP, so it is not diverted. See nova-compute."
+        orphans = (name for name, found in plugs.items() if any(one.ofport and _id(one, "vm-uuid") for one in found))
+        findings += [Finding(Code.UNSURE_IDENTITY, None, text, subject=name) for name in orphans if name not in named]
+    distinct, ambiguous = told_apart(ports)
+    return distinct, findings + ambiguous
+
+
+def _unready(live: Sequence[SwitchPort], bridge: Bridge) -> Finding | None:
+    if not live:
+        cause = f"no working port of {bridge.columns['name']} has this iface-id"
+        fix = "Start its server on this host."
+    elif live[0].port["tag"] in (None, 0, DEAD_VLAN):
+        state = "is in the dead VLAN" if live[0].port["tag"] else "has no VLAN yet"
+        cause, fix = f"{live[0].name} {state}", "Enable the port, or see the log of Neutron's OVS agent."
+    else:
+        return None
+    return Finding(Code.PORT_NOT_READY, None, f"{cause}, so it is not diverted. {fix}")
+
+
+def _unsure(claim: Port, live: Sequence[SwitchPort], outdated: bool) -> Finding | None:
+    plug = live[0]
+    stated, mac = plug.interface["external_ids"].get("vm-uuid"), _attached_mac(plug)
+    fix = "Read the ports again, or hard-reboot the server."
+    if len(live) > 1:
+        cause, fix = f"{listed(sorted(one.name for one in live))} all have this iface-id", "Delete the stale one."
+    elif stated is not None and as_id(stated) != claim.instance_id:
+        cause = f"{plug.name} is plugged into the instance {shown(stated)}, not {claim.instance_id}"
+    elif stated is None and outdated:
+        cause, fix = f"{plug.name} names no instance, and libvirt does not answer", "Start libvirt."
+    elif not (mac or claim.mac):
+        cause = f"{plug.name} has no attached-mac"
+    elif mac and claim.mac and mac != claim.mac:
+        cause = f"{plug.name} has the MAC {mac}, not {claim.mac}"
+    else:
+        return None
+    return Finding(Code.UNSURE_IDENTITY, None, f"{cause}, so it is not diverted. {fix}")
+
+
+def _placed(claim: Port, plug: SwitchPort, next_hops: Mapping[str, Sequence[NextHop]]) -> Port:
+    of_network = next_hops.get(plug.port["other_config"].get("net_uuid", ""), ())
+    return replace(
+        claim,
+        mac=claim.mac or _attached_mac(plug) or "",
+        vlan=plug.port["tag"],
+        ofport=plug.ofport,
+        meta_ip="",
+        meta_mac="",
+        next_hops=(*of_network, *claim.next_hops),
+    )
+
+
+def _id(plug: SwitchPort, key: str) -> str:
+    return as_id(plug.interface["external_ids"].get(key, "")) or ""
+
+
+def _attached_mac(plug: SwitchPort) -> str | None:
+    return as_mac(plug.interface["external_ids"].get("attached-mac", ""))

@@ -1,0 +1,111 @@
+"""ovs-ofctl and ovs-appctl. Flows go through standard input, so the commands may run in a container."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..commands import CommandError, output_of
+from .settings import Host
+
+_OPTIONS = ("--protocols=OpenFlow13", "--no-names")
+_COOKIE = re.compile(r"cookie=(0x[0-9a-f]+)")
+_SPELLED = re.compile(r"\+(?:table=(\d+) )?(\S*) (?:cookie=(0x[0-9a-f]+) )?((?:\w+=\d+ )*)actions=(.*)")
+_DIFFERENT = 2
+
+Groups = Mapping[int, tuple[str, ...]]  # lines by cookie
+
+
+class Flow(NamedTuple):
+    """In the spelling of the host's own ovs-ofctl, so that equal flows are equal text."""
+
+    table: int
+    match: str  # with the priority
+    cookie: int
+    timeouts: str
+    actions: str
+
+    @property
+    def place(self) -> tuple[int, str]:
+        """A bridge holds one flow in each place: an add replaces what is there."""
+        return self.table, self.match
+
+    @property
+    def line(self) -> str:
+        return f"table={self.table} {self.match} cookie={self.cookie:#x} {self.timeouts}actions={self.actions}"
+
+    @property
+    def deletion(self) -> str:
+        return f"delete_strict table={self.table} {self.match} cookie={self.cookie:#x}/-1"
+
+
+class Ofctl:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._spelled: dict[str, dict[tuple[str, ...], list[Flow]]] = {}
+
+    def dump(self, bridge: str, table: int | None = None) -> Groups:
+        only = [] if table is None else [f"table={table}"]
+        groups = defaultdict(list)
+        for line in self._on(bridge, "read", "--no-stats", "dump-flows", self._target(bridge), *only).splitlines():
+            cookie = _COOKIE.search(line.partition("actions=")[0])
+            groups[int(cookie[1], 16) if cookie else 0].append(line)
+        return {cookie: tuple(sorted(lines)) for cookie, lines in groups.items()}
+
+    def spelled(self, series: str, groups: Groups) -> dict[int, list[Flow]]:
+        """A group that the last call of the same series had is not parsed again, which keeps a small change cheap."""
+        known = self._spelled.get(series, {})
+        new = "".join(f"{line}\n" for lines in groups.values() if lines not in known for line in lines)
+        parsed = defaultdict(list)
+        if new:
+            command = [*self._host.ofctl, *_OPTIONS, "diff-flows", "/dev/null", "/dev/stdin"]
+            for line in output_of(command, "parse flows", new, fine=[_DIFFERENT]).splitlines():
+                flow = _flow(line)
+                parsed[flow.cookie].append(flow)
+        flows = {cookie: known.get(lines) or parsed[cookie] for cookie, lines in groups.items()}
+        self._spelled[series] = {groups[cookie]: group for cookie, group in flows.items()}
+        return flows
+
+    def write(self, bridge: str, lines: Iterable[str]) -> None:
+        """All or nothing."""
+        text = "".join(f"{line}\n" for line in lines)
+        if text:
+            self._on(bridge, "write", "--bundle", "add-flows", self._target(bridge), "-", given=text)
+
+    def monitor_command(self, bridge: str, protocols: Sequence[str], table: int | None = None) -> list[str]:
+        # Before OVS 3.0, only OpenFlow 1.0 can watch flows.
+        version = "OpenFlow10" if not protocols or "OpenFlow10" in protocols else "OpenFlow13"
+        watch = "watch:!initial,!actions" + ("" if table is None else f",table={table}")
+        options = [f"--protocols={version}", "--no-names", "--unixctl=none"]
+        return [*self._host.ofctl, *options, "monitor", self._target(bridge), watch]
+
+    def trace(self, bridge: str, packet: str) -> str:
+        """What the switch would do with such a packet. Nothing is sent, and nothing is learnt."""
+        folder = Path(self._host.run_dir)
+        try:
+            # ovs-appctl would check the process ID, which means nothing outside a container.
+            target = [f"--target={folder}/ovs-vswitchd.{int((folder / 'ovs-vswitchd.pid').read_text())}.ctl"]
+        except (OSError, ValueError):
+            target = []
+        return output_of([*self._host.appctl, *target, "ofproto/trace", bridge, packet], f"trace a packet on {bridge}")
+
+    def _target(self, bridge: str) -> str:
+        return f"unix:{self._host.run_dir}/{bridge}.mgmt"
+
+    def _on(self, bridge: str, verb: str, *words: str, given: str = "") -> str:
+        try:
+            return output_of([*self._host.ofctl, *_OPTIONS, *words], f"{verb} the flows of {bridge}", given)
+        except CommandError as error:
+            fix = " Check that ovs-vswitchd runs, that the bridge allows OpenFlow13, and ovs_run_dir."
+            raise CommandError(f"{error}{fix if error.complaint else ''}") from None
+
+
+def _flow(line: str) -> Flow:
+    found = _SPELLED.fullmatch(line)
+    if not found:
+        raise CommandError(f"ovs-ofctl printed a flow in an unknown form: {line[:200]}. Check ovs_ofctl_command.")
+    table, match, cookie, timeouts, actions = found.groups()
+    return Flow(int(table or 0), match, int(cookie or "0", 16), timeouts, actions)

@@ -1,0 +1,244 @@
+"""The switch's database, through ovsdbapp. Only the columns that are needed are copied."""
+
+from __future__ import annotations
+
+import logging
+import sys
+import threading
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from ..errors import MissingLibraryError, RackwrightError
+
+TIMEOUT = 30
+_COLUMNS = {
+    "Open_vSwitch": ["bridges"],
+    "Bridge": ["name", "ports", "external_ids", "datapath_type", "fail_mode", "protocols"],
+    "Port": ["name", "interfaces", "tag", "vlan_mode", "external_ids", "other_config"],
+    "Interface": ["name", "type", "ofport", "ofport_request", "external_ids", "options", "mac", "error"],
+}
+_REFERENCES = ("ports", "interfaces")
+
+Columns = Mapping[str, Any]  # an optional column without a value is None
+
+
+class SwitchPort(NamedTuple):
+    """A port with its first interface. Only a bond has more."""
+
+    port: Columns
+    interface: Columns
+
+    @property
+    def name(self) -> str:
+        return str(self.port["name"])
+
+    @property
+    def ofport(self) -> int:
+        """0 while ovs-vswitchd has not added it, or cannot."""
+        return max(self.interface["ofport"] or 0, 0)
+
+
+class Bridge(NamedTuple):
+    columns: Columns
+    ports: Mapping[str, SwitchPort]
+
+
+class WantedPort(NamedTuple):
+    bridge: str
+    name: str
+    port: Columns
+    interface: Columns
+
+
+class OutdatedError(RackwrightError):
+    """Another writer was first. Read again."""
+
+
+class Switch:
+    """`on_change` is called from another thread, after each change of a copied column."""
+
+    def __init__(self, remote: str, on_change: Callable[[], None] = lambda: None) -> None:
+        try:
+            from ovsdbapp import exceptions
+            from ovsdbapp.backend.ovs_idl import connection, idlutils, transaction
+        except ImportError:
+            raise MissingLibraryError("ovsdbapp", sys.executable) from None
+        for library in ("ovs", "ovsdbapp"):  # what they would log reaches the user as our error
+            logging.getLogger(library).setLevel(logging.CRITICAL + 1)
+        self._remote, self._changed = remote, threading.Event()
+        self._converted: dict[UUID, Columns] = {}
+        self._transaction, self._failures = transaction.Transaction, (RuntimeError, exceptions.OvsdbAppException)
+
+        def notify(event: str, row: Any, updates: Any = None) -> None:
+            self._converted.pop(row.uuid, None)
+            self._changed.set()
+            on_change()
+
+        try:
+            schema = _within_timeout(lambda: idlutils.get_schema_helper(remote, "Open_vSwitch"))
+            for table, columns in _COLUMNS.items():
+                schema.register_columns(table, columns)
+            self.idl: Any = connection.OvsdbIdl(remote, schema)
+            self.idl.notify = notify
+            self._connection = connection.Connection(self.idl, TIMEOUT)
+            self._connection.start()
+        except self._failures:
+            raise self._unreachable() from None
+
+    def __enter__(self) -> Switch:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.stop(TIMEOUT)
+        self.idl.close()
+
+    def bridges(self) -> dict[str, Bridge]:
+        with self._connection.lock:
+            # The copy outlives its connection, and must not be trusted then.
+            if not self.idl._session.is_connected() or self.idl.state != self.idl.IDL_S_MONITORING:
+                raise self._unreachable()
+            return {row.name: self._bridge(row.uuid) for row in self._rows("Bridge")}
+
+    def bridges_when(self, settled: Callable[[dict[str, Bridge]], bool]) -> dict[str, Bridge] | None:
+        """None if ovs-vswitchd does not get that far in time."""
+        deadline = time.monotonic() + TIMEOUT
+        while True:
+            self._changed.clear()
+            bridges = self.bridges()
+            if settled(bridges):
+                return bridges
+            if not self._changed.wait(deadline - time.monotonic()):
+                return None
+
+    def lay_out(self, name: str, columns: Columns, ports: Sequence[WantedPort], unwanted: Collection[str]) -> None:
+        """In one transaction, so that no port is ever there without its settings."""
+
+        def write(txn: Any) -> None:
+            self._drop_ports(unwanted)
+            bridges = {row.name: row for row in self._rows("Bridge")}
+            if name not in bridges:
+                bridges[name] = self._insert(txn, "Bridge", name)
+                self._rows("Open_vSwitch")[0].addvalue("bridges", bridges[name])
+            _assign(bridges[name], columns)
+            present = {row.name: row for row in self._rows("Port")}
+            for wanted in ports:
+                port = present.get(wanted.name)
+                interface = port.interfaces[0] if port else self._insert(txn, "Interface", wanted.name)
+                if port is None:
+                    port = self._insert(txn, "Port", wanted.name)
+                    port.interfaces = [interface]
+                    bridges[wanted.bridge].addvalue("ports", port)
+                _assign(port, wanted.port)
+                _assign(interface, wanted.interface)
+
+        self._commit(f"set up {name}", write)
+
+    def replace_ids(self, bridge: str, old: Mapping[str, str], new: Mapping[str, str]) -> None:
+        """Change a bridge's external_ids, unless somebody else has since `old` was read."""
+
+        def write(_: Any) -> None:
+            row = next((row for row in self._rows("Bridge") if row.name == bridge), None)
+            if row is None or row.external_ids != old:
+                raise OutdatedError(f"Something else changed the bridge {bridge} just now. Run again.")
+            row.verify("external_ids")
+            row.external_ids = dict(new)
+
+        self._commit(f"store the meta IPs in {bridge}", write)
+
+    def remove(self, bridges: Collection[str], ports: Collection[str]) -> None:
+        def write(_: Any) -> None:
+            self._drop_ports(ports)
+            for row in self._rows("Bridge"):
+                if row.name in bridges:  # the server collects the rows that nothing refers to any more
+                    self._rows("Open_vSwitch")[0].delvalue("bridges", row)
+
+        self._commit(f"remove {', '.join([*bridges, *ports])}", write)
+
+    def _bridge(self, uuid: UUID) -> Bridge:
+        columns = self._read("Bridge", uuid)
+        ports = (self._read("Port", port) for port in columns["ports"])
+        plugs = (SwitchPort(port, self._read("Interface", port["interfaces"][0])) for port in ports)
+        return Bridge(columns, {plug.name: plug for plug in plugs})
+
+    def _read(self, table: str, uuid: UUID) -> Columns:
+        """The library converts a column anew at each access, so a row is kept until it changes."""
+        if uuid not in self._converted:
+            row = self.idl.tables[table].rows[uuid]
+            self._converted[uuid] = {column: _plain(getattr(row, column), column) for column in _COLUMNS[table]}
+        return self._converted[uuid]
+
+    def _drop_ports(self, names: Collection[str]) -> None:
+        for bridge in self._rows("Bridge") if names else ():
+            for port in bridge.ports:
+                if port.name in names:
+                    bridge.delvalue("ports", port)
+
+    def _rows(self, table: str) -> list[Any]:
+        return list(self.idl.tables[table].rows.values())
+
+    def _insert(self, txn: Any, table: str, name: str) -> Any:
+        row = txn.insert(self.idl.tables[table])
+        row.name = name
+        return row
+
+    def _commit(self, purpose: str, write: Callable[[Any], None]) -> None:
+        # ovsdbapp's own API object is one to a process, and waits for ovs-vswitchd even where that has no work.
+        transaction = self._transaction(self, self._connection, check_error=True, log_errors=False)
+        transaction.add(_Command(write))
+        try:
+            transaction.commit()
+        except self._failures as error:
+            raise RackwrightError(f"Could not {purpose}: {error}. See the log of ovsdb-server.") from None
+
+    def _unreachable(self) -> RackwrightError:
+        fix = "Start ovsdb-server and use become, or set ovs_run_dir or ovsdb."
+        return RackwrightError(f"Open vSwitch's database does not answer at {self._remote}. {fix}")
+
+
+class _Command:
+    """What ovsdbapp's transactions take."""
+
+    result = None
+
+    def __init__(self, write: Callable[[Any], None]) -> None:
+        self.run_idl = write
+
+    def post_commit(self, _: Any) -> None:
+        """Nothing is read back."""
+
+    def __repr__(self) -> str:
+        return "a write"
+
+
+def _within_timeout(fetch: Callable[[], Any]) -> Any:
+    """The library waits for a schema for ever. Its older releases raise a bare Exception if there is no server."""
+    answers = []
+
+    def attempt() -> None:
+        with suppress(Exception):
+            answers.append(fetch())
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(TIMEOUT)
+    if not answers:
+        raise RuntimeError
+    return answers[0]
+
+
+def _plain(value: Any, column: str) -> Any:
+    if column in _REFERENCES:
+        return [row.uuid for row in value]
+    return next(iter(value), None) if isinstance(value, list) and column != "protocols" else value
+
+
+def _assign(row: Any, columns: Columns) -> None:
+    for column, value in columns.items():
+        if column == "external_ids":  # the other keys are not ours to drop
+            for key, text in value.items():
+                row.setkey(column, key, text)
+        else:
+            setattr(row, column, [] if value is None else value)

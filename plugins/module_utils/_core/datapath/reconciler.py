@@ -1,0 +1,158 @@
+"""Keep a host's metadata datapath as its stored settings say, at boot and after every change."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+import os
+import signal
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ..errors import MissingLibraryError, RackwrightError
+from ..findings import listed
+from . import store
+from .converge import Datapath
+from .domains import DomainWatch
+from .flows import LINK_LOCALS
+from .joining import Claims
+from .ovsdb import Switch
+from .settings import Settings
+from .watching import Backoff, Bell, Monitor
+
+# Without a lease there is nothing to renew, and a slow round still finds what no event has told.
+_ROUND_WITHOUT_LEASE = 300
+# One plug is several events. A moment's wait makes one pass of them.
+_SETTLE = 0.02
+
+_log = logging.getLogger("metadata-reconciler")
+
+
+class Watched:
+    """The connections and monitors that belong to one version of the settings."""
+
+    def __init__(self, options: Mapping[str, Any], folder: Path, bell: Bell) -> None:
+        self.options, self.settings = options, Settings.from_stored(options, folder)
+        self.renew_at = 0.0
+        settings, host = self.settings, self.settings.host
+        with ExitStack() as opened:
+            self._datapath = Datapath(settings, opened.enter_context(Switch(host.ovsdb, bell.ring)))
+            self._domains = DomainWatch(settings.libvirt_uri, bell.ring) if settings.ports is None else None
+            if self._domains:
+                opened.callback(self._domains.close)
+            integration = self._datapath.switch.bridges().get(host.integration_bridge)
+            protocols = integration.columns["protocols"] if integration else []
+            monitor = self._datapath.ofctl.monitor_command
+            for argv, matters in (
+                (monitor(host.integration_bridge, protocols, table=0), _tells_of_flows),
+                (monitor(settings.metadata_bridge, []), _tells_of_flows),
+                ([*host.ip, "-oneline", "monitor", "link", "address"], lambda line: settings.provider.tap in line),
+            ):
+                opened.callback(Monitor(argv, matters, bell).close)
+            self.close = opened.pop_all().close
+
+    def make_pass(self) -> list[str]:
+        """What is wrong afterwards."""
+        began, claims = time.monotonic(), Claims(self.settings.ports or [], [])
+        if self._domains:
+            claims = Claims(*self._domains.claims(), from_domains=True, outdated=not self._domains.connected)
+        plan, renew = self._datapath.plan(claims), began >= self.renew_at
+        self._datapath.apply(plan, claims, renew=renew)
+        if renew:
+            self.renew_at = began + (self.settings.lease / 3 or _ROUND_WITHOUT_LEASE)
+        if plan.changes:
+            _log.info("Changed %s. Serving %d.", listed(sorted(one.name for one in plan.changes)), len(plan.served))
+        away = [f"libvirt does not answer at {self.settings.libvirt_uri}, so no new port is served."]
+        return [f"{one.message} [{one.code.label}]" for one in plan.findings] + (away if claims.outdated else [])
+
+    def haproxy_exit(self) -> int | None:
+        return self._datapath.proxy.exit_handle()
+
+
+class Reconciler:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._bell, self._backoff = folder, Bell(), Backoff()
+        self._watched: Watched | None = None
+        self._told: set[str] = set()
+        self._stopping = False
+
+    def stop(self, *_: object) -> None:
+        """haproxy and the flows stay, so that the service goes on until the lease ends."""
+        self._stopping = True
+        self._bell.ring()
+
+    def run(self) -> None:
+        try:
+            while not self._stopping:
+                self._bell.hush()
+                try:
+                    self._round()
+                except MissingLibraryError:
+                    raise
+                except RackwrightError as error:
+                    self._tell([str(error)])
+                    time.sleep(self._backoff.pause())
+        finally:
+            self._forget()
+
+    def _round(self) -> None:
+        with store.Turn(self._folder):
+            options = store.load(self._folder)
+            if options is None:
+                _log.info("The datapath has been removed.")
+                self.stop()
+                return
+            if self._watched is None or self._watched.options != options:
+                self._forget()
+                self._watched = Watched(options, self._folder, self._bell)
+            self._tell(self._watched.make_pass())
+            haproxy = self._watched.haproxy_exit()
+        if haproxy is None:
+            raise RackwrightError("haproxy has ended just after its start. See its log.")
+        self._backoff.reset()
+        self._bell.wait(max(self._watched.renew_at - time.monotonic(), 0), [haproxy])
+        os.close(haproxy)
+        time.sleep(_SETTLE)
+
+    def _forget(self) -> None:
+        if self._watched:
+            self._watched.close()
+            self._watched = None
+
+    def _tell(self, troubles: Iterable[str]) -> None:
+        """Each once, for as long as it lasts."""
+        present = set(troubles)
+        for trouble in sorted(present - self._told):
+            _log.warning(trouble)
+        self._told = present
+
+
+def _tells_of_flows(line: str) -> bool:
+    """A reply's bare heading is the first thing that a new monitor prints: from then on it misses nothing."""
+    if "event=" in line:
+        return f" table={LINK_LOCALS} " not in line  # guests make those
+    return "MONITOR" in line and "(xid=0x0)" not in line
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("metadata-reconciler", description=__doc__)
+    parser.add_argument("--state-dir", type=Path, default=Path(store.DEFAULT_FOLDER), help="default: %(default)s")
+    folder = parser.parse_args().state_dir
+    logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s")
+    try:
+        with store.Turn(folder):
+            if store.load(folder) is None:
+                raise RackwrightError(f"{folder} has no settings. Run metadata_datapath first, or give --state-dir.")
+            if store.claim_reconciler(folder) is None:
+                raise RackwrightError(f"Another reconciler works on {folder}. Stop that one first.")
+        reconciler = Reconciler(folder)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, reconciler.stop)
+        reconciler.run()
+    except RackwrightError as error:
+        _log.error(str(error))
+        return 1
+    return 0

@@ -1,0 +1,59 @@
+"""Take away all that the datapath has made on a host, and nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..plan import PartChange
+from . import store
+from .flow_plan import BridgeFlows, BridgePlan, flow_changes, live_flows, plan_bridge
+from .layout import is_marked, refuse_newer
+from .ofctl import Ofctl
+from .ovsdb import Switch
+from .proxy import keeper
+from .settings import Host
+
+
+class Removal(NamedTuple):
+    flows: Sequence[BridgePlan]
+    bridges: Sequence[str]
+    ports: Sequence[str]
+    changes: Sequence[PartChange]
+
+
+def plan_removal(host: Host, switch: Switch) -> Removal:
+    """By our marks, not by the names in the options, which may have changed since."""
+    flows, bridges, ports, changes = [], [], [], keeper.plan_removal(host.folder)
+    for name, bridge in switch.bridges().items():
+        refuse_newer(f"The bridge {name}", bridge.columns)
+        ours = [port.name for port in bridge.ports.values() if is_marked(port.port)]
+        if is_marked(bridge.columns):
+            bridges.append(name)
+            changes.append(PartChange(f"bridge {name}", {"ports": sorted(bridge.ports)}, {}))
+        elif ours or name == host.integration_bridge:
+            side = BridgeFlows(name, {}, live_flows(Ofctl(host), name, table=0))
+            flows.append(plan_bridge(side, set()))
+            ports += ours
+            changes += flow_changes(side, flows[-1])
+            changes += [PartChange(f"port {port}", {"bridge": name}, {}) for port in ours]
+    files = [host.folder / name for name in (store.SETTINGS, store.RECONCILER_LOCK)]
+    changes += [PartChange(str(path), {"exists": True}, {}) for path in files if path.exists()]
+    return Removal(flows, bridges, ports, changes)
+
+
+def remove(removal: Removal, host: Host, switch: Switch) -> None:
+    """The settings go first: a reconciler that finds none ends, and does not put back what is gone."""
+    try:
+        for name in (store.SETTINGS, store.RECONCILER_LOCK):
+            (host.folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise store.unusable(host.folder, error) from None
+    for side in removal.flows:
+        Ofctl(host).write(side.bridge, (flow.deletion for flow in side.delete))
+    keeper.remove(host.folder)
+    if removal.bridges or removal.ports:
+        switch.remove(removal.bridges, removal.ports)
+    with suppress(OSError):  # it may hold files that are not ours
+        host.folder.rmdir()

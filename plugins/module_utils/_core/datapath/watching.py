@@ -1,0 +1,98 @@
+"""Wake the reconciler when something may have changed. While nothing does, every thread here sleeps in a read."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from ..commands import located
+from ..errors import RackwrightError
+
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
+
+
+class Backoff:
+    """A tenth of the time that the trouble has lasted: quick after a restart, and calm in a long outage."""
+
+    def __init__(self) -> None:
+        self._since: float | None = None
+
+    def pause(self) -> float:
+        self._since = self._since or time.monotonic()
+        return min(max((time.monotonic() - self._since) / 10, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+
+    def reset(self) -> None:
+        self._since = None
+
+
+class Bell:
+    """Any thread, or a signal handler, may ring it."""
+
+    def __init__(self) -> None:
+        self._heard, self._rung = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+
+    def ring(self) -> None:
+        with suppress(BlockingIOError):  # it rings already
+            os.write(self._rung, b".")
+
+    def wait(self, seconds: float | None, others: Iterable[int] = ()) -> None:
+        """`others` end the wait too, when they become readable."""
+        select.select([self._heard, *others], [], [], seconds)
+
+    def hush(self) -> None:
+        with suppress(BlockingIOError):
+            while os.read(self._heard, 65536):
+                pass
+
+
+class Monitor:
+    """Keeps a command running, and rings at each line that matters."""
+
+    def __init__(self, argv: Sequence[str], matters: Callable[[str], bool], bell: Bell) -> None:
+        self._argv, self._matters, self._bell = argv, matters, bell
+        self._child: subprocess.Popen[str] | None = None
+        self._closed, self._starting = threading.Event(), threading.Lock()
+        self._thread = threading.Thread(target=self._keep_running, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        with self._starting:
+            self._closed.set()
+            if self._child and self._child.returncode is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(self._child.pid, signal.SIGTERM)
+        self._thread.join(_LONGEST_PAUSE)
+
+    def _keep_running(self) -> None:
+        backoff = Backoff()
+        while child := self._start():
+            began = time.monotonic()
+            with child:
+                for line in child.stdout or ():
+                    if self._matters(line):
+                        self._bell.ring()
+            if time.monotonic() - began > 1:
+                backoff.reset()
+            self._closed.wait(backoff.pause())
+
+    def _start(self) -> subprocess.Popen[str] | None:
+        while True:
+            with self._starting, suppress(OSError, RackwrightError):  # a pass reports a command that is missing
+                if self._closed.is_set():
+                    return None
+                self._child = subprocess.Popen(
+                    located(self._argv),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    errors="replace",
+                    start_new_session=True,
+                )
+                return self._child
+            self._closed.wait(_LONGEST_PAUSE)

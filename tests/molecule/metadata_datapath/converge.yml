@@ -1,0 +1,3 @@
+---
+- name: Converge
+  ansible.builtin.import_playbook: rackwright.openstack.metadata_datapath
