@@ -31,7 +31,7 @@ def test_every_service_starts_and_listens_on_loopback_alone(lab):
     tables = [path for path in map(Path, ("/proc/net/tcp", "/proc/net/tcp6")) if path.exists()]
     rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
     addresses = [row[1].partition(":")[0] for row in rows if row[3] == LISTENING and f"socket:[{row[9]}]" in held]
-    assert addresses == [LOOPBACK] * len(lab.pids())
+    assert addresses == [LOOPBACK] * (len(lab.pids()) + 1)  # Nova has its metadata API too
 
 
 def test_services_end_when_their_owner_is_killed(tmp_path):

@@ -58,6 +58,15 @@ class Project:
         """As the admin sees it, or None."""
         return next(iter(self.api("neutron", "GET", f"/v2.0/ports?id={port_id}")["ports"]), None)
 
+    def add_floating_ip(self, port_id):
+        """With the external network and the router that it needs."""
+        outside = Project(self.api).add_network("outside", "198.51.100.0/24", **{"router:external": True})
+        router = self.neutron("POST", "/routers", {"router": {"external_gateway_info": {"network_id": outside}}})
+        subnet = next(one["subnet_id"] for one in self.port(port_id)["fixed_ips"] if "." in one["ip_address"])
+        self.neutron("PUT", f"/routers/{router['router']['id']}/add_router_interface", {"subnet_id": subnet})
+        body = {"floatingip": {"floating_network_id": outside, "port_id": port_id}}
+        return self.neutron("POST", "/floatingips", body)["floatingip"]["id"]
+
     def add_volume(self, name, **fields):
         """Needs lab.start("cinder")."""
         body = {"volume": {"name": name, "size": 1, **fields}}
@@ -100,9 +109,13 @@ class Project:
     def clear(self):
         """Every project's servers and networks go, since a port may be on another project's network."""
         self.api.delete_servers()
-        for kind in ("ports", "networks"):
-            for one in self.api("neutron", "GET", f"/v2.0/{kind}?fields=id")[kind]:
-                self.api("neutron", "DELETE", f"/v2.0/{kind}/{one['id']}", raise_exc=False)
+        admin = Project(self.api)
+        for kind in ("floatingips", "ports", "routers", "networks"):
+            for one in admin.neutron("GET", f"/{kind}")[kind]:
+                if one.get("device_owner") == "network:router_interface":
+                    admin.neutron("PUT", f"/routers/{one['device_id']}/remove_router_interface", {"port_id": one["id"]})
+                elif one.get("device_owner") != "network:router_gateway":
+                    admin.neutron("DELETE", f"/{kind}/{one['id']}")
 
 
 def meta_data(lab, instance_id, project_id):

@@ -72,6 +72,10 @@ class Cloud:
     def is_project_scoped(self) -> bool:
         return self._access is not None and bool(self._access.project_scoped)
 
+    @property
+    def project_id(self) -> str | None:
+        return None if self._access is None else self._access.project_id
+
     def offers(self, service_type: str) -> bool:
         """In any region, so that a wrong region_name is not taken for a cloud without the service."""
         in_catalog = self._access is not None and self._access.service_catalog.get_endpoints(service_type, None)

@@ -2,7 +2,7 @@
 
 import json
 
-from nova import objects
+from nova import exception, objects
 from nova.virt import fake
 
 
@@ -26,6 +26,8 @@ class LabDriver(fake.MediumFakeDriver):
         instance.save()
 
     def detach_interface(self, context, instance, vif):
+        if instance.metadata.get("guest") == "stubborn":  # one that does not release its NICs
+            raise exception.DeviceDetachFailed(device=vif["id"], reason="the guest keeps it")
         super().detach_interface(context, instance, vif)
         _describe_devices(context, instance, without=vif["id"])
 

@@ -6,11 +6,23 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..cloud import Cloud, tolerating
+from ..values import as_uuid
 
 
 class Glance:
     def __init__(self, cloud: Cloud) -> None:
         self._api = cloud.service("image", "Glance", 2)
+
+    def images_called(self, name_or_id: str) -> list[str]:
+        """The IDs of the images that have this ID, or else this name."""
+        doing, image_id = f"look up image {name_or_id}", as_uuid(name_or_id)
+        with tolerating(404):
+            if image_id:
+                return [self._api.call(doing, "GET", "images", image_id)["id"]]
+        named = self._api.listing(
+            doing, "images", items="images", marker="id", version=None, query={"name": name_or_id}
+        )
+        return [image["id"] for image in named]
 
     def namespace_names(self) -> list[str]:
         path = ("metadefs", "namespaces")

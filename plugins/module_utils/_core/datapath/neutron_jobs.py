@@ -1,0 +1,70 @@
+"""From the options of metadata_ports_info to its result."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..cloud import Cloud
+from ..codes import Code
+from ..errors import CloudError, InputError
+from ..files.parcel import Files
+from ..findings import Finding, as_dicts, codes_named, silence
+from ..plan import Run
+from ..services.neutron import Neutron
+from ..services.nova_servers import NovaServers
+from ..spelling import closest, did_you_mean
+from .neutron_ports import DHCP_QUERY, HOST, PORT_FIELDS, entries, identified
+
+# Nova filters by one host only. For more than these, one listing of the whole cloud takes fewer requests.
+_HOSTS_ASKED_SINGLY = 20
+
+
+def list_ports(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
+    ignored, hosts = codes_named(options["ignore"]), _hosts(options["hosts"])
+    cloud = Cloud(options)
+    neutron, nova = Neutron(cloud), NovaServers(cloud)
+    bound = _bound_ports(neutron, hosts, is_admin=cloud.is_admin)
+    busy = sorted({port[HOST] for port in bound})
+    listings = run.each(nova.of_all_projects, busy if len(busy) <= _HOSTS_ASKED_SINGLY else [""])
+    sure, findings = identified(bound, (server for listing in listings for server in listing))
+    networks = sorted({port["network_id"] for port in sure})
+    ports, crowded = entries(sure, neutron.ports_with("network_id", networks, DHCP_QUERY))
+    by_host: dict[str, list[dict[str, Any]]] = {host: [] for host in hosts or ()}
+    for port in ports:
+        by_host.setdefault(port["host"], []).append(port)
+    findings += [*crowded, *_unknown_hosts(nova, sorted(set(hosts or ()) - set(busy)))]
+    return {"changed": False, "ports": ports, "by_host": by_host, "findings": as_dicts(silence(findings, ignored))}
+
+
+def _hosts(given: Sequence[str | None] | None) -> list[str] | None:
+    if given is None:
+        return None
+    hosts = [(host or "").strip() for host in given]
+    if not all(hosts):
+        raise InputError("hosts holds an empty name. Give each host as Nova names it, or leave hosts out for all.")
+    return list(dict.fromkeys(hosts))
+
+
+def _bound_ports(neutron: Neutron, hosts: Sequence[str] | None, *, is_admin: bool) -> list[dict[str, Any]]:
+    query = {"fields": PORT_FIELDS}
+    ports = neutron.ports(query) if hosts is None else neutron.ports_with(HOST, hosts, query)
+    if any(HOST not in port for port in ports) or not (ports or is_admin):
+        raise CloudError(
+            f"Neutron shows this token no {HOST}, so the ports of a host cannot be listed. "
+            "Give cloud project-scoped credentials with the admin role."
+        )
+    wanted = None if hosts is None else set(hosts)  # Neutron on MySQL filters without regard to letter case
+    return [port for port in ports if port[HOST] and (wanted is None or port[HOST] in wanted)]
+
+
+def _unknown_hosts(nova: NovaServers, idle: Sequence[str]) -> list[Finding]:
+    """An idle host is nothing unusual, but an inventory's short name for Nova's long one would look the same."""
+    known = nova.compute_hosts() if idle else []
+    by_short_name = {host.partition(".")[0].lower(): host for host in known}
+    findings = []
+    for host in (host for host in idle if host not in known):
+        meant = by_short_name.get(host.partition(".")[0].lower()) or closest(host, known, 1)
+        text = f"Nova has no compute host of this name, so it has no ports. {did_you_mean(meant, 'Correct the name.')}"
+        findings.append(Finding(Code.UNKNOWN_RESOURCE, "hosts", text, meant, host, lenient=True))
+    return findings

@@ -1,0 +1,91 @@
+"""One file a device that is between its detach and its attach. See docs/server-devices.md for the format."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...errors import RackwrightError
+from ...files.durable import write_json
+from .model import PORT, VOLUME, Attachment, Saved
+
+FORMAT = 1
+
+
+class Journal:
+    """It is not kept in the cloud: a tenant could edit it there, and an admin's run would act on that."""
+
+    def __init__(self, directory: str) -> None:
+        self._folder = Path(directory).expanduser()
+
+    def pending(self, server_id: str) -> tuple[Saved, ...]:
+        with self._files():
+            return tuple(_read(path) for path in sorted((self._folder / server_id).glob("*.json")))
+
+    def check_writable(self) -> None:
+        nearest = next(path for path in (self._folder, *self._folder.absolute().parents) if os.path.exists(path))
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+            raise self._unusable(f"{nearest} is not a writable folder")
+
+    @contextmanager
+    def locked(self, server_id: str, name: str) -> Iterator[None]:
+        """So that a second run does not "finish" a retag that is under way."""
+        with self._files():
+            (self._folder / server_id).mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = (self._folder / server_id / "lock").open("a")
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise RackwrightError(f"Another run is detaching devices of {name}. Wait for it.") from None
+            yield
+
+    def save(self, server_id: str, saved: Saved) -> None:
+        record = {
+            "format": FORMAT,
+            "kind": saved.kind,
+            "id": saved.id,
+            **saved.attachment._asdict(),
+            "returns": saved.returns,
+            "port": saved.port,
+            "floating_ips": saved.floating_ips,
+        }
+        with self._files():
+            write_json(self._path(server_id, saved), record)
+
+    def close(self, server_id: str, saved: Saved) -> None:
+        with self._files():
+            self._path(server_id, saved).unlink(missing_ok=True)
+
+    def _path(self, server_id: str, saved: Saved) -> Path:
+        return self._folder / server_id / f"{saved.id}.json"
+
+    @contextmanager
+    def _files(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise self._unusable(f"{error.filename or self._folder}: {error.strerror}") from None
+
+    def _unusable(self, cause: str) -> RackwrightError:
+        return RackwrightError(f"Detached devices cannot be recorded ({cause}). Set backup_dir to a writable folder.")
+
+
+def _read(path: Path) -> Saved:
+    try:
+        record = json.loads(path.read_bytes())
+        if record["format"] != FORMAT:
+            raise RackwrightError(f"The record {path} has format {record['format']}. Use the release that wrote it.")
+        attachment = Attachment(record["tag"], record["delete_on_termination"])
+        port, floating_ips = dict(record["port"]), dict(record["floating_ips"])
+        needed = {VOLUME: set(), PORT: {"id", "network_id", "project_id", "mac_address", "fixed_ips"}}[record["kind"]]
+        if record["id"] != path.stem or not needed <= port.keys():
+            raise ValueError(path)
+        return Saved(record["kind"], record["id"], attachment, record["returns"], port, floating_ips)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        way_out = "Check that its device is attached as it should be, then move the file away."
+        raise RackwrightError(f"The record {path} is damaged. {way_out}") from None

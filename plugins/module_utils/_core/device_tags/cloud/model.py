@@ -1,0 +1,142 @@
+"""Servers and their devices, as they are wanted, as they are found, and on the way between."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Body = Mapping[str, Any]
+
+VOLUME, PORT = "volume", "port"
+
+
+class Attachment(NamedTuple):
+    tag: str | None
+    delete_on_termination: bool = False
+
+
+@dataclass(frozen=True)
+class WantedDevice:
+    """None: not stated, so it stays as it is."""
+
+    kind: str
+    name: str  # a name or an ID: the device's own, or with by_network that of a port's network
+    by_network: bool
+    present: bool
+    tag: str | None
+    delete_on_termination: bool | None
+    root: bool
+
+    @property
+    def title(self) -> str:
+        return f"port on {self.name}" if self.by_network else f"{self.kind} {self.name}"
+
+
+@dataclass(frozen=True)
+class Boot:
+    flavor: str
+    image: str | None
+    fields: Body  # as Nova takes them
+
+
+@dataclass(frozen=True)
+class WantedServer:
+    name: str
+    devices: tuple[WantedDevice, ...]
+    boot: Boot | None
+
+
+@dataclass(frozen=True)
+class Saved:
+    """What a device had before its detach. It is on disk until the device is whole again."""
+
+    kind: str
+    id: str
+    attachment: Attachment
+    returns: bool  # False: it is to stay detached
+    port: Body = field(default_factory=dict)
+    floating_ips: Mapping[str, str] = field(default_factory=dict)  # ID -> the fixed IP behind it
+
+
+@dataclass(frozen=True)
+class Server:
+    """One that is yet to be booted has no ID."""
+
+    id: str
+    name: str
+    project_id: str
+    body: Body = field(default_factory=dict)
+    attached: Mapping[str, Mapping[str, Attachment]] = field(default_factory=lambda: {VOLUME: {}, PORT: {}})
+    device_names: Mapping[str, str] = field(default_factory=dict)  # volume ID -> what Nova calls it, as /dev/vdb
+    pending: tuple[Saved, ...] = ()
+
+    def summary(self) -> dict[str, Any]:
+        volumes = [
+            {"id": volume_id, "device": self.device_names[volume_id], **attachment._asdict()}
+            for volume_id, attachment in sorted(self.attached[VOLUME].items())
+        ]
+        ports = [{"id": port_id, "tag": attachment.tag} for port_id, attachment in sorted(self.attached[PORT].items())]
+        return {"name": self.name, "id": self.id or None, "volumes": volumes, "ports": ports}
+
+
+@dataclass(frozen=True)
+class Step:
+    """One device of one server. None on a side: it is not attached there."""
+
+    kind: str
+    title: str
+    body: Body  # Cinder's or Neutron's. A port that is yet to be made has no ID
+    before: Attachment | None
+    after: Attachment | None
+    pending: Saved | None = None
+    root: bool = False
+
+    @property
+    def id(self) -> str:
+        return str(self.body.get("id", ""))
+
+    @property
+    def detaches(self) -> bool:
+        return self.before is not None and (self.after is None or self.after.tag != self.before.tag)
+
+    @property
+    def attaches(self) -> bool:
+        return self.after is not None and (self.before is None or self.detaches)
+
+    @property
+    def action(self) -> str | None:
+        if self.detaches:
+            return "retag" if self.attaches else "detach"
+        if self.before != self.after:
+            return "attach" if self.attaches else "update"
+        return "restore" if self.pending else None
+
+
+@dataclass(frozen=True)
+class ServerChange:
+    action: str  # create, detach or update
+    server: Server
+    steps: tuple[Step, ...]
+    boot: Body = field(default_factory=dict)  # for create: the request, less its devices
+
+    @property
+    def name(self) -> str:
+        return self.server.name
+
+    def summary(self) -> dict[str, Any]:
+        devices = [
+            {"device": step.title, "action": step.action, "tag": step.after.tag if step.after else None}
+            for step in self.steps
+        ]
+        return {"name": self.name, "action": self.action, "devices": devices}
+
+    def sides(self) -> tuple[Body, Body]:
+        before: dict[str, Any] = {"server": self.name} if self.server.id else {}
+        after: dict[str, Any] = {"server": self.name}
+        for step in self.steps:
+            title = f"{step.title} ({step.after.tag})" if step.title in after and step.after else step.title
+            for side, attachment in ((before, step.before), (after, step.after)):
+                if attachment:
+                    side[title] = attachment._asdict() if step.kind == VOLUME else {"tag": attachment.tag}
+        return before, after

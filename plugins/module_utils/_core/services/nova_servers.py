@@ -1,0 +1,92 @@
+"""Nova's calls for servers and what is attached to them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..cloud import Cloud, Version, tolerating
+from ..errors import CloudError
+
+READS_TAGS = (2, 70)
+SETS_DELETION = (2, 79)  # delete_on_termination, at an attach
+UPDATES_DELETION = (2, 85)
+_SHOWS_HOSTNAME = (2, 90)  # to a token without the admin role
+_VOLUMES, _PORTS = "os-volume_attachments", "os-interface"
+
+
+class NovaServers:
+    def __init__(self, cloud: Cloud) -> None:
+        self._api = cloud.service("compute", "Nova", 2)
+        self.newest = self._api.newest or (2, 0)
+
+    def require_tags(self) -> None:
+        """An endpoint without microversions takes a tag and drops it, so one that names none is refused too."""
+        if self.newest < READS_TAGS:
+            raise CloudError(
+                "Nova offers API version {}.{}. Device tags need 2.42 at boot, 2.49 at an attach, and 2.70 to be "
+                "read back and compared, so nothing was written. Upgrade Nova, or use its /v2.1 endpoint.".format(
+                    *self.newest
+                )
+            )
+
+    def names(self) -> list[dict[str, Any]]:
+        """The ID and name of each server of the token's project."""
+        return self._api.listing("list the servers", "servers", items="servers", marker="id", version=None, query={})
+
+    def of_all_projects(self, host: str | None = None) -> list[dict[str, Any]]:
+        query = {"all_tenants": "true", **({"host": host} if host else {})}
+        return self._api.listing(
+            "list every project's servers", "servers", "detail", items="servers", marker="id", version=None, query=query
+        )
+
+    def compute_hosts(self) -> list[str]:
+        answer = self._api.call("list the compute hosts", "GET", "os-services", query={"binary": "nova-compute"})
+        return [service["host"] for service in answer["services"]]
+
+    def flavor_names(self) -> list[dict[str, Any]]:
+        return self._api.listing("list the flavors", "flavors", items="flavors", marker="id", version=None, query={})
+
+    def server(self, server_id: str) -> dict[str, Any] | None:
+        with tolerating(404):
+            return dict(self._call(f"read server {server_id}", "GET", server_id, version=_SHOWS_HOSTNAME)["server"])
+        return None
+
+    def boot(self, fields: Mapping[str, Any]) -> str:
+        return str(self._call(f"boot {fields['name']}", "POST", body={"server": fields})["server"]["id"])
+
+    def volumes(self, server_id: str) -> list[dict[str, Any]]:
+        return list(self._call(f"list the volumes of {server_id}", "GET", server_id, _VOLUMES)["volumeAttachments"])
+
+    def ports(self, server_id: str) -> list[dict[str, Any]]:
+        return list(self._call(f"list the ports of {server_id}", "GET", server_id, _PORTS)["interfaceAttachments"])
+
+    def attach_volume(self, title: str, server_id: str, volume_id: str, tag: str | None, *, deleted: bool) -> None:
+        fields = {"volumeId": volume_id, "tag": tag, "delete_on_termination": deleted}
+        body = {"volumeAttachment": {field: value for field, value in fields.items() if value}}
+        self._call(f"attach {title}", "POST", server_id, _VOLUMES, body=body)
+
+    def attach_port(self, title: str, server_id: str, port_id: str, tag: str | None) -> None:
+        body = {"interfaceAttachment": {"port_id": port_id, **({"tag": tag} if tag else {})}}
+        self._call(f"attach {title}", "POST", server_id, _PORTS, body=body)
+
+    def detach_volume(self, title: str, server_id: str, volume_id: str) -> None:
+        self._call(f"detach {title}", "DELETE", server_id, _VOLUMES, volume_id)
+
+    def detach_port(self, title: str, server_id: str, port_id: str) -> None:
+        self._call(f"detach {title}", "DELETE", server_id, _PORTS, port_id)
+
+    def set_deletion(self, title: str, server_id: str, volume_id: str, *, deleted: bool) -> None:
+        body = {"volumeAttachment": {"volumeId": volume_id, "delete_on_termination": deleted}}
+        doing = f"set delete_on_termination of {title}"
+        self._call(doing, "PUT", server_id, _VOLUMES, volume_id, version=UPDATES_DELETION, body=body)
+
+    def has_failed(self, server_id: str, action: str) -> bool:
+        """Whether the latest action of this name has. It is the only place where a failed detach shows."""
+        with tolerating(403):
+            answer = self._call(f"read the actions of {server_id}", "GET", server_id, "os-instance-actions")
+            return any([one["message"] for one in answer["instanceActions"] if one["action"] == action][:1])
+        return False
+
+    def _call(self, doing: str, method: str, *path: str, version: Version = SETS_DELETION, body: Any = None) -> Any:
+        return self._api.call(doing, method, "servers", *path, version=min(version, self.newest), body=body)
