@@ -71,7 +71,7 @@ class _Handler(BaseHTTPRequestHandler):
             name = name.lower().replace("_", "-")
             headers[name] = f"{headers[name]},{value}" if name in headers else value
         self.rfile.read(int(headers.get("content-length", 0)))
-        self.server.requests.append({"method": self.command, "path": self.path, "peer": self.client_address})
+        self.server.requests.append({"path": self.path, "headers": headers, "peer": self.client_address})
         if self.path == "/held":
             self.server.holding.set()
             self.server.release.wait(30)

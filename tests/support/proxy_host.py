@@ -3,7 +3,10 @@
 import http.client
 import json
 import socket
+import time
 from contextlib import ExitStack, closing
+
+from tests.environment import system
 
 from . import core, plugin
 from .metadata import MetadataServer
@@ -12,6 +15,7 @@ from .sealed import ACCOUNT, Sealed
 SECRET = "shared-with-nova-0123"
 Identity = core("datapath.model").Identity
 keeper = core("datapath.proxy.keeper")
+processes = core("datapath.proxy.processes")
 
 
 def options_with(**options):
@@ -47,6 +51,7 @@ def identity_in(headers):
 class ProxyHost(ExitStack):
     def __init__(self):
         super().__init__()
+        system.require(*system.DATAPATH)
         self.sealed = self.enter_context(Sealed())
         self.guests = self.enter_context(Sealed(self.sealed))
         self.make_tap()
@@ -80,6 +85,13 @@ class ProxyHost(ExitStack):
         options = {"nova_metadata_port": nova.port, **options}
         provider = core("datapath.model").Provider.from_options(options_with(**options))
         return keeper.Proxy(settings_with(**options), provider, folder, self.sealed.command(*command))
+
+    def start_from(self, folder, config, entries=""):
+        """Without the keeper, as a user of the filter would. keeper.remove() stops it."""
+        folder.mkdir(exist_ok=True)
+        (folder / "haproxy.cfg").write_text(config)
+        (folder / "haproxy.map").write_text(entries)
+        self.sealed.run("haproxy", *processes.arguments(folder))
 
     def connect(self, meta_ip, family=4, *, place=None, seconds=10):
         line = (place or self.guests).socket(socket.AF_INET if family == 4 else socket.AF_INET6)
@@ -116,6 +128,13 @@ def ask(connection, path="/latest/meta-data/", method="GET", **request):
     except ConnectionError:
         return None, {}
     return answer.status, json.loads(body) if answer.status == 200 else {}
+
+
+def eventually(holds, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def _index_of(where, device):

@@ -22,7 +22,8 @@ global
     group {{ proxy.group }}
     maxconn {{ proxy.maxconn }}
     nbthread {{ proxy.threads }}
-    hard-stop-after {{ (timeouts.http_request + timeouts.connect + timeouts.server) | time }}
+    noreuseport
+    hard-stop-after {{ (timeouts.http_request + 4 * timeouts.connect + timeouts.server) | time }}
     stats socket unix@{{ control_socket }} mode 600 level admin expose-fd listeners
 {% if proxy.log_target %}
     log {{ proxy.log_target | word }} {{ proxy.log_facility }} {{ proxy.log_level }}
@@ -40,9 +41,11 @@ defaults
 {% endif %}
 
 frontend guests
-{% for listener in listeners %}
-    bind {{ listener }} interface {{ tap }}
-{% endfor %}
+    bind {{ provider.gateway }}:{{ port }} interface {{ provider.tap }}
+{% if provider.service_ip6 %}
+    # Without v6only a reload would not take over this listener, and would drop the connections that wait on it.
+    bind {{ provider.gateway6 }}:{{ port }} interface {{ provider.tap }} v6only
+{% endif %}
     option disable-h2-upgrade
     option http-buffer-request
     option idle-close-on-response
@@ -77,7 +80,7 @@ frontend guests
     http-request del-header Forwarded
     http-request del-header X- -m beg
     http-request del-header _ -m sub
-    http-request set-header Host {{ host_header }}
+    http-request set-header Host {{ proxy.host_header }}
     http-request set-header X-Instance-ID %[var(txn.identity),field(1,|)]
     http-request set-header X-Tenant-ID %[var(txn.identity),field(2,|)]
     http-request set-header X-Instance-ID-Signature %[var(txn.identity),field(3,|)]
@@ -87,6 +90,8 @@ frontend guests
 backend nova
     # Guests never share a connection, so none can get an answer that was meant for another.
     http-reuse never
+    retries 3
+    option tcp-smart-connect
 {% if tls %}
 {% if tls.key %}
     # {{ client_file }} is {{ tls.cert | word }} followed by {{ tls.key | word }}
@@ -120,17 +125,15 @@ def render(proxy: ProxySettings, provider: Provider, address: str | None = None,
         raise MissingLibraryError("Jinja2", sys.executable) from None
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
     environment.filters.update(word=_word, time=_time)
-    gateways = [provider.gateway, *([provider.gateway6] if provider.service_ip6 else [])]
     address = address or as_fixed_ip(proxy.host)
     return environment.from_string(_TEMPLATE).render(
         proxy=proxy,
         tls=proxy.tls,
         timeouts=proxy.timeouts,
-        tap=provider.tap,
-        listeners=[f"{gateway}:{SERVICE_PORT}" for gateway in gateways],
+        provider=provider,
+        port=SERVICE_PORT,
         lookup=f"src,map_str({map_file})",  # map_ip would take 2002:6464:a:: for 100.100.0.10
         address=address and with_port(address, proxy.port),
-        host_header=proxy.host_header,
         client_file=CLIENT_FILE,
         control_socket=CONTROL_SOCKET,
     )

@@ -34,9 +34,15 @@ class Control:
         self._line = line
         self.pid = 0
         self._ask("prompt")
-        info = dict(row.partition(": ")[::2] for row in self._ask("show info").splitlines())
+        info = self._info()
         self.own_pid, self.stamp = info.get("Pid", ""), info.get("description", "")
-        self.is_stopping = info.get("Stopping") == "1"
+
+    def is_serving(self) -> bool:
+        """A replaced haproxy accepts nothing more, also on its control socket, but goes on with open conversations."""
+        try:
+            return self._info().get("Stopping") != "1"
+        except ControlError:
+            return False
 
     def entries(self) -> Entries:
         return from_listing(row for row in self._ask(f"show map {MAP_FILE}").splitlines() if row.startswith("0x"))
@@ -54,6 +60,9 @@ class Control:
         self._ask(f"commit map @{version} {MAP_FILE}")
         if self.entries() != entries:
             raise ControlError("does not hold the map that it was given")
+
+    def _info(self) -> dict[str, str]:
+        return dict(row.partition(": ")[::2] for row in self._ask("show info").splitlines())
 
     def _ask(self, command: str) -> str:
         answer = bytearray()
@@ -86,7 +95,7 @@ def control_of(folder: Path) -> Iterator[Control | None]:
             control = None
         if control and not control.pid:
             raise RackwrightError("haproxy runs in a PID namespace that is hidden from here. Run beside or above it.")
-        yield None if control is None or control.is_stopping else control
+        yield control if control and control.is_serving() else None
 
 
 def _connect(line: socket.socket, folder: Path) -> None:

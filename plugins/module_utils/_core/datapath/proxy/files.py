@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ...errors import RackwrightError
 from ...files.durable import write_bytes
 from ...plan import PartChange
+from ..model import Provider
 from .configuration import CLIENT_FILE, CONFIG_FILE, CONTROL_SOCKET, MAP_FILE
 
 STAMP_FILE = "haproxy-stamp.cfg"
@@ -24,18 +25,19 @@ class Stamp(NamedTuple):
     """haproxy is started with it as its description, and so can say what it has loaded and where it listens."""
 
     digest: str
-    tap_index: str
+    listeners: str
 
     @classmethod
-    def of(cls, loaded: list[bytes], tap_index: int | None) -> Stamp:
-        return cls(hashlib.sha256(b"\0".join(loaded)).hexdigest(), str(tap_index))
+    def of(cls, loaded: list[bytes], provider: Provider, tap_index: int | None) -> Stamp:
+        listeners = f"{provider.tap}/{tap_index}/{provider.gateway}/{'dual' if provider.service_ip6 else 'ipv4'}"
+        return cls(hashlib.sha256(b"\0".join(loaded)).hexdigest(), listeners)
 
     @classmethod
     def parse(cls, description: str) -> Stamp:
         return cls(*description.partition(" ")[::2])
 
     def as_file(self) -> bytes:
-        return f"global\n    description {self.digest} {self.tap_index}\n".encode()
+        return f"global\n    description {self.digest} {self.listeners}\n".encode()
 
 
 def changes(folder: Path, wanted: Mapping[str, bytes | None]) -> list[PartChange]:

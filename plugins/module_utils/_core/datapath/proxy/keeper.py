@@ -12,7 +12,7 @@ from pathlib import Path
 from ...commands import CommandError, output_of
 from ...errors import InputError, RackwrightError
 from ...plan import PartChange
-from ..model import Identity, Provider
+from ..model import SERVICE_PORT, Identity, Provider
 from . import certificates, files, hosts_file, processes
 from .configuration import CLIENT_FILE, CONFIG_FILE, CONTROL_SOCKET, MAP_FILE, render
 from .control import ANSWER_SECONDS, Control, ControlError, control_of
@@ -58,7 +58,7 @@ class Proxy:
         try:
             wanted, stamp = self._setup(tap_index)
         except InputError:  # a lost certificate must not hold up a withdrawal: apply() names it afterwards
-            wanted, stamp = {}, Stamp("unknown", str(tap_index))
+            wanted, stamp = {}, Stamp.of([], self._provider, tap_index)
         changes = files.changes(self._folder, {**wanted, MAP_FILE: as_text(entries).encode()})
         with control_of(self._folder) as control:
             live = control.entries() if control else {}
@@ -79,14 +79,14 @@ class Proxy:
                 self._update(running, entries)
             else:
                 processes.end(self._folder)  # one that we cannot talk to would go on serving its old map
-        files.write(self._folder, {MAP_FILE: as_text(entries).encode()})
-        if tap_index is None:
-            raise RackwrightError(f"haproxy cannot listen, because {self._provider.tap} does not exist. Run again.")
-        wanted, stamp = self._setup(tap_index)
-        if not running or Stamp.parse(running.stamp) != stamp or files.changes(self._folder, wanted):
-            self.vet()
-            files.write(self._folder, {**wanted, STAMP_FILE: stamp.as_file()})
-            self._start(running, stamp, entries)
+            files.write(self._folder, {MAP_FILE: as_text(entries).encode()})
+            if tap_index is None:
+                raise RackwrightError(f"haproxy cannot listen, because {self._provider.tap} does not exist. Run again.")
+            wanted, stamp = self._setup(tap_index)
+            if not running or Stamp.parse(running.stamp) != stamp or files.changes(self._folder, wanted):
+                self.vet()
+                files.write(self._folder, {**wanted, STAMP_FILE: stamp.as_file()})
+                self._start(running, stamp, entries)
 
     def served(self) -> dict[str, Identity] | None:
         with control_of(self._folder) as control:
@@ -105,7 +105,7 @@ class Proxy:
         config = _render(settings, self._provider, hosts_file.address_of(settings.host)).encode()
         pems = certificates.contents(settings.tls) if settings.tls else {}
         wanted = {CONFIG_FILE: config, CLIENT_FILE: certificates.client_bundle(pems)}
-        return wanted, Stamp.of([config, *pems.values()], tap_index)
+        return wanted, Stamp.of([config, *pems.values()], self._provider, tap_index)
 
     def _update(self, control: Control, entries: Entries) -> None:
         live = control.entries()
@@ -118,19 +118,29 @@ class Proxy:
     def _start(self, old: Control | None, stamp: Stamp, entries: Entries) -> None:
         words = [*self._command, *processes.arguments(self._folder), "-f", STAMP_FILE]
         if old:
-            # haproxy would take over a listener by its device's name, though it is tied to a device that is gone.
-            same_tap = Stamp.parse(old.stamp).tap_index == stamp.tap_index
-            words += [*(["-x", CONTROL_SOCKET] if same_tap else []), "-sf", old.own_pid]
-        output_of(words, "reload haproxy" if old else "start haproxy")
+            # All listeners are taken over, or none. haproxy would take one that is tied to a deleted device, and
+            # when a new one does not bind at once, it has the old process shut those that the two share.
+            unmoved = Stamp.parse(old.stamp).listeners == stamp.listeners
+            words += [*(["-x", CONTROL_SOCKET] if unmoved else []), "-sf", old.own_pid]
+        try:
+            output_of(words, "reload haproxy" if old else "start haproxy")
+        except CommandError as error:
+            if "Address already in use" not in error.complaint:
+                raise
+            raise RackwrightError(
+                f"haproxy cannot listen on {self._provider.gateway}:{SERVICE_PORT}, because another program does. "
+                "Stop it, or bind it to its own addresses and not to all."
+            ) from None
+        # The two share the control socket for a moment, and the next command must not go to the old one.
         deadline = time.monotonic() + ANSWER_SECONDS
-        while time.monotonic() < deadline:
-            with control_of(self._folder) as control:
-                if control and (old is None or control.pid != old.pid):
-                    if control.entries() != entries:
-                        raise ControlError("did not load its map")
-                    return
+        while old and old.is_serving():
+            if time.monotonic() > deadline:
+                processes.end(self._folder)
+                raise ControlError("did not give way to its successor, so both were stopped")
             time.sleep(0.01)
-        raise ControlError("was started, but does not answer")
+        with control_of(self._folder) as control:
+            if control is None or control.entries() != entries:
+                raise ControlError("was started, but does not answer with its map")
 
 
 def plan_removal(folder: Path) -> list[PartChange]:
@@ -152,4 +162,4 @@ def _canonical(folder: Path) -> Path:
 def _cause_to_reload(running: Stamp, wanted: Stamp, files_differ: bool) -> str | None:
     if running.digest != wanted.digest or files_differ:
         return "running with another configuration or certificate"
-    return "listening on a tap device that is gone" if running.tap_index != wanted.tap_index else None
+    return "listening on a tap device that is gone" if running.listeners != wanted.listeners else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import http.client
 import socket
 import ssl
+import threading
 from contextlib import closing
 from typing import Any
 
@@ -26,9 +27,24 @@ class _WrongName(Exception):
 
 def ask_nova(settings: ProxySettings, identity: Identity | None) -> str | None:
     """None if all is well. Without an identity it only checks that the service answers."""
+    seconds = min(settings.timeouts.server / 1000, LONGEST_WAIT_SECONDS)
+    verdicts: list[str | None] = []
+    # A socket's timeout bounds neither the lookup of a name nor an answer that trickles in.
+    asking = threading.Thread(target=lambda: verdicts.append(_verdict(settings, identity, seconds)), daemon=True)
+    asking.start()
+    asking.join(seconds)
+    return verdicts[0] if verdicts else _unreachable(settings, None)
+
+
+def _unreachable(settings: ProxySettings, cause: str | None) -> str:
+    fix = "Check the service, nova_metadata_host and nova_metadata_port."
+    return f"Nova at {settings.authority} cannot be reached ({cause or 'no answer in time'}). {fix}"
+
+
+def _verdict(settings: ProxySettings, identity: Identity | None, seconds: float) -> str | None:
     nova = f"Nova at {settings.authority}"
     try:
-        status = _status(settings, identity)
+        status = _status(settings, identity, seconds)
     except InputError as error:
         return str(error)
     except _WrongName as name:
@@ -40,8 +56,7 @@ def ask_nova(settings: ProxySettings, identity: Identity | None) -> str | None:
     except (http.client.HTTPException, ConnectionResetError, BrokenPipeError):
         return f"{nova} gave no HTTP answer. {_TLS_FIX}"
     except OSError as error:
-        cause = error.strerror or "no answer in time"
-        return f"{nova} cannot be reached ({cause}). Check the service, nova_metadata_host and nova_metadata_port."
+        return _unreachable(settings, error.strerror)
     if status == 200:
         return None
     if identity and status == 403:
@@ -54,14 +69,13 @@ def ask_nova(settings: ProxySettings, identity: Identity | None) -> str | None:
     return f"{nova} answers with status {status}. Check that this is the metadata service, and see its log."
 
 
-def _status(settings: ProxySettings, identity: Identity | None) -> int:
+def _status(settings: ProxySettings, identity: Identity | None, seconds: float) -> int:
     headers = {"Host": settings.host_header}
     if identity:
         headers["X-Instance-ID"] = identity.instance_id
         headers["X-Tenant-ID"] = identity.project_id
         headers["X-Instance-ID-Signature"] = signature(settings.secret, identity.instance_id)
         headers["X-Forwarded-For"] = identity.ip
-    seconds = min(settings.timeouts.server / 1000, LONGEST_WAIT_SECONDS)
     context = certificates.context_of(settings.tls) if settings.tls else None
     with closing(http.client.HTTPConnection(settings.host, settings.port)) as connection:
         connection.sock = socket.create_connection((settings.host, settings.port), seconds)

@@ -29,6 +29,8 @@ def handle_of(pid: int) -> int | None:
         return os.pidfd_open(pid)
     except ProcessLookupError:
         return None
+    except (AttributeError, OSError) as error:
+        raise RackwrightError(f"Cannot watch haproxy ({error}). Use Linux 5.3 or later, and its own Python.") from None
 
 
 def end(folder: Path, *, spare: int | None = None, grace: float = 0) -> None:

@@ -21,7 +21,7 @@ _HOST_NAME = re.compile(r"(?=.{1,253}$)(\w[\w-]{0,62}\.)*(?!\d+$)\w[\w-]{0,62}",
 _ACCOUNT = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]{0,31}")
 _FACILITY = re.compile(r"daemon|user|local[0-7]")
 # haproxy reads nothing special between single quotes, but it expands variables in the address of a log.
-_PATH = re.compile(r"/[^\x00-\x1f\x7f'$]{1,1000}")
+_PATH = re.compile(r"/[^\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff'$]{1,1000}")
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,3})?) ?(ms|s|m|)")
 _MILLISECONDS = {"ms": 1, "s": 1000, "": 1000, "m": 60_000}
 _TLS_OPTIONS = ("auth_ca_cert", "nova_certificate_name", "nova_client_cert", "nova_client_priv_key")
