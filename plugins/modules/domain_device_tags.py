@@ -71,7 +71,7 @@ RETURN = r"""
 domains:
   description:
     - Each listed domain after the task, with C(name), C(uuid), C(running) and C(devices).
-    - C(next_devices) is what C(devices) will be after the next start.
+    - C(next_devices) is what C(devices) will be after the next start. C(listed_as) is the name as it was given.
   returned: success
   type: list
   elements: dict

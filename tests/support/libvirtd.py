@@ -69,6 +69,8 @@ class Libvirtd:
             except libvirt.libvirtError:
                 time.sleep(0.05)
             else:
+                for domain in self.qemu.listAllDomains(libvirt.VIR_CONNECT_LIST_DOMAINS_ACTIVE):
+                    domain.memoryStats()  # waits until the daemon has found its QEMU again
                 return
         raise RuntimeError(f"libvirtd did not start. Its log ends:\n{self.log[-3000:]}")
 

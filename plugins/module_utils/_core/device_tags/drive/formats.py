@@ -7,7 +7,8 @@ import stat
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from ...commands import output_of
+from ...commands import CommandError, output_of
+from ...errors import InputError
 
 LABEL = "config-2"
 LATEST = "/openstack/latest/meta_data.json"
@@ -49,8 +50,11 @@ class Iso9660(FileSystem):
         self._attributes: dict[str, tuple[str, str, int]] = {}
 
     def extract(self) -> dict[str, Path]:
-        listing = self._xorriso("read", "-find", "/", "-name", "meta_data.json", "-type", "f", "-exec", "lsdl")
-        found = re.findall(rf"^\S+ +\d+ +(\d+) +(\d+) [^']*'({_COPY})'$", listing, re.MULTILINE)
+        listing = self._xorriso("read", "-find", "/", "-wholename", "/openstack*", "-exec", "lsdl")
+        link = re.search(rf"^l[^']*'(/openstack|/openstack/latest|{_COPY})' -> ", listing, re.MULTILINE)
+        if link:
+            raise InputError(f"{link[1]} in {self._shown_as} is a symbolic link. Make the drive with copies instead.")
+        found = re.findall(rf"^-\S+ +\d+ +(\d+) +(\d+) [^']*'({_COPY})'$", listing, re.MULTILINE)
         files = {path: self._place(path) for *_, path in found}
         orders = [word for path, file in files.items() for word in ("-extract_single", path, file)]
         self._xorriso("read", "-osirrox", "on", *orders)
@@ -87,7 +91,12 @@ class Vfat(FileSystem):
         self._paths: set[str] = set()
 
     def extract(self) -> dict[str, Path]:
-        listing = self._run("read", "mdir", "-i", self._old, "-/", "-a", "-b", "::")
+        try:
+            listing = self._run("read", "mdir", "-i", self._old, "-/", "-a", "-b", "::")
+        except CommandError as error:
+            if '"::" not found' not in error.complaint:
+                raise
+            listing = ""  # mdir takes an empty file system for a fault
         self._paths = {line.removeprefix("::").lower() for line in listing.splitlines()}
         files = {path: self._place(path) for path in sorted(self._paths) if re.fullmatch(_COPY, path)}
         for path, file in files.items():

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from ...codes import Code
-from ...errors import InputError, RackwrightError
+from ...errors import InputError
 from ...files.parcel import Files
 from ...findings import NOTHING_WRITTEN, Finding, as_dicts, codes_named, fail_on_error, silence
 from ...plan import Run
 from ...services.libvirt import Domain, Libvirt
+from ...values import shown
 from .definition import Definition
 from .domains import Directory, read_wanted
 from .plan import DomainPlan, Settings, plan_domain, sides_of, summary
@@ -76,13 +77,14 @@ def _read(domain: Domain, xml: str) -> tuple[list[dict[str, Any]], list[Finding]
     return [summary(domain, devices)], [finding.about(domain.name) for finding in findings]
 
 
-def _unreadable(name: str, error: RackwrightError) -> Finding:
+def _unreadable(name: str, error: InputError) -> Finding:
     return Finding(Code.UNREADABLE_DOMAIN, None, str(error), subject=name)
 
 
 def _settings(options: Mapping[str, Any]) -> Settings:
     folder = Path(options["fw_cfg_dir"])
-    if not (folder.is_absolute() and str(folder).isprintable()):
-        raise InputError(f"fw_cfg_dir is {str(folder)!r}. Give an absolute path, without control characters.")
+    # libvirt garbles these characters on QEMU's command line, and the domain would no longer start.
+    if not (folder.is_absolute() and str(folder).isprintable()) or re.search("[,<>&'\"]", str(folder)):
+        raise InputError(f"fw_cfg_dir is {shown(str(folder))}. Give an absolute path without quotes or any of , < > &")
     is_local = not re.match(r"[^/]*//[^/?]", options["uri"])
     return Settings(options["prune"], options["force"], options["fw_cfg"], folder, is_local)

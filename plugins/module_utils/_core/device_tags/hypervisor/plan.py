@@ -18,7 +18,7 @@ from .definition import Definition
 from .domains import Wanted
 from .entries import Entry
 from .retag import LIVE, PERSISTENT, Retagged, Side, retagged
-from .stored import NAMESPACE, PREFIX, as_xml, stored_entries
+from .stored import MAX_STORED_BYTES, NAMESPACE, PREFIX, as_xml, stored_entries
 
 _NOVA_OWNS_IT = (
     "Nova owns the domain, and writes it anew at a hard reboot or a move, without these tags. "
@@ -64,6 +64,9 @@ def plan_domain(domain: Domain, sides: Sequence[Side], wanted: Wanted, settings:
     results, findings = retagged(sides, wanted.entries, prune=settings.prune or wanted.absent)
     if any(side.definition.is_novas for side in sides) and not wanted.absent:
         findings.append(Finding(Code.NOVA_DOMAIN, None, _NOVA_OWNS_IT, lenient=settings.force))
+    if any(len((as_xml(one.entries) or "").encode()) > MAX_STORED_BYTES for one in results):
+        text = f"its tags would take more than the limit of {MAX_STORED_BYTES // 2**20} MiB. Give it fewer."
+        findings.append(Finding(Code.INVALID_FIELD, "tags", text))
     writes = [write for one in results for write in _tag_writes(domain, one)]
     delivers = False if wanted.absent else settings.fw_cfg
     obstacle = _fw_cfg_obstacle(domain, sides[-1], delivers, settings)
@@ -71,7 +74,8 @@ def plan_domain(domain: Domain, sides: Sequence[Side], wanted: Wanted, settings:
         findings.append(Finding(Code.INVALID_FIELD, "fw_cfg", obstacle))
     elif sides[-1].name == PERSISTENT:
         writes += _fw_cfg_writes(domain, results[-1], delivers, settings.fw_cfg_dir)
-    result = {**summary(domain, results[0].devices), "next_devices": _listed(results[-1].devices)}
+    result = summary(domain, results[0].devices)
+    result.update(next_devices=_listed(results[-1].devices), listed_as=wanted.name)
     return DomainPlan(writes, [finding.about(domain.name) for finding in findings], result)
 
 

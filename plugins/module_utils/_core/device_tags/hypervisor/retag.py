@@ -11,7 +11,7 @@ from ...findings import Finding
 from ..document import Device
 from .definition import Definition
 from .entries import Entry
-from .matching import conflicts, joined, pinned, stored_match, unmatched
+from .matching import answering, conflicts, joined, pinned, stored_match, unmatched
 from .stored import document_of
 
 LIVE, PERSISTENT = "live", "persistent"
@@ -37,7 +37,7 @@ def retagged(sides: Sequence[Side], stated: Sequence[Entry], *, prune: bool) -> 
     for entry in stated:
         pins = [pinned(side.definition, entry) for side in sides]
         # A side that lacks the device gets the tag all the same, for when the device arrives there.
-        known = next(filter(None, pins), None if entry.tags or entry.facts else entry)
+        known = next(filter(None, pins), entry if _untags_what_is_gone(sides, entry) else None)
         if known is None:
             findings.append(unmatched(sides[0].definition, entry))
             continue
@@ -46,7 +46,7 @@ def retagged(sides: Sequence[Side], stated: Sequence[Entry], *, prune: bool) -> 
     results, verdicts = [], []
     for side, entries in zip(sides, wanted):
         merged, clashes = _merged(entries)
-        kept = [] if prune else _kept(side, merged)
+        kept = [] if prune else _kept(side, merged, stated)
         after = sorted((one for one in (*kept, *merged) if one.tags or one.facts), key=_key)
         devices, found = document_of(side.definition, after)
         results.append(Retagged(side, after, devices))
@@ -57,6 +57,10 @@ def retagged(sides: Sequence[Side], stated: Sequence[Entry], *, prune: bool) -> 
             one if one in everywhere else one._replace(text=f"in the {side.name} XML, {one.text}") for one in found
         ]
     return results, findings
+
+
+def _untags_what_is_gone(sides: Sequence[Side], entry: Entry) -> bool:
+    return not (entry.tags or entry.facts or any(answering(side.definition, entry.names) for side in sides))
 
 
 def _key(entry: Entry) -> tuple[tuple[str, str], ...]:
@@ -73,10 +77,10 @@ def _merged(entries: Sequence[Entry]) -> tuple[list[Entry], list[Finding]]:
     return list(merged.values()), findings
 
 
-def _kept(side: Side, wanted: Sequence[Entry]) -> list[Entry]:
+def _kept(side: Side, wanted: Sequence[Entry], stated: Sequence[Entry]) -> list[Entry]:
     """What is stored for devices that are not named. One that is gone hands a tag over to its successor."""
     named = {one for entry in wanted for one in stored_match(side.definition, entry)}
-    keys = set(map(_key, wanted))
+    keys = set(map(_key, (*wanted, *stated)))
     taken = {("mac" in entry.names, tag) for entry in wanted for tag in entry.tags}
     kept = []
     for entry in side.stored:

@@ -19,6 +19,8 @@ from .matching import stored_match, tagged
 PREFIX = "rackwright"
 NAMESPACE = "urn:rackwright:openstack:device-tags"
 VERSION = "1"
+# libvirt can no longer hand out a domain whose XML has grown past 4 MiB.
+MAX_STORED_BYTES = 1024 * 1024
 
 
 def stored_entries(source: str, definition: Definition) -> list[Entry]:

@@ -1,0 +1,5 @@
+---
+# A survey gives text.
+device_tags_listed: "{{ (device_tags_domains | from_yaml or []) if device_tags_domains is string else device_tags_domains }}"
+device_tags_drives: >-
+  {{ (device_tags_config_drives | from_yaml or {}) if device_tags_config_drives is string else device_tags_config_drives }}
