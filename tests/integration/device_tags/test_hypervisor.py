@@ -424,3 +424,9 @@ def test_the_playbook_takes_answers_as_text(host):
     done = ansible_playbook("rackwright.openstack.tag_devices", "--diff", "-e", json.dumps(answers))
     assert (done.returncode, host.roles()) == (0, {"new": "b"}), done.stdout
     assert "+++ after: db1: persistent tags" in done.stdout
+
+    answers |= {"device_tags_domains": [{"name": "db1", "state": "absent"}]}
+    answers |= {"device_tags_config_drives": f"db2: {host.folder}/db2.iso"}
+    done = ansible_playbook("rackwright.openstack.tag_devices", "-e", json.dumps(answers))
+    assert (done.returncode, host.roles()) == (2, {"new": "b"}), done.stdout
+    assert "has to give each domain a path of its own" in done.stdout

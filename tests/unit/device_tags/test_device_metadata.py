@@ -77,6 +77,12 @@ def test_xen_has_two_views_of_a_disk_and_numbered_nics():
     ]
 
 
+def test_two_disks_that_share_only_a_serial_are_not_views_of_one():
+    xml = domain(disk("vda", "one", pci(4), file="/a"), disk("sda", "one", file="/b"))
+    assert "2 devices have the serial" in refusal(xml, {"serial": "one", "tag": "db"})
+    assert "the tag 'db' is on" in refusal(xml, {"target": "vda", "tag": "db"}, {"target": "sda", "tag": "db"})
+
+
 @pytest.mark.parametrize("name", [{"host_address": "3B:01.0"}, {"guest_address": "0000:00:09.0"}])
 def test_a_physical_function_is_listed_with_the_guests_address(name):
     xml = domain(function(2, pci(8)), function(1, pci(9)))

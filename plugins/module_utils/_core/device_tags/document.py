@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -76,7 +76,9 @@ def are_one_disk(devices: Sequence[Device]) -> bool:
     )
 
 
-def repeated_tags(devices: Sequence[Device]) -> list[Finding]:
+def repeated_tags(
+    devices: Sequence[Device], are_one: Callable[[Sequence[Device]], bool] = are_one_disk
+) -> list[Finding]:
     """The key of each finding is the tag."""
     bearers: dict[tuple[str, str], list[Device]] = {}
     for device in devices:
@@ -90,7 +92,7 @@ def repeated_tags(devices: Sequence[Device]) -> list[Finding]:
             "so a guest cannot tell which is meant. Give each its own tag.",
         )
         for (_, tag), group in bearers.items()
-        if len(group) > 1 and not are_one_disk(group)
+        if len(group) > 1 and not are_one(group)
     ]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..codes import Code
 from ..findings import Finding
@@ -15,7 +15,9 @@ SHORT_SERIAL = 20
 _WHOLE_SERIAL_BUSES = ("scsi", "usb")
 
 
-def unmatchable(devices: Sequence[Device]) -> Iterator[Finding]:
+def unmatchable(
+    devices: Sequence[Device], are_one: Callable[[Sequence[Device]], bool] = are_one_disk
+) -> Iterator[Finding]:
     """`devices` may hold untagged ones, which count as rivals."""
     alike: dict[tuple[str, str], list[Device]] = {}
     for device in devices:
@@ -26,7 +28,7 @@ def unmatchable(devices: Sequence[Device]) -> Iterator[Finding]:
             yield from (_doubt(device, "serial", "has no serial", "Give it one.") for device in doubtful)
         elif kind == NIC and len(group) > 1:
             yield from (_doubt(device, "mac", "shares its MAC", "Give each NIC its own.") for device in doubtful)
-        elif kind == DISK and not are_one_disk(group) and not _shown_whole_and_differ(group):
+        elif kind == DISK and not are_one(group) and not _shown_whole_and_differ(group):
             advice = f"Let the serials differ within their first {SHORT_SERIAL} characters."
             yield from (_doubt(device, "serial", "shares its serial", advice) for device in doubtful)
 

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from ...errors import InputError
 from ...files.xml_text import read_xml
 from ...values import shown
-from ..document import MAX_DEVICES, Device
+from ..document import MAX_DEVICES, Device, are_one_disk
 from ..schema import DISK, HIGHEST_VLAN, MAC, NIC, NONE
 from .addresses import BadValueError, number, pci_address, pci_bus_numbers, place_of, xen_disk_number
 
 # The type of a passed-through PCI function, until a tag says whether it is a NIC or a disk.
 FUNCTION = "function"
 _NOVA_NAMESPACES = "{http://openstack.org/xmlns/libvirt/nova/"
+_SOURCE_NAMES = ("file", "dev", "dir", "name", "pool", "volume")
 _BUS_BY_PREFIX = {"hd": "ide", "sd": "scsi", "xvd": "xen"}
 
 
@@ -26,6 +27,7 @@ class Hardware:
     target: str | None = None
     host_address: str | None = None
     listed_untagged: bool = False
+    source: tuple[str, ...] = ()  # what holds a disk's data
 
     @property
     def names(self) -> dict[str, str]:
@@ -60,6 +62,12 @@ class Definition:
         for one in self.hardware:
             for name in one.names.items():
                 self.named.setdefault(name, []).append(one)
+
+    def are_one_disk(self, devices: Sequence[Device]) -> bool:
+        """The XML shows what a document cannot: that two disks only happen to have the same serial."""
+        if not are_one_disk(devices):
+            return False
+        return len({one.source for one in self.named.get(("serial", devices[0].serial or ""), ())}) <= 1
 
     @property
     def is_running(self) -> bool:
@@ -105,7 +113,8 @@ def _disk(element: Element, hypervisor: str, buses: Mapping[int, int | None]) ->
         device = Device(DISK, bus, address, serial, path=address and f"/dev/{target}")
     else:
         device = Device(DISK, *place_of(element, bus, buses), serial=serial)
-    return Hardware(device, target)
+    source = tuple(_attribute(element, "source", name) or "" for name in _SOURCE_NAMES)
+    return Hardware(device, target, source=source)
 
 
 def _nic(element: Element, hypervisor: str, buses: Mapping[int, int | None], position: int) -> Hardware:

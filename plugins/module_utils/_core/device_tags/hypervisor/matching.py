@@ -9,7 +9,7 @@ from ...codes import Code
 from ...findings import Finding, listed
 from ...spelling import closest
 from ...values import shown
-from ..document import Device, are_one_disk, repeated_tags
+from ..document import Device, repeated_tags
 from ..schema import DISK, NIC
 from ..sureness import unmatchable
 from .definition import FUNCTION, Definition, Hardware
@@ -35,7 +35,7 @@ def stated_match(definition: Definition, entry: Entry) -> list[Hardware]:
     """One device, the views of one disk, or nothing."""
     found = answering(definition, entry.names)
     if len(found) > 1:
-        return found if are_one_disk([one.device for one in found]) else []
+        return found if definition.are_one_disk([one.device for one in found]) else []
     return [one for one in found if _is_complete(one, entry)]
 
 
@@ -97,7 +97,8 @@ def tagged(
         every.append(device)
         if device.tags or one.listed_untagged or (one in stated and stated[one].facts):
             shown_devices.append(device)
-    return shown_devices, [*findings, *repeated_tags(shown_devices), *unmatchable(every)]
+    findings += repeated_tags(shown_devices, definition.are_one_disk)
+    return shown_devices, [*findings, *unmatchable(every, definition.are_one_disk)]
 
 
 def joined(first: Entry, second: Entry) -> Entry:
