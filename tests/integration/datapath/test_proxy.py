@@ -364,6 +364,11 @@ class TestKeeping:
         with pytest.raises(errors.InputError, match=words):
             host.proxy(folder, nova, **options).vet()
 
+    def test_what_haproxy_refuses_is_quoted_without_its_chatter(self, host, nova, folder, tmp_path):
+        (tmp_path / "old-haproxy").write_text('sed s/noreuseport/no-such-keyword/ | haproxy "$@"')
+        with pytest.raises(errors.RackwrightError, match=r"^Could not check[^[]*\[/dev/stdin.*'no-such-keyword'[^[]*$"):
+            host.proxy(folder, nova, ("sh", tmp_path / "old-haproxy")).vet()
+
     def test_a_missing_haproxy_is_refused(self, folder):
         with pytest.raises(errors.RackwrightError, match="no-haproxy is not an executable"):
             keeper.Proxy(settings_with(), PROVIDER, folder, ["no-haproxy"]).vet()

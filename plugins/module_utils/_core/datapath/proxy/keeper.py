@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import re
 import time
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -26,6 +27,7 @@ LIVE_MAP = "haproxy identities"
 GRACE_SECONDS = 0.5
 
 _RUNNING = {"state": "running"}
+_FIRST_ALERT = re.compile(r"\[ALERT\] \(\d+\) : (.+?)\.?(?= \[[A-Z]+\]|$)")
 _render = lru_cache(maxsize=4)(render)
 
 
@@ -45,13 +47,7 @@ class Proxy:
             if settings.tls.key:
                 settings = dataclasses.replace(settings, tls=settings.tls._replace(cert="", key=""))
         config = _render(settings, self._provider, hosts_file.address_of(settings.host), os.devnull)
-        try:
-            output_of([*self._command, "-c", "-f", "/dev/stdin"], "check haproxy's configuration", config)
-        except CommandError as error:
-            for kind, name in (("user", settings.user), ("group", settings.group)):
-                if f"cannot find {kind} id" in error.complaint:
-                    raise InputError(f"haproxy_{kind}: there is no {kind} {name}. Make it, or give another.") from None
-            raise
+        self._run("check haproxy's configuration", ["-c", "-f", "/dev/stdin"], config)
 
     def plan(self, identities: Mapping[str, Identity], tap_index: int | None) -> list[PartChange]:
         entries = self._signer.entries(identities)
@@ -116,21 +112,13 @@ class Proxy:
             control.replace_entries(entries)
 
     def _start(self, old: Control | None, stamp: Stamp, entries: Entries) -> None:
-        words = [*self._command, *processes.arguments(self._folder), "-f", STAMP_FILE]
+        words = [*processes.arguments(self._folder), "-f", STAMP_FILE]
         if old:
             # All listeners are taken over, or none. haproxy would take one that is tied to a deleted device, and
             # when a new one does not bind at once, it has the old process shut those that the two share.
             unmoved = Stamp.parse(old.stamp).listeners == stamp.listeners
             words += [*(["-x", CONTROL_SOCKET] if unmoved else []), "-sf", old.own_pid]
-        try:
-            output_of(words, "reload haproxy" if old else "start haproxy")
-        except CommandError as error:
-            if "Address already in use" not in error.complaint:
-                raise
-            raise RackwrightError(
-                f"haproxy cannot listen on {self._provider.gateway}:{SERVICE_PORT}, because another program does. "
-                "Stop it, or bind it to its own addresses and not to all."
-            ) from None
+        self._run("reload haproxy" if old else "start haproxy", words)
         # The two share the control socket for a moment, and the next command must not go to the old one.
         deadline = time.monotonic() + ANSWER_SECONDS
         while old and old.is_serving():
@@ -141,6 +129,24 @@ class Proxy:
         with control_of(self._folder) as control:
             if control is None or control.entries() != entries:
                 raise ControlError("was started, but does not answer with its map")
+
+    def _run(self, purpose: str, words: Sequence[str], given: str = "") -> None:
+        try:
+            output_of([*self._command, *words], purpose, given)
+        except CommandError as error:
+            raise self._explained(purpose, error) from None
+
+    def _explained(self, purpose: str, error: CommandError) -> RackwrightError:
+        for kind, name in (("user", self._settings.user), ("group", self._settings.group)):
+            if f"cannot find {kind} id" in error.complaint:
+                return InputError(f"haproxy_{kind}: there is no {kind} {name}. Make it, or give another.")
+        if "Address already in use" in error.complaint:
+            return RackwrightError(
+                f"haproxy cannot listen on {self._provider.gateway}:{SERVICE_PORT}, because another program does. "
+                "Stop it, or bind it to its own addresses and not to all."
+            )
+        alert = _FIRST_ALERT.search(error.complaint)
+        return CommandError(f"Could not {purpose}: {alert[1]}. Correct that, and run again.") if alert else error
 
 
 def plan_removal(folder: Path) -> list[PartChange]:
