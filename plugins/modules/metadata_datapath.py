@@ -55,7 +55,7 @@ options:
     type: str
     default: br-meta
   state_dir:
-    description: The folder for the settings and haproxy's files. They hold the secret, so only their owner can read them.
+    description: The folder for the settings and haproxy's files. They hold the secret, and have mode 0600.
     type: path
     default: /var/lib/rackwright/metadata
   ovs_run_dir:

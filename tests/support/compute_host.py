@@ -80,7 +80,8 @@ class ComputeHost:
         self._datapath_type = datapath_type
 
     def __enter__(self):
-        system.require(*system.DATAPATH)
+        if self._datapath_type == "netdev":  # the other runs in the test guest, which cannot install
+            system.require(*system.DATAPATH)
         self._stack = contextlib.ExitStack()
         self.folder = Path(tempfile.mkdtemp(prefix="host-"))  # short, for the sockets in it
         self._stack.callback(shutil.rmtree, self.folder, ignore_errors=True)
@@ -112,6 +113,7 @@ class ComputeHost:
             "nova_metadata_host": "127.0.0.1",
             "nova_metadata_port": self.nova_port,
             "metadata_proxy_shared_secret": SECRET,
+            "log_target": "none",
             "haproxy_user": ACCOUNT["user"],
             "haproxy_group": ACCOUNT["group"],
             "state_dir": str(self.state_dir),
@@ -131,6 +133,17 @@ class ComputeHost:
 
     def flows(self, bridge, *match):
         return sorted(self.ofctl("--no-stats", "dump-flows", bridge, *match).splitlines())
+
+    @contextlib.contextmanager
+    def flow_events(self, bridge):
+        """Gives a function that lists the events so far which hold a text."""
+        log = self.folder / "events.log"
+        command = ["ovs-ofctl", "--no-names", "monitor", bridge, "watch:!initial"]
+        with open(log, "w") as file, subprocess.Popen(command, env=self._variables, stdout=file, stderr=file) as child:
+            try:
+                yield lambda text: [line for line in log.read_text().splitlines() if text in line]
+            finally:
+                child.terminate()
 
     def ofport(self, name):
         return int(self.vsctl("get", "Interface", name, "ofport"))
@@ -206,7 +219,7 @@ class ComputeHost:
         return self.folder / f"ovs-vswitchd.{int((self.folder / 'ovs-vswitchd.pid').read_text())}.ctl"
 
     def _tool(self, *words, **options):
-        return run(*words, env=self._variables, **options).strip()
+        return run(*words, env=self._variables, timeout=180, **options).strip()
 
 
 class Guest:

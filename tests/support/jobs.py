@@ -21,7 +21,7 @@ def check_file(name, content, **options):
     return [flavor.as_entry() for flavor in catalog.flavors], core("findings").as_dicts(found)
 
 
-def run_job(name, *, check_mode=False, files=None, **options):
+def run_job(name, /, *, check_mode=False, files=None, **options):
     module, shared = plugin(f"modules.{name}"), plugin("module_utils._options")
     connection = shared.CONNECTION if hasattr(module, "run_module") else {}
     result = ArgumentSpecValidator(connection | shared.FINDINGS | module.SPEC).validate(options)
@@ -43,7 +43,7 @@ def converge(lab, name, **options):
     return result
 
 
-def failure_of(name, **options):
+def failure_of(name, /, **options):
     with pytest.raises(Failure) as caught:
         run_job(name, **options)
     return str(caught.value), caught.value.result

@@ -33,7 +33,9 @@ def test_the_filters_flows_carry_the_real_addresses_there_and_back(host):
     exit_port, actions = outcome("br-meta", "tcp6,in_port=2,ipv6_dst=fe80:ffff:a9fe:a9fe::a,tcp_src=80")
     assert (exit_port, "src=fe80::a9fe:a9fe" in actions) == ("output:11", True)
     assert outcome("br-int", f"arp,{guest},arp_op=1,arp_tpa=169.254.169.254")[0] == "IN_PORT"
-    assert outcome("br-int", f"icmp6,{guest},ipv6_src=fe80::1,icmp_type=135,nd_target=fe80::a9fe:a9fe")[0] == "output:2"
+    assert (
+        outcome("br-int", f"icmp6,{guest},ipv6_src=fe80::1,icmpv6_type=135,nd_target=fe80::a9fe:a9fe")[0] == "output:2"
+    )
     assert outcome("br-int", f"tcp,{guest},nw_src={VM1.ip},nw_dst=169.254.169.254,tcp_dst=443")[0] == "NORMAL"
 
 

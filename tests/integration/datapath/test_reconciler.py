@@ -111,16 +111,12 @@ def test_after_a_reboot_it_builds_all_from_what_is_stored(host):
 
 def test_the_service_outlives_the_reconciler_by_the_lease_and_no_longer(host):
     guest = host.plug(VM1)
-    apply(host, ports=listed(VM1), lease=4)
+    apply(host, ports=listed(VM1), lease=6)
     with Reconciler(host) as reconciler:
-
-        def age():
-            """A renewal keeps it, and a flow that ran out and came back starts at 0."""
-            flow = host.ofctl("dump-flows", "br-int", f"{OURS},tcp")
-            return float(flow.partition("duration=")[2].partition("s")[0] or 0)
-
-        until(lambda: age() > 6)
-        assert served(guest)
+        until(lambda: health(host)["reconciler"] and served(guest))
+        with host.flow_events("br-int") as events:
+            until(lambda: len(events(" tcp,")) >= 4)  # more than one lease
+        assert {event.split()[0] for event in events(" tcp,")} == {"event=ADDED"}
         apply(host, ports=listed(VM1), lease=NO_RENEWAL)
     assert (reconciler.process.returncode, served(guest)) == (0, True)
     assert codes(health(host)["findings"]) == ["no-reconciler"]
@@ -134,11 +130,24 @@ def test_it_renews_nothing_that_it_cannot_vouch_for(host):
     apply(host, ports=listed(VM1), lease=3)
     with Reconciler(host) as reconciler:
         until(lambda: health(host)["reconciler"] and served(guest))
-        host.stop_database()
+        host.vsctl("set", "Port", "vm1", "other_config:provider_ip=100.100.0.9")
+        reconciler.says("Neutron's own metadata datapath")
         until(lambda: not diverts(host))
-        reconciler.says("database does not answer")
-        host.start_database()
+        host.vsctl("remove", "Port", "vm1", "other_config", "provider_ip")
         until(lambda: served(guest))
+
+
+def test_it_outlasts_a_restart_of_the_database(host):
+    host.plug_idle([VM1])
+    apply(host, ports=listed(VM1, VM2), lease=NO_RENEWAL)
+    with Reconciler(host) as reconciler:
+        reconciler.says(f"{VM2.id}: no working port")
+        host.stop_database()
+        host.start_database()
+        host.unplug(VM1)
+        guest = host.plug(VM2)
+        until(lambda: served(guest))
+        assert len(diverts(host)) == 1
 
 
 def test_a_port_that_changes_hands_unseen_does_not_keep_its_identity(host):

@@ -31,7 +31,7 @@ def health_findings(settings: Settings, plan: Plan, reconciler: bool) -> Iterato
         text = f"no reconciler runs, so the service ends within {settings.lease} s. Start it, or set lease: 0."
         yield Finding(Code.NO_RECONCILER, "lease", text, subject="datapath")
     # A server may be deleted at any moment, so one refusal alone does not speak against Nova.
-    identities = [port.identity for port in (*plan.served[:1], *plan.served[1:][-1:])]
+    identities: list[Identity | None] = [port.identity for port in (*plan.served[:1], *plan.served[1:][-1:])]
     troubles = (ask_nova(settings.proxy, identity) for identity in identities or [None])
     if (trouble := next(troubles)) and all(troubles):
         yield Finding(Code.NOVA_REFUSES, None, trouble, subject="datapath")
@@ -41,7 +41,7 @@ def follow_request(given: str, datapath: Datapath, plan: Plan, live: Mapping[str
     port_id = as_id(given)
     if port_id is None:
         raise InputError(f"port is {shown(given)}. Give the ID of a Neutron port.")
-    passed = []
+    passed: list[str] = []
     for step, reason in _steps(port_id, datapath, plan, live):
         if reason:
             return {"port": port_id, "passed": passed, "stops_at": step, "reason": reason}

@@ -60,6 +60,9 @@ class OutdatedError(RackwrightError):
 class Switch:
     """`on_change` is called from another thread, after each change of a copied column."""
 
+    idl: Any  # ovsdbapp's transactions look for it under this name
+    _transaction: Any
+
     def __init__(self, remote: str, on_change: Callable[[], None] = lambda: None) -> None:
         try:
             from ovsdbapp import exceptions
@@ -81,7 +84,7 @@ class Switch:
             schema = _within_timeout(lambda: idlutils.get_schema_helper(remote, "Open_vSwitch"))
             for table, columns in _COLUMNS.items():
                 schema.register_columns(table, columns)
-            self.idl: Any = connection.OvsdbIdl(remote, schema)
+            self.idl = connection.OvsdbIdl(remote, schema)
             self.idl.notify = notify
             self._connection = connection.Connection(self.idl, TIMEOUT)
             self._connection.start()

@@ -25,7 +25,8 @@ def load(folder: Path) -> dict[str, Any] | None:
     path = folder / SETTINGS
     try:
         stored = json.loads(path.read_bytes())
-        version, options = stored["format"], dict(stored["options"])
+        version = stored["format"]
+        options = dict(stored["options"]) if version == FORMAT else {}
     except FileNotFoundError:
         return None
     except OSError as error:
