@@ -17,7 +17,8 @@ UDEV = ("udev", "iproute2")
 DRIVE_IMAGES = ("xorriso", "mtools", "dosfstools")
 DATAPATH = ("openvswitch-switch", "haproxy", "iproute2", "ethtool", "openssl")
 UNITS = ("systemd",)
-ALL = (*BROKER, *JAVA, *GUEST, *NVME, *LIBVIRT, *LIBVIRT_BINDING, *UDEV, *DRIVE_IMAGES, *DATAPATH, *UNITS)
+BROWSER = ("chromium",)
+ALL = (*BROKER, *JAVA, *GUEST, *NVME, *LIBVIRT, *LIBVIRT_BINDING, *UDEV, *DRIVE_IMAGES, *DATAPATH, *UNITS, *BROWSER)
 LIBVIRT_PYTHON = "libvirt-python==11.10.0"
 
 # Package scripts ask this file before they start a service, and 101 means no.

@@ -14,7 +14,7 @@ class Code(Enum):
     # Any list that an operator writes
     INVALID_FIELD = BLOCKER, "A field is missing, has the wrong type, or holds what the API refuses."
     MISTYPED_FIELD = ERROR, "A field is unknown, and close to a known one."
-    UNKNOWN_FIELD = WARNING, "A field is unknown, and is not used."
+    UNKNOWN_FIELD = WARNING, "A field or its value is unknown, and is not used."
     DUPLICATE_KEY = ERROR, "A key is given twice in one mapping. If this is silenced, the last value counts."
     DUPLICATE_NAME = BLOCKER, "Two entries have the same name or ID."
     ALTERED_VALUE = WARNING, "YAML reads an unquoted value as something else."
@@ -151,6 +151,19 @@ class Code(Enum):
     NOVA_REFUSES = ERROR, "Nova's metadata service cannot be reached, or does not accept the signed request."
     NO_RECONCILER = WARNING, "The divert flows are on a lease, and no reconciler runs to renew it."
     WEAK_SETTING = WARNING, "A setting of the proxy works, but gives up a protection."
+
+    # A whole site
+    MISTYPED_FILE = ERROR, "A file of the site has a name that is close to a known one, and is not read."
+    UNKNOWN_FILE = WARNING, "A file of the site has an unknown name, and is not read."
+    UNREADABLE_FILE = BLOCKER, "A file of the site cannot be parsed, or is past a limit."
+    UNKNOWN_ALIAS = ERROR, "A flavor asks for a PCI alias that the site does not define."
+    UNMATCHED_ALIAS = (
+        ERROR,
+        "No device_spec entry of the site offers the devices of a PCI alias that a flavor asks for.",
+    )
+    UNPROVIDED_TRAIT = WARNING, "A flavor requires a trait that no node and no device of the site has."
+    DRIFT = WARNING, "The cloud differs from the site."
+    NOT_AUDITED = WARNING, "A service or a host could not be read, so its part is missing from the report."
 
     def __init__(self, level: str, meaning: str) -> None:
         self.severity = WARNING if level == WARNING else ERROR
