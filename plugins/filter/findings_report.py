@@ -32,7 +32,7 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.findings import report
+from ..module_utils._core.reports.terminal import report
 from ..plugin_utils._arguments import as_filter, plain
 
 
