@@ -1,0 +1,17 @@
+---
+- name: Name the disks and NICs of guests by their role tags
+  hosts: "{{ guest_device_roles_group | default('guests') }}"
+  gather_facts: false
+  tasks:
+    - name: Run the role
+      ansible.builtin.import_role:
+        name: rackwright.openstack.guest_device_roles
+
+    - name: Show the device of each role
+      ansible.builtin.debug:
+        msg:
+          disks: "{{ ansible_facts.device_roles.disks.values() | items2dict('path', 'device') }}"
+          nics: "{{ dict(ansible_facts.device_roles.nics | zip(interfaces)) }}"
+      vars:
+        interfaces: "{{ ansible_facts.device_roles.nics.values() | map(attribute='interface') }}"
+      when: guest_device_roles_state == 'present'

@@ -1,0 +1,51 @@
+"""The job of the module guest_device_roles."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError, RackwrightError
+from ...files.parcel import Files
+from ...findings import codes_named, silence
+from ...plan import Run
+from ...program_jobs import install_program
+from . import converge
+from .facts import require_tags
+from .state import Settings
+from .system import System
+from .units import PROGRAM
+
+
+def name_devices(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
+    ignored, system = codes_named(options["ignore"]), System.at(Path(options["root"]))
+    if options["state"] == "absent":
+        plan = converge.remove(system, run.check_mode)
+        return {**run.result(plan.changes, silence(plan.findings, ignored)), **_as_facts(plan.facts)}
+    settings = Settings(tuple(options["sources"]), options["nic_names"], options["timeout"])
+    if options["state"] == "installed" and options["required"]:
+        raise InputError("required cannot be checked with state: installed, which reads no document. Leave it out.")
+    program = {"dest": system.own_path(PROGRAM), "python": options["python"]}
+    install_program(program, files, replace(run, check_mode=True))  # so that its faults come before any write
+    act = converge.install if options["state"] == "installed" else converge.apply
+    plan = act(system, settings, run.check_mode)
+    result = {**run.result(plan.changes, silence(plan.findings, ignored)), **_as_facts(plan.facts)}
+    try:
+        _add(result, install_program(program, files, run))
+        require_tags(options["required"], plan.facts or {})
+    except RackwrightError as error:
+        raise RackwrightError(str(error), result) from None
+    return result
+
+
+def _as_facts(facts: dict[str, Any] | None) -> dict[str, Any]:
+    return {"ansible_facts": {"device_roles": facts}} if facts else {}
+
+
+def _add(result: dict[str, Any], program: Mapping[str, Any]) -> None:
+    result["changed"] |= program["changed"]
+    result["changes"] += [{**change, "name": PROGRAM} for change in program["changes"]]
+    if "diff" in result:
+        result["diff"] += program["diff"]
