@@ -208,7 +208,11 @@ class Lab:
 
 def _recipe():
     """Changes with any file that says how a database is filled. A new environment drops the copies with itself."""
-    sources = [*sorted(RUNTIME.with_name("services").glob("*.py")), *sorted(RUNTIME.glob("*_schema.py"))]
+    sources = [
+        Path(__file__),
+        *sorted(RUNTIME.with_name("services").glob("*.py")),
+        *sorted(RUNTIME.glob("*_schema.py")),
+    ]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
 
 

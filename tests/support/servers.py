@@ -71,7 +71,8 @@ class Project:
         """Needs lab.start("cinder")."""
         body = {"volume": {"name": name, "size": 1, **fields}}
         volume_id = self.api("cinder", "POST", "/volumes", body, self.cloud)["volume"]["id"]
-        eventually(lambda: self.volume(volume_id)["status"] == "available", name)
+        eventually(lambda: self.volume(volume_id)["status"] != "creating", name)
+        assert self.volume(volume_id)["status"] == "available"
         return volume_id
 
     def volume(self, volume_id):

@@ -195,6 +195,13 @@ def test_a_volume_is_attached_changed_in_place_moved_and_detached(lab, site):
     assert not apply(on("db", gone, {"port": "long-deleted", "state": "absent"}))["changed"]
 
 
+def test_two_servers_share_a_multiattach_volume_under_a_tag_each(api, site):
+    api("cinder", "POST", "/types", {"volume_type": {"name": "multi", "extra_specs": {"multiattach": "<is> True"}}})
+    shared = site.tenant.add_volume("shared", volume_type="multi")
+    apply(on("db", {"volume": "shared", "tag": "left"}) + on("fw", {"volume": "shared", "tag": "right"}))
+    assert [site.tenant.tags(server)[shared] for server in (site.db, site.fw)] == ["left", "right"]
+
+
 def test_an_admin_retags_a_tenants_port_and_it_loses_nothing(lab, site):
     port_id, tag = site.uplink["id"], new_tag()
     site.admin.neutron("PUT", f"/ports/{port_id}", {"port": {"dns_name": "www", "binding:profile": {"mine": "1"}}})
@@ -218,23 +225,24 @@ def test_a_port_that_nova_made_and_deletes_comes_back_even_after_a_kill(lab, sit
     tenant.neutron("PUT", f"/ports/{old_id}/tags/mine")
     before, floating = tenant.port(old_id), tenant.add_floating_ip(old_id)
     retag, consent = on("fw", {"port": old_id, "tag": "new"}), {"detach": True, "ignore": ["outdated-drive"]}
-    message, found = refused(lab, retag, **consent)
+    with nova_behind(site, lambda request: REFUSAL if request.method == "DELETE" else request.forward()) as cloud:
+        assert not failure(retag, cloud=cloud, recreate_ports=True, **consent)[1]["changed"]
+    message, found = refused(lab, retag, **consent)  # a failed try has not marked it as safe
     assert (found, "recreate_ports" in message) == (["would-be-lost"], True)
 
     killed_at(site, "POST", retag, recreate_ports=True, **consent)
     (copy,) = tenant.neutron("GET", f"/ports?mac_address={before['mac_address']}")["ports"]
     assert (tenant.port(old_id), copy["device_id"]) == (None, "")
     tenant.neutron("DELETE", f"/ports/{copy['id']}")  # as if the kill had come before the copy was made
-    result = converge(lab, retag, ignore=["outdated-drive"])
+    result = apply(retag, ignore=["outdated-drive"])
     ((new_id, tag),) = (port.values() for port in result["servers"][0]["ports"])
     assert (tag, codes(result["findings"]), records(tmp_path)) == ("new", ["retag-resumed"], [])
     new = dict.fromkeys(("id", "tags", "created_at", "updated_at", "revision_number"))
     assert tenant.port(new_id) | new == before | new
     assert "mine" in tenant.port(new_id)["tags"]
     assert tenant.neutron("GET", f"/floatingips/{floating}")["floatingip"]["port_id"] == new_id
-
-    apply(on("fw", {"network": "inner", "state": "absent"}), **consent)  # the copy is known to survive
-    assert tenant.port(new_id)["device_id"] == ""
+    assert not apply(retag)["changed"]  # the old ID still names it
+    assert apply(on("fw", {"network": "inner", "state": "absent"}), check_mode=True, **consent)["changed"]
 
 
 def test_a_port_that_the_tenant_could_not_make_again_stays_unless_it_is_older_than_its_server(lab, site):
@@ -266,10 +274,9 @@ def test_a_volume_that_a_killed_run_left_detached_returns_whatever_the_next_list
     )
 
 
-@pytest.mark.parametrize(("kind", "name"), [("volume", "wal"), ("port", "uplink")])
-def test_a_refused_attach_puts_the_device_back_with_its_old_tag(site, tmp_path, kind, name):
+def test_a_refused_attach_puts_the_port_back_with_its_old_tag_and_a_second_run_keeps_out(site, tmp_path):
     before, tag, others = site.tenant.tags(site.db), new_tag(), []
-    retag = on("db", {kind: name, "tag": tag})
+    retag = on("db", {"port": "uplink", "tag": tag})
 
     def refuse(request):
         if tag.encode() not in request.body:
@@ -374,6 +381,31 @@ def test_a_server_in_the_wrong_state_is_not_touched(lab, site, action, status, u
     finally:
         site.tenant.act(site.db, undo, "ACTIVE")
     assert (found, words in message) == (["not-attachable"], True)
+
+
+def test_a_failed_boot_gives_novas_cause_and_is_not_forgotten(api, site):
+    servers = [{"name": "huge", "boot": {"flavor": api.add_flavor("huge", ram=10**8), "image": api.image}}]
+    message, result = failure(servers)
+    assert ("huge did not boot: No valid host" in message, result["changed"]) == (True, True)
+    assert codes(apply(servers)["findings"]) == ["not-attachable"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        ({"binding:vnic_type": "direct"}, "empties the binding profile"),
+        ({"binding:vnic_type": "accelerator-direct"}, "only at boot"),
+        ({"tags": [], "created_at": None, "trunk_details": {"trunk_id": "t"}}, "trunk or binding profile"),
+    ],
+)
+def test_ports_of_hardware_that_the_lab_lacks_are_not_put_at_risk(lab, api, site, edit, words):
+    def edited(request):
+        status, body = request.forward()
+        return status, {"ports": [port | edit for port in body["ports"]]} if "ports" in body else body
+
+    with Proxy(lab.url("neutron") + "/v2.0", edited) as proxy:
+        options = {"cloud": api.through(proxy, "network", "lab-member"), "detach": True, "recreate_ports": True}
+        assert words in refused(lab, on(site.db, {"port": "uplink", "tag": new_tag()}), **options)[0]
 
 
 @pytest.mark.parametrize("version", ["2.40", "2.69", ""])

@@ -18,7 +18,7 @@ def settings(lab):
             "quota_volumes": -1,
         },
         "fake": {
-            "volume_driver": "cinder.tests.fake_driver.FakeLoggingVolumeDriver",
+            "volume_driver": "volume_driver.LabDriver",
             "target_helper": "fake",
             "target_ip_address": "127.0.0.1",
         },

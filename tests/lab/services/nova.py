@@ -31,7 +31,7 @@ def settings(lab):
             "metadata_proxy_shared_secret": lab.metadata_secret,
             **lab.credentials(),
         },
-        "api": {"metadata_cache_expiration": 0},
+        "api": {"metadata_cache_expiration": 0, "response_validation": "ignore"},
         "cinder": {"endpoint_template": lab.url("cinder"), **lab.credentials()},
         "service_user": {"send_service_user_token": True, **lab.credentials()},  # or Cinder refuses to detach
         "glance": {"endpoint_override": lab.url("glance")},

@@ -30,6 +30,7 @@ VERSION_1 = {
         ({"volumes": [{"volume": "a", "tag": ["x", "y"]}]}, "invalid-field", "tag is a list"),
         ({"volumes": [{"volume": "a", "tags": "x"}]}, "invalid-field", "Did you mean tag?"),
         ({"volumes": [{"volume": "a", "state": "gone"}]}, "invalid-field", "present, absent"),
+        ({"volumes": [{"volume": "a", "tag": None}]}, "invalid-field", "tag is empty"),
         ({"volumes": [{"tag": "x"}]}, "invalid-field", "volumes, entry 1: volume is missing"),
         ({"volumes": ["a"]}, "invalid-field", "not a list of mappings"),
         ({"volumes": {"a": "x"}}, "invalid-field", "not a list of mappings"),

@@ -88,10 +88,11 @@ class _Witness:
     def __init__(self, servers: Iterable[Body], ports: Iterable[Body]) -> None:
         self.servers = {server["id"]: server for server in servers}
         self._claims = {(port["device_id"], port["mac_address"].lower()) for port in ports}
-        self._holders: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._holders: dict[tuple[str, str, str], set[str]] = defaultdict(set)
         for server in self.servers.values():
             for address in (one for network in server.get("addresses", {}).values() for one in network):
-                self._holders[server["tenant_id"], address.get("OS-EXT-IPS-MAC:mac_addr", "").lower()].add(server["id"])
+                mac = address.get("OS-EXT-IPS-MAC:mac_addr", "").lower()
+                self._holders[server["tenant_id"], server.get(_SERVER_HOST, ""), mac].add(server["id"])
 
     def doubt(self, port: Body) -> str | None:
         server, mac = self.servers.get(port["device_id"]), port["mac_address"].lower()
@@ -102,7 +103,7 @@ class _Witness:
             return f"it names server {server['id']}, but its device_owner is not compute:ZONE. {check}"
         if server["tenant_id"] != port["project_id"]:
             return f"it names server {server['id']}, which is another project's. Nova attaches no such port. {check}"
-        holders = self._holders[server["tenant_id"], mac]
+        holders = self._holders[server["tenant_id"], port[HOST], mac]
         former = sorted(holder for holder in holders if (holder, mac) not in self._claims)
         if former:
             return f"it names server {server['id']}, but Nova has its MAC on server {former[0]}. {check}"

@@ -33,6 +33,9 @@ def obstacles(
     yield from _repeated_tags(server, steps)
     if server.id and any(step.before != step.after for step in active):
         yield from _server_state(server, moving)
+    elif server.body.get("status") in ("BUILD", "ERROR"):  # or the run after a failed boot would look like a success
+        text = f"the server is in the state {server.body['status']}, so no guest may have its devices. Look at it."
+        yield Finding(Code.NOT_ATTACHABLE, None, text, lenient=True)
     for step in active:
         found = list(_volume(server, step, survey, released) if step.kind == VOLUME else _port(server, step, released))
         if step.detaches and step.kind == PORT and not found:

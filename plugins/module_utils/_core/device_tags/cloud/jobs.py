@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any
 
 from ...cloud import Cloud
@@ -36,9 +38,11 @@ def apply_devices(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
     if any(step.detaches for change in (*plan.releases, *plan.changes) for step in change.steps):
         journal.check_writable()
     written: dict[tuple[str, str], str] = {}
+    one_at_a_time = threading.Lock()  # Cinder refuses a shared volume while another server attaches or detaches it
 
     def write(change: ServerChange) -> None:
-        written[change.server.id, change.name] = Writer(change, survey, journal, patience).write()
+        with one_at_a_time if any(step.body.get("multiattach") for step in change.steps) else nullcontext():
+            written[change.server.id, change.name] = Writer(change, survey, journal, patience).write()
 
     def read_back(server: Server) -> dict[str, Any]:
         server_id = written.get((server.id, server.name))

@@ -134,8 +134,8 @@ class ServerChange:
     def sides(self) -> tuple[Body, Body]:
         before: dict[str, Any] = {"server": self.name} if self.server.id else {}
         after: dict[str, Any] = {"server": self.name}
-        for step in self.steps:
-            title = f"{step.title} ({step.after.tag})" if step.title in after and step.after else step.title
+        for number, step in enumerate(self.steps, 1):
+            title = f"{step.title} (entry {number})" if step.title in before.keys() | after.keys() else step.title
             for side, attachment in ((before, step.before), (after, step.after)):
                 if attachment:
                     side[title] = attachment._asdict() if step.kind == VOLUME else {"tag": attachment.tag}

@@ -39,8 +39,7 @@ class Plugger:
         return {one["port_id"]: one["tag"] for one in self._nova.ports(self._server.id)}
 
     def attach(self, kind: str, title: str, device_id: str, wanted: Attachment) -> None:
-        server_id, doing = self._server.id, f"attach {title} to {self._server.name}"
-        what = f"{title} to {self._server.name}"
+        server_id, what = self._server.id, f"{title} to {self._server.name}"
 
         def send() -> None:
             if kind == VOLUME:
@@ -49,14 +48,15 @@ class Plugger:
                 self._nova.attach_port(what, server_id, device_id, wanted.tag)
 
         def has_arrived() -> bool:
-            if device_id not in self.tags(kind):
-                raise RackwrightError(f"Could not {doing}: Nova gave up. Look at the log of the server's host.")
+            tags = self.tags(kind)
+            if device_id not in tags:
+                raise RackwrightError(f"Could not attach {what}: Nova gave up. Look at the log of the server's host.")
+            if tags[device_id] != wanted.tag:
+                raise RackwrightError(f"Nova has attached {what}, but not with its tag. Check any proxy before Nova.")
             return kind != VOLUME or self._cinder_has(device_id)
 
         self._send(send, lambda: self.tags(kind).get(device_id, "") == wanted.tag)
-        self._await(has_arrived, doing)
-        if self.tags(kind).get(device_id) != wanted.tag:
-            raise RackwrightError(f"Nova has attached {what}, but not with its tag. Check any proxy before Nova.")
+        self._await(has_arrived, f"attach {what}")
 
     def detach(self, kind: str, title: str, device: Body) -> None:
         server_id, what = self._server.id, f"{title} from {self._server.name}"

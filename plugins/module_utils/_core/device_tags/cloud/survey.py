@@ -31,7 +31,7 @@ class Index:
                 self._by_former_id[label.removeprefix(FORMERLY)].append(one)
 
     def called(self, name_or_id: str) -> list[Body]:
-        key = as_uuid(name_or_id) or name_or_id
+        key = name_or_id if name_or_id in self.by_id else as_uuid(name_or_id) or name_or_id
         if key in self.by_id:
             return [self.by_id[key]]
         return self._by_former_id.get(key) or self.by_name.get(name_or_id, [])

@@ -144,12 +144,14 @@ def _metadata(fields: Fields) -> dict[str, str | None]:
 
 
 def _fields(entry: Mapping[Any, Any], vocabulary: Vocabulary) -> Fields:
-    """An unknown field is an error here: passing over a mistyped tag would attach a device without it."""
+    """Stricter than elsewhere: passing over a mistyped or empty tag would attach a device without it."""
     named = entry if all(isinstance(word, str) for word in entry) else {str(word): one for word, one in entry.items()}
     fields = Fields(named, vocabulary)
     for word in fields.others:
         meant = vocabulary.unknown(word).suggestion
         fields.refuse(word, f"{shown(word)} is not a field. {did_you_mean(meant, 'Remove it.')}", meant)
+    for word in (word for word, value in named.items() if value is None and vocabulary.field(word) in ("tag", "state")):
+        fields.refuse(word, f"{word} is empty. Fill it, or leave it out.")
     return fields
 
 

@@ -98,7 +98,8 @@ class Writer:
         else:
             port = self._survey.neutron.create_port(step.title, step.body)
             self._has_written = True
-        if step.attaches and not surely_survives(port, self._server):
+        is_free = not port.get("device_id")  # never so for one of Nova's own, such as after a failed detach
+        if step.attaches and is_free and not surely_survives(port, self._server):
             self._ports.label(step.title, port, KEPT)
             self._has_written = True
         return str(port["id"])
