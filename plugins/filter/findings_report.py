@@ -5,12 +5,19 @@ name: findings_report
 short_description: Lay findings out for a terminal
 description:
   - Groups the findings by subject, with errors first, and ends with a count.
+  - Names the file and line where a finding has them, and spells out control characters.
 options:
   _input:
     description: Findings, from any module or filter of this collection.
     type: list
     elements: dict
     required: true
+  limit:
+    description:
+      - How many findings to show, or V(0) for all. The rest are counted by code.
+      - Errors go first, and the codes take turns.
+    type: int
+    default: 50
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -26,19 +33,23 @@ EXAMPLES = r"""
 
 RETURN = r"""
 _value:
-  description: Lines of at most 100 characters.
+  description: Lines of at most 100 characters, but for a long path.
   type: str
 """
 
 from typing import Any
 
-from ..module_utils._core.reports.terminal import report
-from ..plugin_utils._arguments import as_filter, plain
+from ..module_utils._core.reports.model import read_findings
+from ..module_utils._core.reports.terminal import USUAL_LIMIT, table
+from ..module_utils._options import Spec
+from ..plugin_utils._arguments import as_filter, plain, validated
+
+SPEC: Spec = {"limit": {"type": "int", "default": USUAL_LIMIT}}
 
 
-def findings_report(findings: Any, /) -> str:
+def findings_report(findings: Any, /, **options: Any) -> str:
     with as_filter():
-        return report(plain(findings, "findings"))
+        return table(read_findings(plain(findings, "findings")), validated(options, SPEC)["limit"])
 
 
 class FilterModule:

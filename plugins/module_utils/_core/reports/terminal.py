@@ -3,33 +3,49 @@
 from __future__ import annotations
 
 import textwrap
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from ..codes import ERROR, WARNING
+from ..codes import WARNING
 from ..errors import InputError
-from ..findings import counted
+from ..findings import listed
+from .model import Reported, sample, tally, visible
+
+USUAL_LIMIT = 50
+_WIDTH = 100
+_LONGEST_TEXT = 1000
+_INDENT = " " * 11
 
 
-def report(findings: Any, width: int = 100) -> str:
-    """Returned findings as text for a terminal: grouped by subject, errors first."""
-    if not isinstance(findings, list) or not all(map(_is_finding, findings)):
-        raise InputError("The input is not a list of findings. Give the findings that a module or filter returned.")
-    by_subject: dict[str, list[dict[str, Any]]] = {}
-    for finding in sorted(findings, key=lambda finding: finding["severity"] != ERROR):
-        by_subject.setdefault(finding["subject"], []).append(finding)
+def table(findings: Sequence[Reported], limit: int = USUAL_LIMIT) -> str:
+    """Grouped by subject, errors first. A limit of 0 shows all."""
+    if limit < 0:
+        raise InputError(f"limit is {limit}. Give the number of findings to show, or 0 for all.")
+    shown, rest = sample(findings, limit or len(findings))
+    by_subject: dict[str, list[Reported]] = {}
+    for found in shown:
+        by_subject.setdefault(found.subject, []).append(found)
     lines = []
     for subject, group in by_subject.items():
-        lines.append(subject)
-        for finding in group:
-            text = f"{finding['message'].removeprefix(f'{subject}: ')} [{finding['code']}]"
-            label = f"  {'ERROR' if finding['severity'] == ERROR else WARNING:<9}"
-            lines += textwrap.wrap(
-                text, width, initial_indent=label, subsequent_indent=" " * len(label), break_on_hyphens=False
-            )
-    errors = sum(finding["severity"] == ERROR for finding in findings)
-    return "\n".join([*lines, f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"])
+        lines.append(_clipped(subject, _WIDTH))
+        lines += [line for found in group for line in _lines(found)]
+    if rest:
+        codes = [f"{count} {visible(code)}" for code, count in Counter(found.code for found in rest).most_common()]
+        lines += _wrapped(f"... and {len(rest)} more: {listed(codes)}. The report files hold them all.", "", "    ")
+    return "\n".join([*lines, tally(findings)])
 
 
-def _is_finding(entry: Any) -> bool:
-    fields = ("severity", "code", "subject", "message")
-    return isinstance(entry, dict) and all(isinstance(entry.get(field), str) for field in fields)
+def _lines(found: Reported) -> Iterator[str]:
+    label = f"  {'ERROR' if found.is_error else WARNING}".ljust(len(_INDENT))
+    yield from _wrapped(f"{_clipped(found.text, _LONGEST_TEXT)} [{visible(found.code)}]", label, _INDENT)
+    if found.place:
+        yield f"{_INDENT}at {visible(found.place)}"  # never wrapped, so that a terminal can open it
+
+
+def _wrapped(text: str, first: str, others: str) -> list[str]:
+    return textwrap.wrap(text, _WIDTH, initial_indent=first, subsequent_indent=others, break_on_hyphens=False)
+
+
+def _clipped(text: str, most: int) -> str:
+    text = visible(text[: most + 1])
+    return text if len(text) <= most else f"{text[: most - 3]}..."

@@ -1,0 +1,80 @@
+"""One HTML page that needs no script and no other file. It holds no date, so the same input gives the same bytes."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...codes import ERROR, WARNING
+from ...errors import InputError
+from ...spelling import closest, did_you_mean
+from ...values import shown
+from ..entries import Entry
+from ..model import Reported, summary_of
+from .datapath import datapath_section
+from .devices import devices_section
+from .findings import drift_section, findings_section
+from .fit import fit_section
+from .markup import BAD, GOOD, WARN, Html, Section, amount, badge, joined, note, tag
+from .plans import plans_section
+from .style import STYLE
+
+_SECTIONS = {
+    "drift": drift_section,
+    "fit": fit_section,
+    "plans": plans_section,
+    "devices": devices_section,
+    "datapath": datapath_section,
+}
+_KEYS = ("title", *_SECTIONS)
+_STYLE_HASH = base64.b64encode(hashlib.sha256(STYLE.encode()).digest()).decode()
+_HEAD = Html(f"""
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<style>{STYLE}</style>
+""")
+
+
+def as_html(findings: Sequence[Reported], given: Any) -> str:
+    given = {} if _is_empty(given) else given
+    title = Entry(given, "sections", f"It may have {', '.join(_KEYS)}.").optional_text("title") or "OpenStack report"
+    sections = _sections(findings, given)
+    top = tag("header.top", tag("h1", title), _verdict(findings))
+    tiles = tag("nav", *(_tile(*pair) for pair in sections.items()), aria_label="Summary") if sections else ""
+    parts = [tag("section", tag("h2", one.heading), one.body, id=anchor) for anchor, one in sections.items()]
+    main = tag("main", *(parts or [tag("p", "The checks ran, and found nothing to report.")]))
+    body = tag("body", top, tiles, main, tag("footer.note", "Made by the Ansible collection rackwright.openstack."))
+    return f"<!DOCTYPE html>\n{tag('html', tag('head', _HEAD, tag('title', title)), body, lang='en')}\n"
+
+
+def _sections(findings: Sequence[Reported], given: Mapping[str, Any]) -> dict[str, Section]:
+    for key in map(str, given):
+        if key not in _KEYS:
+            hint = did_you_mean(closest(key, _KEYS), f"The keys are {', '.join(_KEYS)}.")
+            raise InputError(f"sections: {shown(key)} is not a part of the page. {hint}")
+    sections = {f"{severity}s": findings_section(findings, severity) for severity in (ERROR, WARNING)}
+    sections.update({key: build(given[key]) for key, build in _SECTIONS.items() if not _is_empty(given.get(key))})
+    return {anchor: section for anchor, section in sections.items() if section}
+
+
+def _is_empty(value: Any) -> bool:
+    return value in (None, "", [], {})
+
+
+def _verdict(findings: Sequence[Reported]) -> Html:
+    summary = summary_of(findings)
+    if summary["errors"]:
+        tone, word = BAD, "Failed"
+    else:
+        tone, word = (WARN, "Passed with warnings") if findings else (GOOD, "Passed")
+    counts = f" {amount(summary['errors'], 'error')}, {amount(summary['warnings'], 'warning')}"
+    return tag("p.verdict", badge(tone, word), counts)
+
+
+def _tile(anchor: str, section: Section) -> Html:
+    parts = joined([tag("div.label", section.heading), tag("div.figure", section.figure), note(section.caption)])
+    return tag(f"a.{section.tone}", parts, href=f"#{anchor}")

@@ -1,0 +1,82 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: report
+short_description: Write findings as an HTML page, JSON and JUnit
+description:
+  - Runs on the controller, writes the files that are named, and returns the table for a terminal.
+  - The same input gives the same bytes. Errors among the findings do not fail the task.
+  - Sets the artifacts C(report_summary) and C(report_findings), as M(ansible.builtin.set_stats) does.
+  - See docs/reports.md for the formats.
+options:
+  findings:
+    description: The list of findings, from any modules or filters. It must be given, and may be empty.
+    type: raw
+  sections:
+    description:
+      - What the page shows besides the findings. A mapping with any of the following, read only with O(html).
+      - C(title) is the heading, and C(drift) is a list of mappings with C(area), C(name) and C(action).
+      - C(fit) takes the flavors of M(rackwright.openstack.flavor_fit_info), and C(plans) those of
+        M(rackwright.openstack.deploy_plan_info).
+      - C(devices) takes the devices of M(rackwright.openstack.one_time_devices_info).
+      - C(datapath) maps each host to its result of M(rackwright.openstack.metadata_datapath_info).
+    type: raw
+  html:
+    description:
+      - The file for the page, absolute or from the working directory. Missing folders are made.
+      - If unset or blank, none is written.
+    type: str
+  json:
+    description: The file for the findings as JSON, in the same way.
+    type: str
+  junit:
+    description: The file for the findings as JUnit XML, in the same way.
+    type: str
+  limit:
+    description: How many findings RV(text) shows, or V(0) for all. The files always hold all.
+    type: int
+    default: 50
+attributes:
+  check_mode:
+    description: Writes the files as usual, so that a dry run has its report.
+    support: none
+  diff_mode:
+    description: Shows the size and checksum of each file that changed.
+    support: full
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+"""
+
+EXAMPLES = r"""
+- name: Write a page for people, and a file for the CI system
+  rackwright.openstack.report:
+    findings: "{{ catalog | rackwright.openstack.flavor_findings }}"
+    sections: {title: The flavors of region one}
+    html: "{{ playbook_dir }}/reports/flavors.html"
+    junit: "{{ playbook_dir }}/reports/flavors.xml"
+  vars:
+    catalog: [{name: m1.empty, ram: 0}]
+"""
+
+RETURN = r"""
+text:
+  description: The table of P(rackwright.openstack.findings_report#filter), and the path of each file.
+  returned: success, and when a file cannot be made
+  type: str
+summary:
+  description: The numbers of C(errors) and C(warnings), and under C(codes) the number for each code.
+  returned: success
+  type: dict
+files:
+  description: The absolute path of each file that was asked for, under C(html), C(json) and C(junit).
+  returned: success
+  type: dict
+changes:
+  description: The C(name) of each file that changed, and the C(action).
+  returned: success
+  type: list
+  elements: dict
+"""
+
+# The action plugin of the same name does the work.
