@@ -1,4 +1,4 @@
-"""A QEMU guest with a real kernel and emulated hardware, and no network device.
+"""A QEMU guest with a real kernel and emulated hardware, and no network that leads anywhere.
 
 It has no disk of its own: /usr, Python and the checkout are this machine's, read-only. Tests call functions in it.
 """
@@ -17,46 +17,26 @@ from . import initramfs, kernel
 
 # On the guest's kernel command line, so that code which erases can tell where it is.
 MARK = "rackwright.guest"
-# VFIO needs an IOMMU. The rest spares an emulated CPU: at random addresses, each program is translated anew.
-_KERNEL_OPTIONS = "intel_iommu=on iommu=pt mitigations=off norandmaps no_timer_check cryptomgr.notests"
+# These spare an emulated CPU: at random addresses, each program is translated anew.
+_SPARING = "mitigations=off norandmaps no_timer_check cryptomgr.notests"
+KERNEL_OPTIONS = f"console=ttyS0 loglevel=5 panic=-1 {_SPARING} {MARK}"
 
 
 class GuestError(Exception):
     pass
 
 
-class Guest:
-    """`devices` are QEMU arguments, `modules` are loaded in the guest's kernel, and `packages` are installed here."""
+class Machine:
+    """What does not depend on who starts QEMU. `modules` are loaded in the guest, and `packages` are installed here."""
 
-    def __init__(self, directory, devices=(), modules=(), packages=()):
-        self.directory, self.devices, self.modules, self.packages = Path(directory), devices, modules, packages
-        self.console = self.directory / "console.log"
-
-    def __enter__(self):
+    def __init__(self, directory, modules=(), packages=()):
         if platform.machine() != "x86_64":
             raise SetupError("The test guest runs this machine's programs on an x86-64 kernel. Use an x86-64 machine.")
-        system.require(*system.GUEST, *self.packages)
-        agent, monitor = socket.socketpair(), socket.socketpair()
-        with agent[1], monitor[1], open(self.directory / "qemu.log", "w") as log:
-            theirs = [agent[1].fileno(), monitor[1].fileno()]
-            self._qemu = subprocess.Popen(
-                self._command(*theirs), pass_fds=theirs, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
-        self._agent, self._monitor = _Line(agent[0]), _Line(monitor[0])
-        try:
-            self._receive(self._monitor)
-            self.monitor("qmp_capabilities")
-            self._receive(self._agent)
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
-
-    def __exit__(self, *exception):
-        self._qemu.kill()
-        self._qemu.wait()
-        self._agent.close()
-        self._monitor.close()
+        system.require(*system.GUEST, *packages)
+        self.directory = Path(directory)
+        self.console = self.directory / "console.log"
+        self.folders = _outermost([Path("/usr"), Path(sys.base_prefix), Path(sys.prefix), ROOT])
+        self.kernel, self.module_files = kernel.with_modules(["virtio_pci", "9pnet_virtio", "9p", *modules])
 
     def call(self, function, *arguments, **options):
         """Run a module-level function in the guest. Arguments and result go as JSON."""
@@ -70,6 +50,45 @@ class Guest:
         """The output of a shell script that has to succeed."""
         return self.call(_shell, script)
 
+    def _receive(self, line):
+        try:
+            return line.receive()
+        except (OSError, ValueError) as error:
+            # A late answer would be taken for that of the next call.
+            self._kill()
+            logs = [path.read_text(errors="replace")[-3000:] for path in sorted(self.directory.glob("*.log"))]
+            raise GuestError("\n".join([f"The guest does not answer ({error}).", *logs])) from None
+
+
+class Guest(Machine):
+    """A plain QEMU process with an IOMMU, which VFIO needs. `devices` are QEMU arguments."""
+
+    def __init__(self, directory, devices=(), modules=(), packages=()):
+        super().__init__(directory, modules, packages)
+        self.devices = devices
+
+    def __enter__(self):
+        agent, monitor = socket.socketpair(), socket.socketpair()
+        with agent[1], monitor[1], open(self.directory / "qemu.log", "w") as log:
+            theirs = [agent[1].fileno(), monitor[1].fileno()]
+            self._qemu = subprocess.Popen(
+                self._command(*theirs), pass_fds=theirs, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+        self._agent, self._monitor = Line(agent[0]), Line(monitor[0])
+        try:
+            self._receive(self._monitor)
+            self.monitor("qmp_capabilities")
+            self._receive(self._agent)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *exception):
+        self._kill()
+        self._agent.close()
+        self._monitor.close()
+
     def monitor(self, command, **arguments):
         self._monitor.send({"execute": command, "arguments": arguments})
         while "event" in (answer := self._receive(self._monitor)):
@@ -79,39 +98,32 @@ class Guest:
         return answer["return"]
 
     def _command(self, agent, monitor):
-        image, module_files = kernel.with_modules(["virtio_pci", "9pnet_virtio", "9p", *self.modules])
-        folders = _outermost([Path("/usr"), Path(sys.base_prefix), Path(sys.prefix), ROOT])
-        start = initramfs.build(self.directory, module_files, folders)
+        start = initramfs.build(self.directory, self.module_files, self.folders)
         accelerators = ["-accel", "kvm"] if os.access("/dev/kvm", os.R_OK | os.W_OK) else []
         words = [
             *("setpriv", "--pdeathsig", "KILL", "qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot"),
             *("-machine", "q35", *accelerators, "-accel", "tcg", "-m", "768"),
             *("-nic", "none", "-display", "none", "-device", "intel-iommu,intremap=off"),
-            *("-kernel", image, "-initrd", start),
-            *("-append", f"console=ttyS0 loglevel=5 panic=-1 {_KERNEL_OPTIONS} {MARK}"),
+            *("-kernel", self.kernel, "-initrd", start),
+            *("-append", f"intel_iommu=on iommu=pt {KERNEL_OPTIONS}"),
             *("-serial", f"file:{self.console}", "-chardev", f"socket,id=agent,fd={agent}", "-serial", "chardev:agent"),
             *("-chardev", f"socket,id=monitor,fd={monitor}", "-mon", "monitor,mode=control"),
         ]
-        for number, folder in enumerate(folders):
+        for number, folder in enumerate(self.folders):
             share = f"local,path={folder},mount_tag=share{number},security_model=none,readonly=on,multidevs=remap"
             words += ["-virtfs", share]
         return [str(word) for word in (*words, *self.devices)]
 
-    def _receive(self, line):
-        try:
-            return line.receive()
-        except (OSError, ValueError) as error:
-            # A late answer would be taken for that of the next call.
-            self._qemu.kill()
-            logs = [path.read_text(errors="replace")[-3000:] for path in sorted(self.directory.glob("*.log"))]
-            raise GuestError("\n".join([f"The guest does not answer ({error}).", *logs])) from None
+    def _kill(self):
+        self._qemu.kill()
+        self._qemu.wait()
 
 
-class _Line:
+class Line:
     """One JSON document a line."""
 
     def __init__(self, connection):
-        connection.settimeout(240)
+        connection.settimeout(600)
         self._connection, self._reader = connection, connection.makefile("rb")
 
     def send(self, document):

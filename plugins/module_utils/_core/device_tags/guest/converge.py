@@ -58,7 +58,7 @@ def remove(system: System, dry: bool) -> Plan:
             system.systemctl("stop", TIMER, SERVICE, EARLY)
         _finish(system, plan, dry)
         if not dry:
-            shutil.rmtree(system.path(RUN_FOLDER), ignore_errors=True)
+            shutil.rmtree(system.own_path(RUN_FOLDER), ignore_errors=True)
         return plan
 
 

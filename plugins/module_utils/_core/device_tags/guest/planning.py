@@ -77,14 +77,11 @@ def _plan_udev(plan: Plan, roles: Roles, disks: Sequence[Disk], nics: Sequence[N
             tags[node.folder] = role.tags
             plan.links |= {link_path(tag, number): f"/dev/{node.name}" for tag in role.tags}
     astray = {device for link, device in plan.links.items() if os.path.realpath(link) != device}
-    rules_change = any(change.name == RULES_FILE for change in plan.files)
     for node in (*(node for disk in disks for node in disk.nodes), *nics):
         before, after = node.properties.get(ROLES_PROPERTY, ""), roles_property(tags.get(node.folder, ()))
-        is_wrong = before != after or f"/dev/{node.name}" in astray
-        if is_wrong:
+        if before != after or f"/dev/{node.name}" in astray:
             sides = ({"roles": names.split()} if names else {} for names in (before, after))
             plan.devices.append(PartChange(f"roles of {node.name}", *sides))
-        if is_wrong or (after and rules_change):
             plan.to_reapply.append(node.folder)
 
 

@@ -28,8 +28,12 @@ def nic_mark(mac: str, index: str) -> str:
 
 
 def roles_property(tags: Sequence[str]) -> str:
+    """It differs whenever the tags do, so it shows whether udev is up to date."""
     names = " ".join(map(link_name, tags))
-    return names if len(names) <= _LONGEST_PROPERTY else names[: _LONGEST_PROPERTY + 1].rpartition(" ")[0]
+    if len(names) <= _LONGEST_PROPERTY:
+        return names
+    rest = f" +{digest(names)}"
+    return names[: _LONGEST_PROPERTY - len(rest)].rpartition(" ")[0] + rest
 
 
 def rules_text(roles: Roles, nic_names: str, ip_program: str | None) -> str:

@@ -16,7 +16,7 @@ from ...errors import InputError, RackwrightError
 
 RUN_FOLDER = "/run/rackwright/guest-device-roles"
 LOCK = f"{RUN_FOLDER}/lock"
-_SETTLE_SECONDS = 30
+_SETTLE_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -105,4 +105,5 @@ class System:
 
     def _settle(self) -> None:
         """Some other device may keep udev busy, so running out of time is no failure."""
-        output_of(["udevadm", "settle", f"--timeout={_SETTLE_SECONDS}"], "wait for udev", fine=[1])
+        command = ["udevadm", "settle", f"--timeout={_SETTLE_SECONDS}"]
+        output_of(command, "wait for udev", timeout=2 * _SETTLE_SECONDS, fine=[1])

@@ -26,7 +26,7 @@ Conflicts=shutdown.target
 Type=oneshot
 RemainAfterExit=yes
 ExecStart={PROGRAM} refresh --offline
-TimeoutStartSec=90
+TimeoutStartSec=300
 
 [Install]
 WantedBy=sysinit.target
