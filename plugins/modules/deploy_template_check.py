@@ -39,7 +39,9 @@ checked:
   returned: success
   type: int
 findings:
-  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  description:
+    - Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+    - One about what O(src) holds has C(file) and C(line) too.
   returned: always
   type: list
   elements: dict

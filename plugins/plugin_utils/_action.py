@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -14,11 +15,13 @@ from ..module_utils._core.codes import WARNING
 from ..module_utils._core.errors import InputError, RackwrightError
 from ..module_utils._core.files.limits import MAX_BYTES, too_large
 from ..module_utils._core.files.parcel import Files, pack
+from ..module_utils._core.findings import with_place
 from ..module_utils._options import PARCEL, Spec
 from ._arguments import validated
 
 _FILE_OPTIONS = ("src", "definitions_src")
 _WARNINGS_SHOWN = 20
+_VAULT = b"$ANSIBLE_VAULT"
 
 
 class FileAction(ActionBase):
@@ -68,17 +71,21 @@ class FileAction(ActionBase):
         if not os.path.isfile(path):
             cause = "is not a regular file" if os.path.exists(path) else "does not exist on the controller"
             raise InputError(f"{option}: {name} {cause}. Give a file's path, absolute or from the playbook's folder.")
-        if os.path.getsize(path) > MAX_BYTES:
-            raise too_large(name)
+        return self.content_of(path, f"{option}: {name}")
+
+    def content_of(self, path: str, name: str) -> bytes:
         try:
             with open(path, "rb") as file:
-                content = file.read()
+                content = file.read(MAX_BYTES + 1)
+            if len(content) > MAX_BYTES:
+                raise too_large(name)
+            envelope = content.removeprefix(codecs.BOM_UTF8).lstrip()
             # Decrypted in memory: the loader's public way leaves the plain text in a temporary file.
-            return bytes(self._loader._vault.decrypt(content)) if content.startswith(b"$ANSIBLE_VAULT") else content
+            return bytes(self._loader._vault.decrypt(envelope)) if envelope.startswith(_VAULT) else content
         except OSError as error:
-            raise InputError(f"{option}: {name} cannot be read ({error.strerror}). Check its permissions.") from None
+            raise InputError(f"{name} cannot be read ({error.strerror}). Check its permissions.") from None
         except AnsibleError:
-            raise InputError(f"{option}: {name} is encrypted, and cannot be opened. Give its vault password.") from None
+            raise InputError(f"{name} is encrypted, and cannot be opened. Give its vault password.") from None
 
 
 class CheckAction(FileAction):
@@ -98,6 +105,6 @@ class CheckAction(FileAction):
 def _show_warnings(result: Mapping[str, Any]) -> None:
     warnings = [finding for finding in result.get("findings", ()) if finding["severity"] == WARNING]
     for finding in warnings[:_WARNINGS_SHOWN]:
-        Display().warning(f"{finding['message']} [{finding['code']}]")
+        Display().warning(f"{with_place(finding)} [{finding['code']}]")
     if len(warnings) > _WARNINGS_SHOWN:
         Display().warning(f"{len(warnings) - _WARNINGS_SHOWN} more warnings are in the returned findings.")

@@ -38,3 +38,29 @@ flavors:
       hw:cpu_sockets: 2
       hw:cpu_cores: 2
       hw:cpu_threads: 1
+
+  # Each of the rest is sound alone, and does not go with another file.
+  - name: bm.silver
+    vcpus: 16
+    ram: 65536
+    disk: 400
+    extra_specs:
+      resources:CUSTOM_BAREMETAL_SILVER: 1
+      resources:VCPU: 0
+      resources:MEMORY_MB: 0
+      resources:DISK_GB: 0
+      trait:CUSTOM_RAID_MIROR: required
+
+  - name: io.fast
+    vcpus: 8
+    ram: 16384
+    disk: 20
+    extra_specs:
+      pci_passthrough:alias: "nmve:1"
+
+  - name: gpu.small
+    vcpus: 8
+    ram: 32768
+    disk: 40
+    extra_specs:
+      pci_passthrough:alias: "a100:1"

@@ -22,13 +22,14 @@ flavors:
     profiles: [throttled]
 
   - name: compute.numa
-    description: Pinned CPUs on two NUMA nodes
+    description: Pinned CPUs on two NUMA nodes, and a local NVMe disk
     vcpus: 8
     ram: 16384
     disk: 40
     profiles: [throttled, pinned]
     extra_specs:
       hw:numa_nodes: 2
+      pci_passthrough:alias: "nvme:1"
 
   - name: telco.realtime
     description: Realtime vCPUs, with vCPU 0 left for housekeeping

@@ -22,6 +22,8 @@ class Finding(NamedTuple):
     suggestion: str | None = None
     subject: str = ""
     lenient: bool = False
+    file: str | None = None
+    line: int | None = None
 
     @property
     def severity(self) -> str:
@@ -42,7 +44,15 @@ class Finding(NamedTuple):
             "key": self.key,
             "message": self.message,
             "suggestion": self.suggestion,
+            **({"file": self.file} if self.file else {}),
+            **({"line": self.line} if self.line else {}),
         }
+
+
+def with_place(finding: Mapping[str, Any]) -> str:
+    """The message of a returned finding, and where it is, as editors take it."""
+    place = ":".join(str(finding[part]) for part in ("file", "line") if part in finding)
+    return f"{finding['message']} ({place})" if place else str(finding["message"])
 
 
 def codes_named(labels: Iterable[str]) -> frozenset[Code]:
@@ -73,7 +83,7 @@ def fail_on_error(findings: Sequence[Finding], consequence: str = "", result: Ma
     errors = errors_in(findings)
     if errors:
         lines = [f"Found {counted(len(errors), 'error')}{consequence}:"]
-        lines += [error.message for error in errors[:SHOWN_IN_A_MESSAGE]]
+        lines += [with_place(error.as_dict()) for error in errors[:SHOWN_IN_A_MESSAGE]]
         if len(errors) > SHOWN_IN_A_MESSAGE:
             lines.append(f"... and {len(errors) - SHOWN_IN_A_MESSAGE} more in the returned findings.")
         raise RackwrightError("\n".join(lines), {**(result or {}), "findings": as_dicts(findings)})

@@ -12,8 +12,11 @@ from ..codes import Code
 from ..errors import InputError
 from ..fields import Fields, duplicates_in
 from ..files.documents import Document, read_documents
+from ..files.lines import Path
 from ..findings import Finding
+from ..places import Layout, Origin, listed_under, roots_of
 from ..spelling import squashed
+from ..values import as_text
 from .entry import TEMPLATE_FIELDS, parse_template
 from .model import Template
 from .traits import is_trait
@@ -23,31 +26,37 @@ from .traits import is_trait
 class Catalog:
     templates: list[Template]
     findings: list[Finding]
+    origins: list[Origin]
 
 
 def parse_catalog(documents: Iterable[Document], step_files: Mapping[str, bytes]) -> Catalog:
     templates: list[Template] = []
     findings: list[Finding] = []
-    for source, data in documents:
-        for number, (name, entry) in enumerate(_entries(source, data, findings), 1):
-            place = name or f"{source}, entry {number}"
+    origins: list[Origin] = []
+    for root in roots_of(documents):
+        origins.append(root)
+        for number, (name, origin, entry) in enumerate(_entries(root, findings), 1):
+            place = name or f"{root.source}, entry {number}"
             if not isinstance(entry, dict):
                 text = "the entry is not a mapping. Give one with name and steps."
                 findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
+                origins.append(origin.named(place))
                 continue
             fields = Fields(entry, TEMPLATE_FIELDS)
             if name and fields.stated.setdefault("name", name) != name and is_trait(name):
                 fields.refuse("name", f"the entry stands under {name}, and has another name. Keep one of the two.")
-            _load_steps(fields, source, step_files)
+            origins += _load_steps(fields, root.source, step_files)
             template = parse_template(fields)
             findings += [finding.about(template.title or place) for finding in fields.findings]
             templates += [template] if template.title else []
-    return Catalog(templates, [*findings, *_clashes(templates)])
+            subjects = dict.fromkeys(filter(None, (template.title or place, template.uuid)))
+            origins += [origin.named(subject, _LAYOUT) for subject in subjects]
+    return Catalog(templates, [*findings, *_clashes(templates)], origins)
 
 
 def step_files_named(documents: Iterable[Document]) -> list[str]:
     """What the controller has to read and send along."""
-    entries = [(source, entry) for source, data in documents for _, entry in _entries(source, data, [])]
+    entries = [(root.source, entry) for root in roots_of(documents) for _, _, entry in _entries(root, [])]
     paths = (_steps_path(Fields(one, TEMPLATE_FIELDS), source) for source, one in entries if isinstance(one, dict))
     return sorted(set(filter(None, paths)))
 
@@ -57,17 +66,36 @@ def _steps_path(fields: Fields, source: str) -> str | None:
     return os.path.join(os.path.dirname(source), name) if name else None
 
 
-def _load_steps(fields: Fields, source: str, step_files: Mapping[str, bytes]) -> None:
+def _step_names(data: Any) -> Iterator[tuple[str, Path]]:
+    for index, path, step in listed_under(data, "steps"):
+        yield f"step {index + 1}", path
+        if isinstance(step, dict):
+            stated = {squashed(word): as_text(value) or "" for word, value in step.items()}
+            yield f"{stated.get('interface', '').strip().lower()}.{stated.get('step')}", path
+
+
+def _step_file(template: Origin) -> list[str]:
+    fields = Fields(template.data if isinstance(template.data, dict) else {}, TEMPLATE_FIELDS)
+    return list(filter(None, [_steps_path(fields, template.source)]))
+
+
+_LAYOUT = Layout(TEMPLATE_FIELDS, _step_names, _step_file)
+
+
+def _load_steps(fields: Fields, source: str, step_files: Mapping[str, bytes]) -> list[Origin]:
+    """Gives the file of the steps as an origin, unless their numbers run over several documents."""
     path = _steps_path(fields, source)
     if path is None:
-        return
+        return []
     if "steps" in fields.stated:
         fields.refuse("steps_src", "steps and steps_src are both given. Keep one.")
     elif path not in step_files:
         fields.refuse("steps_src", "a filter cannot read steps_src. Use a module, or a lookup in steps.")
     else:
-        parts = [document.data for document in read_documents(path, step_files[path])]
-        fields.stated["steps"] = [step for part in parts for step in _steps_in(part, fields.findings)]
+        parts = list(roots_of(read_documents(path, step_files[path])))
+        fields.stated["steps"] = [step for part in parts for step in _steps_in(part.data, fields.findings)]
+        return [] if parts[1:] else [parts[0].named(path, _LAYOUT)]
+    return []
 
 
 def _steps_in(data: Any, findings: list[Finding]) -> list[Any]:
@@ -77,23 +105,24 @@ def _steps_in(data: Any, findings: list[Finding]) -> list[Any]:
     return data if isinstance(data, list) else [data]
 
 
-def _entries(source: str, data: Any, findings: list[Finding]) -> Iterator[tuple[str | None, Any]]:
+def _entries(origin: Origin, findings: list[Finding]) -> Iterator[tuple[str | None, Origin, Any]]:
     """Each entry, with its name if it stands in a mapping by name."""
+    source, data = origin.source, origin.data
     if isinstance(data, list):
-        yield from ((None, entry) for entry in data)
+        yield from ((None, entry, entry.data) for entry in origin.entries())
     elif not isinstance(data, dict):
         raise InputError(f"{source} is not a list of templates. Give a list, or a mapping of them by name.")
     elif any(TEMPLATE_FIELDS.field(word) for word in data):
-        yield None, data
+        yield None, origin, data
     else:
         findings += [finding.about(finding.key or source) for finding in duplicates_in(data)]
         for word, content in data.items():
             if word.startswith("."):
                 continue
             if squashed(word).endswith("templates") and not word.startswith("CUSTOM_"):
-                yield from _entries(source, [] if content is None else content, findings)
+                yield from () if content is None else _entries(origin.below(word), findings)
             else:
-                yield word, {"steps": content} if isinstance(content, list) else content
+                yield word, origin.below(word), {"steps": content} if isinstance(content, list) else content
 
 
 def _clashes(templates: Sequence[Template]) -> Iterator[Finding]:

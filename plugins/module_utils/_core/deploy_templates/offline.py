@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..fields import Fields, Vocabulary
 from ..files.parcel import Files, documents_of
 from ..findings import Finding, as_dicts, codes_named, errors_in, fail_on_error, silence
+from ..places import located
 from ..spelling import closest, did_you_mean
 from .catalog import Catalog, parse_catalog
 from .check import check_templates, incomplete
@@ -42,7 +43,8 @@ def findings_of(options: Options, files: Files) -> tuple[Catalog, list[Finding]]
         *(incomplete(template) for template in new if template.steps is None and template.title not in reported),
         *check_templates(catalog.templates, site_steps_of(options)),
     ]
-    return catalog, silence(findings, codes_named(options["ignore"]))
+    read = [*files.get("src", ()), *files.get("steps_src", ())]
+    return catalog, located(silence(findings, codes_named(options["ignore"])), catalog.origins, read)
 
 
 def check_catalog(options: Options, files: Files) -> dict[str, Any]:

@@ -30,13 +30,12 @@ def read_documents(source: str, content: bytes) -> list[Document]:
     """One document, or one for each `---` of a YAML file. An empty file is refused: it is often a failed export."""
     if len(content) > MAX_BYTES:
         raise too_large(source)
-    text = _decoded(source, content)
-    extension = source.rpartition(".")[2].lower()
+    text, form = decoded(source, content), format_of(source)
     if not text.strip():
         parts = []
-    elif extension == "json":
+    elif form == "json":
         parts = [_read_json(source, text)]
-    elif extension in ("csv", "tsv"):
+    elif form == "csv":
         parts = [read_csv(source, text)]
     else:
         parts = _read_yaml(source, text)
@@ -46,7 +45,11 @@ def read_documents(source: str, content: bytes) -> list[Document]:
     return documents
 
 
-def _decoded(source: str, content: bytes) -> str:
+def format_of(source: str) -> str:
+    return {"json": "json", "csv": "csv", "tsv": "csv"}.get(source.rpartition(".")[2].lower(), "yaml")
+
+
+def decoded(source: str, content: bytes) -> str:
     encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8-sig")
     try:
         text = content.decode(encoding)

@@ -33,6 +33,12 @@ def too_large(source: str) -> InputError:
     return InputError(f"{source} is larger than the limit of {MAX_BYTES // 2**20} MiB. Split it into several files.")
 
 
+def too_long(source: str) -> InputError:
+    return InputError(
+        f"{source} holds more text than the limit of {MAX_BYTES // 2**20} MiB, aliases expanded. Split it."
+    )
+
+
 def too_deep(source: str) -> InputError:
     return InputError(f"{source} is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
 

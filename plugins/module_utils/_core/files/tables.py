@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -16,16 +17,23 @@ _HEADER_WITHIN = 20
 
 def read_csv(source: str, text: str) -> list[dict[str, Any]]:
     """One mapping a row. An empty cell states nothing."""
+    return [entry for _, entry in numbered_rows(source, text)]
+
+
+def numbered_rows(source: str, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """With the line on which each starts."""
     delimiter, header_index = _find_header(source, text)
     reader = _reader(text, delimiter, strict=True)
-    entries = []
+    rows = 0
     try:
         header = [cell.strip() for cell in next(islice(reader, header_index, None))]
         while not header[-1]:
             header.pop()
         # The client doubles each backslash, and a spreadsheet keeps that.
         is_escaped = header[:2] == ["ID", "Name"] and "\\" not in text.replace("\\\\", "")
+        end = reader.line_num
         for row in reader:
+            start, end = end + 1, reader.line_num
             cells = [(cell.replace("\\\\", "\\") if is_escaped else cell).strip() for cell in row]
             if not any(cells) or cells[: len(header)] == header:
                 continue
@@ -34,12 +42,12 @@ def read_csv(source: str, text: str) -> list[dict[str, Any]]:
                     f"{source}, line {reader.line_num}: the row has {len(cells)} cells, and the header has "
                     f"{len(header)}. Give each column one cell, and quote cells that hold {delimiter!r}."
                 )
-            entries.append(mapping_of([(column, cell) for column, cell in zip(header, cells) if cell]))
-            if len(entries) * len(header) > MAX_VALUES:
+            yield start, mapping_of([(column, cell) for column, cell in zip(header, cells) if cell])
+            rows += 1
+            if rows * len(header) > MAX_VALUES:
                 raise too_many(source)
     except csv.Error as error:
         raise InputError(f"{source}, line {reader.line_num}: not valid CSV ({error}). Check its quotes.") from None
-    return entries
 
 
 def _find_header(source: str, text: str) -> tuple[str, int]:

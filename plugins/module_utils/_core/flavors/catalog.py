@@ -10,9 +10,10 @@ from typing import Any
 
 from ..codes import Code
 from ..errors import InputError
-from ..fields import Vocabulary, duplicates_in
+from ..fields import Fields, Vocabulary, duplicates_in
 from ..files.documents import Document
 from ..findings import Finding
+from ..places import Layout, Origin, roots_of
 from ..values import as_boolean, as_text, shown
 from .entry import FLAVOR_FIELDS, parse_flavor
 from .model import Flavor
@@ -28,36 +29,49 @@ class Catalog:
     flavors: list[Flavor]
     findings: list[Finding]
     passed_over: frozenset[str]  # what may be names of flavors, in parts that were not read
+    origins: list[Origin]
 
 
 def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | None = None) -> Catalog:
     findings: list[Finding] = []
-    entries: list[tuple[str, Any]] = []
+    entries: list[tuple[str, Origin, Any]] = []
     unread: list[Any] = []
-    profile_documents = [Document("profiles", profiles)] if profiles else []
-    for source, data in documents:
-        found: list[Any] = []
-        for section, content in _sections(source, data, findings):
+    origins = list(roots_of(documents))
+    profile_sections = [Origin("profiles", "profiles", (), profiles)] if profiles else []
+    for root in origins:
+        found: list[tuple[Origin, Any]] = []
+        for section, content in _sections(root, findings):
             if section == "profiles":
-                profile_documents.append(Document(source, content))
+                profile_sections.append(content)
             elif section is None:
-                unread.append(content)
+                unread.append({content.path[-1]: content.data})
             else:
-                found += _entries(source, content, findings)
-        entries += [(f"{source}, entry {number}", entry) for number, entry in enumerate(found, 1)]
+                found += _entries(content, findings)
+        entries += [(f"{root.source}, entry {number}", *pair) for number, pair in enumerate(found, 1)]
 
-    known_profiles = _profiles(profile_documents, findings)
+    known_profiles = _profiles(profile_sections, findings)
+    origins += [one.below(name).named(f"profile {name}") for one in profile_sections for name in one.data]
     flavors = []
-    for place, entry in entries:
+    for place, origin, entry in entries:
         if isinstance(entry, dict):
             flavor, problems = parse_flavor(entry, place, known_profiles)
             flavors.append(flavor)
+            origins.append(origin.named(flavor.name, _LAYOUT))
             findings += [problem.about(flavor.name) for problem in problems]
             unread += [{one.key: entry[one.key]} for one in problems if one.code in _UNREAD]
         else:
             text = f"the entry is {shown(entry)}. Give a mapping with name, vcpus, ram and disk."
             findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
-    return Catalog(flavors, [*findings, *_clashes(flavors)], frozenset(_names_in(unread)))
+            origins.append(origin.named(place))
+    return Catalog(flavors, [*findings, *_clashes(flavors)], frozenset(_names_in(unread)), origins)
+
+
+def _profiles_of(flavor: Origin) -> list[str]:
+    """The one whose specs win comes first."""
+    return [f"profile {name}" for name in reversed(Fields(flavor.data, FLAVOR_FIELDS).names("profiles") or ())]
+
+
+_LAYOUT = Layout(FLAVOR_FIELDS, lenders=_profiles_of)
 
 
 def _names_in(data: Any) -> Iterator[str]:
@@ -73,21 +87,23 @@ def _names_in(data: Any) -> Iterator[str]:
             yield from _names_in(value)
 
 
-def _sections(source: str, data: Any, findings: list[Finding]) -> Iterator[tuple[str | None, Any]]:
+def _sections(root: Origin, findings: list[Finding]) -> Iterator[tuple[str | None, Origin]]:
     """A document is either the flavors themselves, or a mapping of sections. None is a section that we do not know."""
+    source, data = root.source, root.data
     named = {word: _section_name(word, data[word]) for word in data} if isinstance(data, dict) else {}
     has_list = any(section in _LISTS and isinstance(data[word], (list, dict)) for word, section in named.items())
     if not has_list and (_is_one_flavor(data) or not any(named.values())):
-        yield "flavors", data
+        yield "flavors", root
         return
     findings += [finding.about(source) for finding in duplicates_in(data)]
     reference = next((data[word] for word, section in named.items() if section == "reference"), None)
     for word, section in named.items():
         if section is None and not word.startswith("."):
             findings.append(_stray_section(word, data[word]).about(source))
-            yield None, {word: data[word]}
+            yield None, root.below(word)
         elif section in (*_LISTS, "profiles") and data[word] is not None:
-            yield section, _with_defaults(data[word], reference)
+            _fill_in_defaults(data[word], reference)
+            yield section, root.below(word)
 
 
 def _section_name(word: str, content: Any) -> str | None:
@@ -106,10 +122,10 @@ def _stray_section(word: str, content: Any) -> Finding:
     return finding
 
 
-def _with_defaults(content: Any, reference: Any) -> Any:
+def _fill_in_defaults(content: Any, reference: Any) -> None:
     """The SCS flavor files give defaults as reference: [{field: disk, default: 0}]."""
     if not isinstance(reference, list) or not isinstance(content, list):
-        return content
+        return
     rows = [row for row in reference if isinstance(row, dict) and "default" in row and "field" in row]
     defaults = {str(row["field"]): row["default"] for row in rows}
     for entry in content:
@@ -118,20 +134,18 @@ def _with_defaults(content: Any, reference: Any) -> Any:
             entry.update(
                 {key: value for key, value in defaults.items() if (FLAVOR_FIELDS.field(key) or key) not in stated}
             )
-    return content
 
 
-def _entries(source: str, content: Any, findings: list[Finding]) -> list[Any]:
-    if isinstance(content, list):
-        return content
-    if _is_one_flavor(content):
-        return [content]
+def _entries(section: Origin, findings: list[Finding]) -> list[tuple[Origin, Any]]:
+    source, content = section.source, section.data
+    if isinstance(content, list) or _is_one_flavor(content):
+        return [(origin, origin.data) for origin in section.entries()]
     if isinstance(content, str) and "datetime.date" in content:
         raise InputError(f"{source} holds an unquoted date, so Ansible turned all of it into text. Quote the date.")
     if not isinstance(content, dict):
         raise InputError(f"{source} is text, not a catalog. Give a list of flavors, or a mapping of them by name.")
     findings += [finding.about(finding.key or source) for finding in duplicates_in(content)]
-    return [_named(name, body) for name, body in content.items() if not name.startswith(".")]
+    return [(section.below(name), _named(name, body)) for name, body in content.items() if not name.startswith(".")]
 
 
 def _named(name: str, body: Any) -> Any:
@@ -152,9 +166,9 @@ def _is_flavor_body(data: Any) -> bool:
     return isinstance(data, dict) and any(FLAVOR_FIELDS.field(word) for word in data)
 
 
-def _profiles(documents: Iterable[Document], findings: list[Finding]) -> dict[str, dict[str, str]]:
+def _profiles(sections: Iterable[Origin], findings: list[Finding]) -> dict[str, dict[str, str]]:
     profiles: dict[str, dict[str, str]] = {}
-    for source, data in documents:
+    for _, source, _, data, _ in sections:
         if not isinstance(data, dict):
             raise InputError(f"{source}: profiles is {shown(data)}. Give a mapping from a name to its extra specs.")
         findings += [finding.about(source) for finding in duplicates_in(data)]

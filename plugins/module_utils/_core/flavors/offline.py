@@ -8,6 +8,7 @@ from typing import Any
 from ..errors import InputError
 from ..files.parcel import Files, documents_of
 from ..findings import Finding, as_dicts, codes_named, fail_on_error, silence
+from ..places import located
 from .catalog import Catalog, parse_catalog
 from .check import Checker
 from .registry.custom import parse_definitions
@@ -34,7 +35,8 @@ def catalog_of(options: Options, files: Files) -> Catalog:
 def findings_of(options: Options, files: Files) -> tuple[Catalog, list[Finding]]:
     checker, ignored = checker_of(options, files), codes_named(options["ignore"])
     catalog = catalog_of(options, files)
-    return catalog, silence([*catalog.findings, *checker.check_all(catalog.flavors)], ignored)
+    findings = silence([*catalog.findings, *checker.check_all(catalog.flavors)], ignored)
+    return catalog, located(findings, catalog.origins, files.get("src", ()))
 
 
 def check_flavors(options: Options, files: Files) -> dict[str, Any]:

@@ -1,0 +1,133 @@
+"""Give findings their file and line. Parsers note where each subject stands; the rest is done only for a finding."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from .codes import Code
+from .fields import Vocabulary
+from .files.documents import Document
+from .files.lines import Outline, Path, Step, outline_of
+from .findings import Finding
+from .spelling import squashed
+
+_POSITION = re.compile(r"\[(\d+)\]|\.?([^.\[]+)")
+
+
+class Layout(NamedTuple):
+    """What helps to find a key in one kind of entry."""
+
+    fields: Vocabulary | None = None  # its other spellings
+    parts: Callable[[Any], Iterable[tuple[str, Path]]] | None = None  # what findings call its parts, such as "step 2"
+    lenders: Callable[[Origin], Iterable[str]] | None = None  # the subjects that it takes keys from
+
+
+class Origin(NamedTuple):
+    subject: str
+    source: str
+    path: Path
+    data: Any
+    layout: Layout = Layout()
+
+    def below(self, step: Step) -> Origin:
+        return Origin(self.subject, self.source, (*self.path, step), self.data[step], self.layout)
+
+    def named(self, subject: str, layout: Layout | None = None) -> Origin:
+        return Origin(subject, self.source, self.path, self.data, layout or self.layout)
+
+    def entries(self) -> list[Origin]:
+        """The items of a list. Anything else is one entry that stands alone."""
+        return [self.below(index) for index in range(len(self.data))] if isinstance(self.data, list) else [self]
+
+
+def roots_of(documents: Iterable[Document]) -> Iterator[Origin]:
+    numbers: Counter[str] = Counter()
+    for source, data in documents:
+        yield Origin(source, source, (numbers[source],), data)
+        numbers[source] += 1
+
+
+def listed_under(data: Any, field: str) -> Iterator[tuple[int, Path, Any]]:
+    """The position, path and content of each item of the list that is `data`, or that it has as `field`."""
+    words = [word for word in data if squashed(word) == field] if isinstance(data, dict) else []
+    items = data[words[-1]] if words else data
+    for index, item in enumerate(items if isinstance(items, list) else ()):
+        yield index, (*words[-1:], index), item
+
+
+def located(
+    findings: Sequence[Finding], origins: Iterable[Origin], files: Iterable[tuple[str, bytes]]
+) -> list[Finding]:
+    """A finding whose subject is in none of the files stays as it is."""
+    if not findings:
+        return []
+    locator = _Locator(origins, dict(files))
+    return [finding if finding.file else locator.place(finding) for finding in findings]
+
+
+class _Locator:
+    def __init__(self, origins: Iterable[Origin], contents: dict[str, bytes]) -> None:
+        self._contents = contents
+        self._origins: dict[str, list[Origin]] = defaultdict(list)
+        for origin in origins:
+            self._origins[origin.subject].append(origin)
+        self._outlines: dict[str, Outline] = {}
+        self._keys: dict[int, dict[str, Path]] = {}
+        self._parts: dict[int, dict[str, Path]] = {}
+
+    def place(self, finding: Finding) -> Finding:
+        own = self._origins.get(finding.subject)
+        if not own:
+            return finding
+        own = own[-1:] if finding.code is Code.DUPLICATE_NAME else own
+        hits = ((origin, self._inside(origin, finding)) for origin in self._with_lenders(own))
+        origin, path = next(((origin, path) for origin, path in hits if path), (own[0], ()))
+        if origin.source not in self._contents:
+            return finding
+        if origin.source not in self._outlines:
+            self._outlines[origin.source] = outline_of(origin.source, self._contents[origin.source])
+        return finding._replace(file=origin.source, line=self._outlines[origin.source].line_at((*origin.path, *path)))
+
+    def _with_lenders(self, own: Sequence[Origin]) -> Iterator[Origin]:
+        yield from own
+        for subject in own[0].layout.lenders(own[0]) if own[0].layout.lenders else ():
+            yield from self._origins.get(subject, ())
+
+    def _inside(self, origin: Origin, finding: Finding) -> Path:
+        if origin.layout.parts and id(origin) not in self._parts:
+            self._parts[id(origin)] = dict(origin.layout.parts(origin.data))
+        parts, key = self._parts.get(id(origin), {}), finding.key or ""
+        start, data = parts.get(finding.text.partition(": ")[0]) or parts.get(key, ()), origin.data
+        for step in start:
+            data = data[step]
+        if not key or not isinstance(data, (dict, list)):
+            return start
+        if isinstance(data, dict) and key in data:
+            return (*start, key)
+        if id(data) not in self._keys:
+            self._keys[id(data)] = _keys_in(data, origin.layout.fields)
+        keys = self._keys[id(data)]
+        first, *rest = [int(index) if index else word for index, word in _POSITION.findall(key)] or [key]
+        nested = (*keys[str(first)], *rest) if rest and first in keys else ()  # such as args.settings[0].value
+        return (*start, *(keys.get(key) or keys.get(squashed(key)) or nested))
+
+
+def _keys_in(data: Any, fields: Vocabulary | None) -> dict[str, Path]:
+    """Each key at its shallowest place, by every spelling. In a list, KEY=VALUE and a bare name count as keys."""
+    exact: dict[str, Path] = {}
+    loose: dict[str, Path] = {}
+    queue: list[tuple[Path, Any]] = [((), data)]
+    for path, parent in queue:
+        for step, value in parent.items() if isinstance(parent, dict) else enumerate(parent):
+            here = (*path, step)
+            if isinstance(step, str):
+                exact.setdefault(step, here)
+                loose.setdefault((fields.field(step) if fields and not path else None) or squashed(step), here)
+            elif isinstance(value, str):
+                exact.setdefault(value.partition("=")[0], here)
+            if isinstance(value, (dict, list)):
+                queue.append((here, value))
+    return {**loose, **exact}

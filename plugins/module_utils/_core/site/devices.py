@@ -1,0 +1,146 @@
+"""one_time_use.yml: device specs, PCI aliases, cleaning profiles and holds."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..codes import Code
+from ..files.lines import Path
+from ..findings import Finding, errors_in
+from ..one_time_use.enabling.check import guesses, list_findings
+from ..one_time_use.enabling.entries import from_list
+from ..one_time_use.enabling.entry import TAG, Entry
+from ..one_time_use.enabling.patterns import IDS
+from ..one_time_use.enabling.selection import EVERYTHING
+from ..one_time_use.profiles import Profile, read_profiles
+from ..places import Layout, listed_under
+from ..spelling import closest, did_you_mean, squashed
+from ..values import as_text, as_uuid, shown
+from .aliases import Alias, Offer, may_have_class, parse_alias, with_ids
+from .host_file import HostFile, Section, Shape
+
+SHAPE = Shape(
+    "one_time_use",
+    "compute",
+    {
+        "device_spec": ("device_specs",),
+        "profiles": ("cleaning_profiles",),
+        "aliases": ("alias", "pci_aliases"),
+        "hold": ("holds",),
+        "hold_aggregates": (),
+    },
+    shared=("aliases", "hold", "hold_aggregates"),
+    opt_ins=("erase", "adopt", "force"),
+)
+HOLDS = ("hold", "hold_aggregates")
+MOST_SPECS = 256  # each is held against all before it
+
+
+def check_devices(file: HostFile) -> Offer:
+    specs = [(section, _specs(file, section)) for section in file.sections if "device_spec" in section.settings]
+    profiles = {section.selector: _profiles(file, section) for section in file.sections}
+    everywhere = [profile for found in profiles.values() for profile in found]
+    if all(profiles[section.selector] for section in file.sections if section.values().get("profiles")):
+        for section, entries in specs:
+            # Which groups share a host is not known here, so without profiles of its own any may count.
+            own = profiles[section.selector] if section.selector and "profiles" in section.settings else everywhere
+            file.findings += [_uncleaned(one, own) for one in entries if one.burns and not _is_cleaned(one, own)]
+    _check_holds(file)
+    offered = [entry for _, entries in specs for entry in entries]
+    is_known = specs and not errors_in([finding for entry in offered for finding in entry.findings])
+    aliases = _aliases(file)
+    offer = Offer(aliases, offered if is_known else None)
+    for name, times in Counter(alias.name for alias in aliases or ()).items():
+        if times > 1 and offer.in_placement:
+            text = "with PCI in Placement, Nova refuses an alias that is there twice. Give the devices one class."
+            file.findings.append(Finding(Code.DUPLICATE_NAME, "name", text, subject=f"alias {name}"))
+    return offer
+
+
+def device_variables(settings: Mapping[str, Any]) -> dict[str, Any]:
+    lists = {name: value if isinstance(value, list) else [value] for name, value in settings.items()}
+    if "device_spec" in lists:
+        lists["device_spec"] = list(map(_with_ids_as_text, lists["device_spec"]))
+    lists.update({name: [str(item).strip() for item in lists[name]] for name in HOLDS if name in lists})
+    return {f"{SHAPE.role}_{name}": value for name, value in lists.items() if name != "aliases"}
+
+
+def _with_ids_as_text(entry: Any) -> Any:
+    """A file, unlike a variable, still tells that 8086 was written as 8086."""
+    if not isinstance(entry, dict):
+        return entry
+    return {key: str(value) if key in IDS and type(value) is int else value for key, value in entry.items()}
+
+
+def _specs(file: HostFile, section: Section) -> list[Entry]:
+    entries = []
+    for number, origin in enumerate(file.entries(section, "device_spec", MOST_SPECS), 1):
+        for entry in from_list([_with_ids_as_text(origin.data)]):
+            entry.subject = section.subject(entry.subject.replace("entry 1", f"entry {number}"))
+            entry.findings = [finding.about(entry.subject) for finding in entry.findings]
+            file.origins.append(origin.named(entry.subject))
+            entries.append(entry)
+    if len(entries) > MOST_SPECS:  # one text can hold a list
+        file.refuse(section, "device_spec", f"device_spec has more than the limit of {MOST_SPECS} entries. Shorten it.")
+        return []
+    reporting = any(entry.one_time_use for entry in entries)  # nova_pci_config then turns it on
+    file.findings += [*list_findings(entries, reporting), *guesses(entries, reporting)]
+    return entries
+
+
+def _profiles(file: HostFile, section: Section) -> list[Profile]:
+    origins = file.entries(section, "profiles")
+    profiles, findings = read_profiles([origin.data for origin in origins])
+    subjects = {}
+    for number, origin in enumerate(origins, 1):
+        stated = origin.data.items() if isinstance(origin.data, dict) else ()
+        name = next(((as_text(value) or "").strip() for word, value in stated if squashed(word) == "name"), "")
+        subject = subjects[name or f"profile {number}"] = section.subject(f"profile {name or number}")
+        file.origins.append(origin.named(subject, Layout(parts=_step_names)))
+    file.findings += [finding.about(subjects.get(finding.subject, finding.subject)) for finding in findings]
+    return profiles
+
+
+def _step_names(profile: Any) -> Iterator[tuple[str, Path]]:
+    return ((f"step {index + 1}", path) for index, path, _ in listed_under(profile, "steps"))
+
+
+def _is_cleaned(entry: Entry, profiles: Sequence[Profile]) -> bool:
+    devices = entry.selection or EVERYTHING
+    return any(
+        (not profile.resource_classes or any(may_have_class(entry, name) for name in profile.resource_classes))
+        and (not profile.pci_ids or any(devices.overlaps(with_ids(*one.split(":"))) for one in profile.pci_ids))
+        for profile in profiles
+    )
+
+
+def _uncleaned(entry: Entry, profiles: Sequence[Profile]) -> Finding:
+    name = entry.class_of(entry.selection or EVERYTHING)
+    meant = closest(name or "", {one for profile in profiles for one in profile.resource_classes} - {name or ""})
+    fix = did_you_mean(meant, f"Add one with {f'resource_class: {name}' if name else 'their pci_id'} to profiles.")
+    text = f"No cleaning profile is for its devices, so each stays burned after its first use. {fix}"
+    return Finding(Code.NO_PROFILE, "resource_class" if meant else TAG, text, meant, entry.subject)
+
+
+def _aliases(file: HostFile) -> list[Alias] | None:
+    """None also if one has no name, which may be the one that a flavor asks for."""
+    parsed = []
+    for number, origin in enumerate(file.entries(file.common, "aliases"), 1):
+        alias, findings = parse_alias(origin.data)
+        subject = f"alias {alias.name if alias else number}"
+        file.origins.append(origin.named(subject))
+        file.findings += [finding.about(subject) for finding in findings]
+        parsed.append(alias)
+    return list(filter(None, parsed)) if "aliases" in file.common.settings and all(parsed) else None
+
+
+def _check_holds(file: HostFile) -> None:
+    for name in HOLDS:
+        for origin in file.entries(file.common, name):
+            text = (as_text(origin.data) or "").strip()
+            if not text or any(sign in text for sign in ", \n"):
+                file.refuse(file.common, name, f"{name} holds {shown(origin.data)}. Give a list, one name an item.")
+            elif name == "hold_aggregates" and not as_uuid(text):
+                file.refuse(file.common, name, f"{shown(text)} is not a UUID. Placement knows an aggregate by that.")

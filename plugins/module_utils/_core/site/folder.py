@@ -1,0 +1,113 @@
+"""Which files of a folder make the site, and which only look as if they were meant to."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+
+from ..codes import Code
+from ..errors import InputError
+from ..findings import Finding
+from ..spelling import closest, squashed
+
+FLAVORS, TEMPLATES, NODE_TRAITS = "flavors", "deploy_templates", "node_traits"
+ONE_TIME_USE, DATAPATH = "one_time_use", "metadata_datapath"
+DOMAINS, SERVERS = "domain_device_tags", "server_devices"
+
+# Each kind of file, and other words that people may take for its name.
+KINDS = {
+    FLAVORS: ("flavours",),
+    TEMPLATES: ("templates",),
+    NODE_TRAITS: ("traits",),
+    ONE_TIME_USE: ("one_time_devices", "one_time_use_devices", "device_spec", "pci_aliases", "cleaning_profiles"),
+    DATAPATH: ("datapath", "metadata_proxy"),
+    DOMAINS: ("device_tags", "domain_tags", "domains"),
+    SERVERS: ("server_tags", "servers"),
+}
+MOST_FILES = 10_000
+
+_EXACT = {squashed(kind): kind for kind in KINDS}
+_NEAR = {squashed(word): kind for kind, others in KINDS.items() for word in (kind, *others)}
+_STRUCTURED, _TABLES, _PROSE = ("yml", "yaml", "json"), ("csv", "tsv"), ("md", "rst", "adoc", "html", "pdf")
+
+
+class Folder:
+    def __init__(self, path: str) -> None:
+        self.path = os.path.expanduser(path)
+        self.files: dict[str, list[str]] = {kind: [] for kind in KINDS}
+        self._others: list[str] = []
+        for name in _visible_names(self.path):
+            stem, _, extension = name.lower().rpartition(".")
+            kind = _EXACT.get(squashed(stem))
+            if kind and extension in (*_STRUCTURED, *(_TABLES if kind == FLAVORS else ())):
+                self.files[kind].append(os.path.join(self.path, name))
+            else:
+                self._others.append(name)
+
+    def rivals(self) -> Iterator[Finding]:
+        """To join the two, or to choose one, would each be a guess, and prune would act on it."""
+        for paths in self.files.values():
+            for path in paths[1:]:
+                text = f"{os.path.basename(paths[0])} is another spelling of this file. Join the two, or remove one."
+                yield Finding(Code.DUPLICATE_NAME, None, text, subject=path, file=path)
+
+    def strays(self, used: Collection[str]) -> Iterator[Finding]:
+        """`used`: files that the site's own files, or the options, name."""
+        known = set(map(os.path.realpath, used))
+        for name in self._others:
+            path = os.path.join(self.path, name)
+            finding = None if os.path.realpath(path) in known else self._stray(name.lower(), os.path.isdir(path))
+            if finding:
+                yield finding._replace(subject=path, file=path)
+
+    def _stray(self, name: str, is_folder: bool) -> Finding | None:
+        extension = name.rpartition(".")[2]
+        is_data = not is_folder and extension in (*_STRUCTURED, *_TABLES)
+        kind = _meant(name.rpartition(".")[0]) or _meant(name.partition(".")[0])
+        if kind is None:
+            text = f"no file of a site has this name, so it is not read. The names are {', '.join(KINDS)}."
+            return Finding(Code.UNKNOWN_FILE, None, text) if is_data else None
+        if (self.files[kind] and not is_data) or extension in _PROSE:
+            return None  # a backup, the spreadsheet behind it, or its manual
+        meant = f"{kind}.yml"
+        if is_folder:
+            return Finding(Code.UNKNOWN_FILE, None, f"a folder is not read. Put what it holds into {meant}.", meant)
+        if self.files[kind]:
+            fix = f"Move what it holds to {os.path.basename(self.files[kind][0])}, or start its name with a dot."
+        elif extension in _TABLES:
+            meant = f"{kind}.{extension}" if kind == FLAVORS else meant
+            fix = f"Did you mean {meant}?" if kind == FLAVORS else f"Only flavors can be a table: write {meant}."
+        else:
+            meant = f"{kind}.{extension}" if is_data else meant
+            fix = f"Did you mean {meant}?"
+        return Finding(Code.MISTYPED_FILE, None, f"a file of this name is not read. {fix}", meant)
+
+
+def files_of(path: str) -> dict[str, list[str]]:
+    """Absolute, because a module looks for a relative name beside its playbook first."""
+    folder = Folder(path)
+    for rival in folder.rivals():
+        raise InputError(rival.message)
+    return {kind: [os.path.abspath(one) for one in paths] for kind, paths in folder.files.items()}
+
+
+def _meant(stem: str) -> str | None:
+    return _NEAR.get(closest(squashed(stem), _NEAR) or "")
+
+
+def _visible_names(path: str) -> list[str]:
+    if not path.strip():
+        raise InputError("No site is named. Name its folder, in a playbook with -e site=DIR.")
+    try:
+        names = os.listdir(path)
+    except NotADirectoryError:
+        raise InputError(f"{path} is a file, and a site is a folder. Name the folder that holds it.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(
+            f"The site {path} cannot be read ({cause}). Name a folder, absolute or from {os.getcwd()}."
+        ) from None
+    if len(names) > MOST_FILES:
+        raise InputError(f"{path} holds more than the limit of {MOST_FILES:,} files. Give the site its own folder.")
+    # Editors and Office keep their locks under these names.
+    return sorted(name for name in names if not name.startswith((".", "#", "~")))

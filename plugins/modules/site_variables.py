@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: site_variables
+short_description: Read what a file of a site says about one host
+description:
+  - Joins the settings for every host with those for the host's groups and for the host, as variables of a role.
+  - Runs on the controller. The result is never logged, since it can hold secrets. The guide is C(docs/files.md).
+options:
+  path:
+    description: The site's folder on the controller, absolute or from the working directory.
+    type: str
+    required: true
+  file:
+    description: The file's name without its extension.
+    type: str
+    choices: [one_time_use, metadata_datapath, domain_device_tags]
+    required: true
+  host:
+    description: The host's name in the inventory.
+    type: str
+    required: true
+  groups:
+    description: The host's groups.
+    type: list
+    elements: str
+    default: []
+  inherited:
+    description: Values that the variables have so far. The file adds to holds and to C(metadata_datapath_options).
+    type: raw
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+attributes:
+  check_mode:
+    description: Runs as usual, since it changes nothing.
+    support: full
+  diff_mode:
+    description: Has no changes to show.
+    support: N/A
+"""
+
+EXAMPLES = r"""
+- name: Read this host's device specs and cleaning profiles
+  rackwright.openstack.site_variables:
+    path: docs/examples/site
+    file: one_time_use
+    host: "{{ inventory_hostname }}"
+    groups: "{{ group_names }}"
+  register: from_the_site
+"""
+
+RETURN = r"""
+variables:
+  description: The role's variables that the file sets. Empty if there is no such file, or it has nothing for the host.
+  returned: success
+  type: dict
+"""
+
+# The action plugin of the same name does the work.
