@@ -15,7 +15,7 @@ from tests.environment import ROOT, system
 from tests.guest import roles
 from tests.guest.domain import Domain
 from tests.support import plugin
-from tests.support.domain_xml import SCSI, USB, disk, pci
+from tests.support.domain_xml import SCSI, USB, controller, disk, pci
 from tests.support.guest_tree import PROGRAM_FILES
 from tests.support.jobs import codes, run_job
 from tests.support.libvirtd import Libvirtd
@@ -63,9 +63,11 @@ def disk_with(folder, name, target, bus="virtio", address=""):
 
 
 class Server:
-    def __init__(self, libvirtd, folder, machine, more, nics, modules):
+    def __init__(self, libvirtd, folder, machine, more, nics, modules, **addresses):
         self.uri, self.folder = libvirtd.qemu_uri, folder
-        disks = [disk_with(folder, name, target, bus) for name, (target, bus, _) in DISKS.items()]
+        disks = [
+            disk_with(folder, name, target, bus, addresses.get(name, "")) for name, (target, bus, _) in DISKS.items()
+        ]
         self.guest = Domain(libvirtd, folder, machine, [SCSI, USB, *disks, *more], nics, [*MODULES, *modules])
         self.call, self.sh, self.domain = self.guest.call, self.guest.sh, self.guest.domain
         self.tags = [{"target": target, "tags": tags} for target, _, tags in DISKS.values()]
@@ -212,11 +214,16 @@ class TestPc:
 
 @pytest.fixture(scope="class")
 def q35(libvirtd, tmp_path_factory):
-    """With the document in fw_cfg. For the e1000, libvirt adds a bridge."""
+    """With fw_cfg. The e1000's bridge is on the first port, so the guest counts later buses one higher."""
     folder = tmp_path_factory.mktemp("q35")
     drive = disk("sde", bus="sata", file=folder / "drive.img")
     modules = ["e1000", "qemu_fw_cfg", "vfat", "nls_cp437", "nls_ascii", "nls_utf8", "nls_iso8859-1"]
-    server = Server(libvirtd, folder, "q35", [drive], {WAN: "e1000", LAN: "virtio"}, modules)
+    buses = [
+        *(controller(index, "pcie-root-port") for index in (1, 2, 3)),
+        controller(4, "pcie-to-pci-bridge", pci(0, 1)),
+    ]
+    nics = {WAN: "e1000", LAN: "virtio"}
+    server = Server(libvirtd, folder, "q35", [drive, *buses], nics, modules, first=pci(0, 2), second=pci(0, 3))
     server.document = server.tag(fw_cfg=True, fw_cfg_dir=str(folder / "fw_cfg"))
     only_first = [{**device, "tags": ["alone"]} for device in server.document["devices"] if "db" in device["tags"]]
     run_job("config_drive", path=str(folder / "drive.img"), devices=only_first, format="vfat")
