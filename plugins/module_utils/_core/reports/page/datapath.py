@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...errors import InputError
 from ...values import shown
 from ..entries import Entry
-from ..model import finding_of
+from ..model import Reported, finding_of
 from .markup import BAD, GOOD, PLAIN, URGENCY, WARN, Section, amount, badge, joined, note, table, tag
 
 _ADVICE = "Give a mapping from each host's name to what metadata_datapath_info returned there."
@@ -29,8 +29,8 @@ def datapath_section(given: Any) -> Section:
     hosts.sort(key=lambda pair: (URGENCY.index(pair[1].tone), pair[0]))
     rows = [(badge(one.tone, one.word), tag("b", host), joined([one.service, one.remarks])) for host, one in hosts]
     figure = f"{sum(one.tone == GOOD for _, one in hosts):,} of {len(hosts):,}"
-    body = table("datapath", ("Health", "Host", "Service"), rows)
-    return Section("Metadata datapath", hosts[0][1].tone, figure, "hosts are healthy", body)
+    body = table("datapath", ("Health", "Host", "Metadata service"), rows)
+    return Section("Datapath", hosts[0][1].tone, figure, "hosts are healthy", body)
 
 
 def _health(result: Entry) -> _Health:
@@ -46,8 +46,13 @@ def _health(result: Entry) -> _Health:
         f"lease of {lease:,} s" if lease else "no lease",
     )
     findings = sorted(map(finding_of, result.entries("findings")), key=lambda found: not found.is_error)
-    remarks = [note(f"{found.severity}: {found.subject}: {found.text}") for found in findings[:_FINDINGS_IN_VIEW]]
+    remarks = [_remark(found) for found in findings[:_FINDINGS_IN_VIEW]]
     if findings[_FINDINGS_IN_VIEW:]:
         remarks.append(note(f"and {amount(len(findings) - _FINDINGS_IN_VIEW, 'more finding')}"))
     tone, word = (GOOD, "healthy") if result.flag("healthy") else (BAD, "unhealthy")
     return _Health(tone, word, ", ".join(facts), joined(remarks))
+
+
+def _remark(found: Reported) -> str:
+    about = "" if found.subject == "datapath" else f"{found.subject}: "
+    return note(f"{found.severity}: {about}{found.text}")

@@ -15,20 +15,19 @@ from ..entries import Entry
 from ..model import Reported, summary_of
 from .datapath import datapath_section
 from .devices import devices_section
-from .findings import drift_section, findings_section
+from .findings import drift_section, findings_section, read_drift
 from .fit import fit_section
 from .markup import BAD, GOOD, WARN, Html, Section, amount, badge, joined, note, tag
 from .plans import plans_section
 from .style import STYLE
 
 _SECTIONS = {
-    "drift": drift_section,
     "fit": fit_section,
     "plans": plans_section,
     "devices": devices_section,
     "datapath": datapath_section,
 }
-_KEYS = ("title", *_SECTIONS)
+_KEYS = ("title", "drift", *_SECTIONS)
 _STYLE_HASH = base64.b64encode(hashlib.sha256(STYLE.encode()).digest()).decode()
 _HEAD = Html(f"""
 <meta charset="utf-8">
@@ -56,7 +55,9 @@ def _sections(findings: Sequence[Reported], given: Mapping[str, Any]) -> dict[st
         if key not in _KEYS:
             hint = did_you_mean(closest(key, _KEYS), f"The keys are {', '.join(_KEYS)}.")
             raise InputError(f"sections: {shown(key)} is not a part of the page. {hint}")
-    sections = {f"{severity}s": findings_section(findings, severity) for severity in (ERROR, WARNING)}
+    drift = [] if _is_empty(given.get("drift")) else read_drift(given["drift"])
+    sections = {f"{severity}s": findings_section(findings, severity, drift) for severity in (ERROR, WARNING)}
+    sections["drift"] = drift_section(drift, findings)
     sections.update({key: build(given[key]) for key, build in _SECTIONS.items() if not _is_empty(given.get(key))})
     return {anchor: section for anchor, section in sections.items() if section}
 

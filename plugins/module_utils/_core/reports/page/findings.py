@@ -2,40 +2,50 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 from ...codes import ERROR, WARNING, Code
 from ..entries import entries_of
 from ..model import Reported, sample
-from .markup import BAD, PLAIN, ROWS_IN_VIEW, WARN, Html, Section, amount, badge, joined, note, some_of, table, tag
+from .markup import BAD, PLAIN, ROWS_IN_VIEW, WARN, Html, Section, amount, badge, joined, note, table, tag
 
 _MEANINGS = {code.label: code.meaning for code in Code}
-_DIFFERENCES = {
-    "create": "The site has it, and the cloud does not.",
-    "update": "The cloud has it with other values.",
-    "replace": "It differs in what only a new one can change.",
-    "delete": "The cloud has it, and the site does not keep it.",
-}
 
 
-def findings_section(findings: Sequence[Reported], severity: str) -> Section | None:
+class Change(NamedTuple):
+    area: str
+    name: str
+    action: str
+
+
+def findings_section(findings: Sequence[Reported], severity: str, drift: Collection[Change]) -> Section | None:
     chosen = [found for found in findings if found.severity == severity]
     if not chosen:
         return None
     tone, heading = {ERROR: (BAD, "Errors"), WARNING: (WARN, "Warnings")}[severity]
-    first, rest = sample(chosen, ROWS_IN_VIEW)
-    rows = [_row(found, tone) for found in (*first, *rest)]
-    body = joined([_by_code(chosen) if rest else "", table("findings", ("Severity", "Subject", "Cause and fix"), rows)])
-    caption = f"in {amount(len({found.subject for found in chosen}), 'subject')}"
-    return Section(heading, tone, f"{len(chosen):,}", caption, body)
+    drifting = {(change.area, change.name) for change in drift}
+    listed = [found for found in chosen if _drift_of(found) not in drifting]
+    first, rest = sample(listed, ROWS_IN_VIEW)
+    parts = [_by_code(listed)] if rest else []
+    if listed:
+        rows = [_row(found, tone) for found in (*first, *rest)]
+        parts.append(table("findings", ("Severity", "Subject", "Cause and fix"), rows))
+    if len(listed) < len(chosen):
+        others = amount(len(chosen) - len(listed), "other warning" if listed else "warning")
+        parts.append(tag("p.note.aside", "See ", tag("a", "Drift", href="#drift"), f" for {others}."))
+    caption = f"of {amount(len({found.code for found in chosen}), 'kind')}"
+    return Section(heading, tone, f"{len(chosen):,}", caption, joined(parts))
 
 
 def _row(found: Reported, tone: str) -> tuple[str, ...]:
     code = tag("code", found.code, title=_MEANINGS.get(found.code, found.code))
-    place = tag("code.place", found.place) if found.place else ""
-    return badge(tone, found.severity), tag("b", found.subject), joined([found.text, note(code, " ", place)])
+    return badge(tone, found.severity), tag("b", found.subject), joined([found.text, note(code, " ", _place(found))])
+
+
+def _place(found: Reported) -> str:
+    return tag("code.place", found.place) if found.place else ""
 
 
 def _by_code(findings: Sequence[Reported]) -> Html:
@@ -43,11 +53,32 @@ def _by_code(findings: Sequence[Reported]) -> Html:
     return tag("ul.counts", *(tag("li", tag("b", f"{count:,}"), " ", tag("code", code)) for code, count in counts))
 
 
-def drift_section(given: Any) -> Section:
+def _drift_of(found: Reported) -> tuple[str | None, str] | None:
+    """The area and the name, if the finding only tells of a difference, which the page shows once."""
+    return (found.key, found.subject) if found.code == Code.DRIFT.label and not found.is_error else None
+
+
+def read_drift(given: Any) -> list[Change]:
     entries = entries_of(given, "drift", "Give a list of mappings with area, name and action.")
-    changes = sorted((one.text("area").replace("_", " "), one.text("name"), one.text("action")) for one in entries)
+    return sorted(Change(one.text("area"), one.text("name"), one.text("action")) for one in entries)
+
+
+def drift_section(drift: Sequence[Change], findings: Sequence[Reported]) -> Section | None:
+    if not drift:
+        return None
+    actions = defaultdict(list)
+    for change in drift:
+        actions[change.area, change.name].append(change.action)
+    causes = defaultdict(list)
+    for found in findings:
+        causes[_drift_of(found)].append(tag("div", found.text, note(_place(found))))
     rows = [
-        (badge(PLAIN, action), tag("b", name), area, _DIFFERENCES.get(action, "")) for area, name, action in changes
+        (
+            joined(badge(PLAIN, action) for action in its_actions),
+            joined([tag("b", name), note(area.replace("_", " "))]),
+            joined(causes[area, name]),
+        )
+        for (area, name), its_actions in actions.items()
     ]
-    body = table("drift", ("A run would", "Name", "Area", "Difference"), rows)
-    return Section("Drift", WARN, f"{len(rows):,}", f"in {some_of(sorted({area for area, _, _ in changes}))}", body)
+    body = table("drift", ("Action", "Name", "Difference"), rows)
+    return Section("Drift", WARN, f"{len(drift):,}", "from the site", body)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..entries import Entry, entries_of
-from .markup import BAD, GOOD, WARN, Section, amount, badge, joined, some_of, table, tag
+from .markup import BAD, GOOD, URGENCY, WARN, Section, amount, badge, joined, some_of, table, tag
 
 _REASONS = {
     "undefined": "Placement does not know ",
@@ -16,11 +16,14 @@ _REASONS = {
 
 def fit_section(given: Any) -> Section:
     flavors = entries_of(given, "fit", "Give the flavors that flavor_fit_info returned.")
-    flavors.sort(key=lambda flavor: (flavor.flag("fits"), flavor.text("name")))
+    flavors.sort(key=lambda flavor: (URGENCY.index(_tone(flavor)), flavor.text("name")))
     fitting = sum(flavor.flag("fits") for flavor in flavors)
     body = table("fit", ("Fit", "Flavor", "Hosts, or why there is none"), [_row(flavor) for flavor in flavors])
-    tone = GOOD if fitting == len(flavors) else WARN
-    return Section("Flavor fit", tone, f"{fitting:,} of {len(flavors):,}", "have a host now", body)
+    return Section("Flavor fit", _tone(flavors[0]), f"{fitting:,} of {len(flavors):,}", "have a host now", body)
+
+
+def _tone(flavor: Entry) -> str:
+    return GOOD if flavor.flag("fits") else BAD if flavor.text("reason") == "invalid" else WARN
 
 
 def _row(flavor: Entry) -> tuple[str, ...]:

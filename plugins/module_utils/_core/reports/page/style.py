@@ -35,13 +35,13 @@ code { font: .75rem/1.45 ui-monospace, monospace; }
 footer { margin-top: 2rem; }
 header { display: flex; flex-wrap: wrap; gap: .3rem 1rem; align-items: center; justify-content: space-between; }
 .note { color: var(--faint); font-size: .8rem; }
-span.note, .place { margin-left: .4rem; }
+span.note, code + .place { margin-left: .4rem; }
 .place { color: var(--text); user-select: all; }
 .verdict, .verdict .badge { font-size: 1rem; }
 .verdict .badge { margin-right: .4rem; }
 .badge {
   display: inline-block; padding: .05rem .5rem; border-radius: .3rem; background: var(--wash); color: var(--tone);
-  font-size: .78rem; font-weight: 600; white-space: nowrap;
+  font-size: .78rem; font-weight: 600;
 }
 .badge::before, .label::before { content: var(--sign); margin-right: .35em; color: var(--tone); }
 
@@ -56,15 +56,16 @@ table { width: 100%; border-spacing: 0; table-layout: fixed; }
 th, td { padding: .4rem .75rem; text-align: left; vertical-align: baseline; }
 th { color: var(--faint); font-size: .75rem; font-weight: 400; }
 td { border-top: 1px solid var(--line); }
-th:first-child { width: 8.5rem; }
+th:first-child { width: 9rem; }
 th:nth-child(2) { width: 24%; }
-.drift th:nth-child(3), .devices th:nth-child(3) { width: 18%; }
-details { margin-top: .4rem; }
+.devices th:nth-child(3) { width: 18%; }
+details, .aside { margin-top: .4rem; }
+a { color: var(--accent); }
 summary { padding: .2rem 0; color: var(--accent); cursor: pointer; }
 .counts { display: flex; flex-wrap: wrap; gap: .2rem 1.2rem; margin-bottom: .5rem; list-style: none; }
 
 .cards {
-  display: grid; grid-template-columns: repeat(auto-fill, minmax(min(21rem, 100%), 1fr)); gap: .6rem;
+  display: grid; grid-template-columns: repeat(auto-fit, minmax(min(21rem, 100%), 1fr)); gap: .6rem;
   margin-top: .5rem;
 }
 article { padding: .7rem .9rem; }
@@ -98,7 +99,7 @@ rect.warn { --tone: var(--warn-bar); }
   td { padding: 0; border: 0; }
   td:nth-child(n+3) { flex-basis: 100%; }
   td:empty { display: none; }
-  .place { display: block; margin: 0; }
+  code + .place { display: block; margin: 0; }
 }
 @media print {
   :root { --page: #fff; font-size: 80%; }

@@ -1,0 +1,76 @@
+"""Example input for reports, and the module's job in this process."""
+
+from . import core, plugin
+
+
+def finding(subject="m1.a", text="it is wrong.", severity="error", code="unknown-key", **more):
+    fields = {"severity": severity, "code": code, "subject": subject, "key": None, "message": f"{subject}: {text}"}
+    return fields | {"suggestion": None} | more
+
+
+def report(findings=(), sections=None, diff=False, **options):
+    given = plugin("plugin_utils._arguments").validated(options, plugin("action.report").SPEC)
+    results = {"findings": list(findings), "sections": sections}
+    return core("reports.jobs").report(given | results, core("plan").Run(diff=diff))
+
+
+def fit(name, hosts=(), reason=None, blockers=(), truncated=False):
+    demands = [{"kind": kind, "name": what, "amount": amount, "group": None} for kind, what, amount in blockers]
+    verdict = {"fits": not reason, "hosts": list(hosts), "truncated": truncated, "reason": reason}
+    return {"name": name, **verdict, "blockers": demands}
+
+
+def bare_metal(name, nodes=("metal1", "metal2"), template="CUSTOM_RAID_MIRROR", deployable=True):
+    """With the steps that the conductor's model gives."""
+    raid = {"raid_config": {"logical_disks": [{"size_gb": "MAX", "raid_level": "1"}]}}
+    step = {"interface": "raid", "step": "apply_configuration", "priority": 90, "args": raid}
+    templates = [{"name": "CUSTOM_X", "steps": [step]}]
+    steps = plugin("filter.deploy_plan").deploy_plan(["CUSTOM_X"], templates=templates)["steps"]
+    steps = [one | {"source": one["source"].replace("CUSTOM_X", template)} for one in steps]
+    plan = {"nodes": list(nodes), "available": 1, "deployable": deployable, "steps": steps if deployable else []}
+    return {"name": name, "resource_class": "CUSTOM_GOLD", "plans": [plan] if nodes else []}
+
+
+def device(provider, state, held=False, resource_class="CUSTOM_NVME", surveyed_at=""):
+    made = core("one_time_use.devices").Device(provider, "", "cmp1", None, resource_class, 1, state, held, surveyed_at)
+    return made.as_dict()
+
+
+def datapath(*findings, haproxy=True):
+    running = {"haproxy": haproxy, "reconciler": True, "lease": 30, "ports": [{}, {}], "drift": []}
+    return {"configured": True, "healthy": not findings, **running, "findings": list(findings)}
+
+
+def everything():
+    """Findings and sections in which each state of each section occurs."""
+    findings = [
+        finding("m1.windows", "the guest gets 4 sockets.", "warning", "topology-ignored"),
+        finding("m1.pinned", "Did you mean hw:cpu_policy?", file="site/flavors.yml", line=12),
+        finding("m1.small", "the cloud lacks this flavor.", "warning", "drift", key="flavors"),
+    ]
+    sections = {
+        "title": "Region one",
+        "drift": [
+            {"area": "flavors", "name": "m1.small", "action": "create"},
+            {"area": "deploy_templates", "name": "CUSTOM_OLD", "action": "unmanaged"},
+        ],
+        "fit": [
+            fit("a.fits", [f"cmp{number}" for number in range(6)], truncated=True),
+            fit("b.huge", reason="combination", blockers=[("resource", "VCPU", 64), ("trait", "CUSTOM_FAST", None)]),
+            fit("c.typo", reason="undefined", blockers=[("resource", "CUSTOM_GLOD", 1)]),
+            fit("d.plain", reason="unavailable", blockers=[("forbidden_trait", "CUSTOM_FAST", None)]),
+            fit("e.broken", reason="invalid"),
+        ],
+        "plans": [bare_metal("bm.a"), bare_metal("bm.b", nodes=()), bare_metal("bm.c", deployable=False)],
+        "devices": [
+            *(device(f"cmp1_{state}", state) for state in core("one_time_use.devices").STATES),
+            device("cmp2_held", "free", held=True, resource_class="CUSTOM_GPU"),
+        ],
+        "datapath": {
+            "cmp1": datapath(),
+            "cmp2": datapath(finding("datapath", "haproxy is gone.", code="datapath-drift"), haproxy=False),
+            "cmp3": {"changed": False, "configured": False, "healthy": False, "ports": [], "findings": []},
+            "cmp4": {"unreachable": True, "msg": "No route\r\nto host"},
+        },
+    }
+    return findings, sections
