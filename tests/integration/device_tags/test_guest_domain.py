@@ -6,6 +6,7 @@ A boot is dear, so the tests of one machine follow each other in one guest, in t
 import compileall
 import json
 import re
+import shlex
 import struct
 
 import pytest
@@ -178,11 +179,10 @@ class TestPc:
         assert not pc.nic(LATE)["name"].startswith("role-")
 
     def test_nics_in_a_bond_keep_their_own_roles_and_stay_up(self, pc):
-        pc.sh(
-            "for line in 'add bond5 type bond mode active-backup' 'set role-wan master bond5' "
-            "'set role-lan master bond5' 'add link bond5 name vlan5 type vlan id 5' 'add br5 type bridge' "
-            "'set vlan5 master br5' 'set bond5 up'; do echo link $line; done | ip -batch -"
-        )
+        steps = [f"add bond5 address {WAN} type bond mode active-backup", f"add br5 address {WAN} type bridge"]
+        steps += ["set role-wan master bond5", "set role-lan master bond5", "add link bond5 name vlan5 type vlan id 5"]
+        steps += ["set vlan5 master br5", "set bond5 up"]
+        pc.sh(f"printf 'link %s\\n' {shlex.join(steps)} | ip -batch -")
         assert pc.sh("cd /sys/class/net; cat role-lan/address vlan5/address br5/address").split() == [WAN] * 3
         pc.tags[-3:-1] = [{"mac": WAN, "tag": "uplink"}, {"mac": LAN, "tag": "lan"}]
         pc.publish(pc.tag())
