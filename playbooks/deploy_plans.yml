@@ -12,8 +12,8 @@
   tasks:
     - name: Join flavors, templates and nodes
       rackwright.openstack.deploy_plan_info:
-        site_steps: "{{ deploy_templates_site_steps | default(omit) }}"
-        ignore: "{{ deploy_templates_ignore | default(omit) }}"
+        site_steps: "{{ deploy_templates_site_steps | default(omit, true) }}"
+        ignore: "{{ deploy_templates_ignore | default(omit, true) }}"
       register: planned
 
     - name: Show the plans
@@ -24,3 +24,4 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         findings: "{{ planned.findings }}"
+        report_sections: {title: Deploy plans, plans: "{{ planned.flavors }}"}

@@ -1,6 +1,7 @@
 ---
 - name: Write and check Nova's [pci] settings for one-time-use devices
-  hosts: "{{ one_time_use_group | default('compute') }}"
+  hosts: "{{ one_time_use_group | default('compute', true) }}"
+  serial: "{{ batch_size | default('100%', true) }}"
   gather_facts: false
   tasks:
     - name: Take the cloud that the other playbooks take

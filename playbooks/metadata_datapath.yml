@@ -1,6 +1,7 @@
 ---
 - name: Let each compute host serve metadata to its own guests
-  hosts: "{{ metadata_datapath_group | default('compute') }}"
+  hosts: "{{ metadata_datapath_group | default('compute', true) }}"
+  serial: "{{ batch_size | default('100%', true) }}"
   gather_facts: false
   tasks:
     - name: Take the cloud that the other playbooks take

@@ -1,6 +1,7 @@
 ---
 - name: Clean burned one-time-use devices, and release those that are proved clean
-  hosts: "{{ one_time_use_group | default('compute') }}"
+  hosts: "{{ one_time_use_group | default('compute', true) }}"
+  serial: "{{ batch_size | default('100%', true) }}"
   gather_facts: false
   tasks:
     - name: Take the cloud that the other playbooks take

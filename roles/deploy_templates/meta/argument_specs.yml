@@ -5,6 +5,7 @@ argument_specs:
     description:
       - Runs M(rackwright.openstack.deploy_templates), then M(rackwright.openstack.node_traits). Run it on one host.
       - Registers their results as C(deploy_templates_result) and C(deploy_templates_traits_result).
+      - It returns C(deploy_templates_changes) and C(deploy_templates_trait_changes) with C(set_stats).
     author: The rackwright.openstack developers
     options:
       deploy_templates_list:

@@ -6,7 +6,7 @@
          | combine({'cloud': deploy_templates_cloud} if deploy_templates_cloud | default('') else {})
          | combine({'baremetal_cloud': deploy_templates_baremetal_cloud}
                    if deploy_templates_baremetal_cloud | default('') else {})
-         | combine({'ignore': deploy_templates_ignore}) }}
+         | combine({'ignore': deploy_templates_ignore or []}) }}
   vars:
     deploy_templates_sets_traits: "{{ deploy_templates_node_traits | length + deploy_templates_node_traits_src | length > 0 }}"
   block:
@@ -52,3 +52,10 @@
           {{ deploy_templates_plans.flavors | rackwright.openstack.deploy_plans_report }}
           {{ deploy_templates_plans.findings | rackwright.openstack.findings_report }}
       when: deploy_templates_report_plans | bool
+  always:
+    - name: Return the changes
+      ansible.builtin.set_stats:
+        data:
+          deploy_templates_changes: "{{ deploy_templates_result.changes | default([]) }}"
+          deploy_templates_trait_changes: "{{ deploy_templates_traits_result.changes | default([]) }}"
+        aggregate: false

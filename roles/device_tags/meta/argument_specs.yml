@@ -5,6 +5,7 @@ argument_specs:
     description:
       - Runs M(rackwright.openstack.domain_device_tags), and registers its result as C(device_tags_result). Then runs
         M(rackwright.openstack.config_drive) for each drive. Run it on hypervisors, which need libvirt-python.
+      - It returns C(device_tags_outcomes), by host, with C(set_stats).
     author: The rackwright.openstack developers
     options:
       device_tags_domains:

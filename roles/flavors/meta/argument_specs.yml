@@ -4,6 +4,7 @@ argument_specs:
     short_description: Check a flavor catalog, and make Nova match it
     description:
       - Runs M(rackwright.openstack.flavors), and registers its result as C(flavors_result). Run it on one host.
+      - It returns C(flavors_changes) with C(set_stats).
     author: The rackwright.openstack developers
     options:
       flavors_catalog:

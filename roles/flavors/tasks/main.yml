@@ -12,14 +12,14 @@
         prune_pattern: "{{ flavors_prune_pattern if query('varnames', '^flavors_prune_pattern$') else omit }}"
         profiles: "{{ flavors_profiles | default(omit) }}"
         validation: "{{ flavors_validation }}"
-        allow: "{{ flavors_allow }}"
-        ignore: "{{ flavors_ignore }}"
+        allow: "{{ flavors_allow or [] }}"
+        ignore: "{{ flavors_ignore or [] }}"
         definitions: "{{ flavors_definitions | default(omit) }}"
         definitions_src: "{{ flavors_definitions_src | default(omit) }}"
         image_properties: "{{ flavors_image_properties | default(omit) }}"
         replace: "{{ flavors_replace }}"
         prune: "{{ flavors_prune }}"
-        backup_dir: "{{ flavors_backup_dir | default(omit) }}"
+        backup_dir: "{{ flavors_backup_dir | default(omit, true) }}"
       register: flavors_result
 
     - name: Publish the extra specs to Glance
@@ -30,7 +30,7 @@
 
     - name: Ask Placement which hosts can take each flavor
       rackwright.openstack.flavor_fit_info:
-        ignore: "{{ flavors_ignore }}"
+        ignore: "{{ flavors_ignore or [] }}"
       register: flavors_fit
       when: flavors_report_fit | bool
 
@@ -38,3 +38,9 @@
       ansible.builtin.debug:
         msg: "{{ flavors_fit.findings | rackwright.openstack.findings_report | rackwright.openstack.readable }}"
       when: flavors_report_fit | bool
+  always:
+    - name: Return the changes
+      ansible.builtin.set_stats:
+        data:
+          flavors_changes: "{{ flavors_result.changes | default([]) }}"
+        aggregate: false

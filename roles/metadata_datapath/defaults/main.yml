@@ -1,6 +1,7 @@
 ---
 metadata_datapath_state: present
 metadata_datapath_secret: ""
+metadata_datapath_secret_file: ""
 metadata_datapath_nova_host: ""
 metadata_datapath_options: {}
 metadata_datapath_source: host
@@ -9,6 +10,7 @@ metadata_datapath_cloud: ""
 metadata_datapath_connection: {}
 metadata_datapath_controller: localhost
 metadata_datapath_host: ""
+metadata_datapath_dhcp_hops: false
 metadata_datapath_become: true
 metadata_datapath_reconciler: true
 metadata_datapath_start: true

@@ -18,6 +18,10 @@ argument_specs:
         type: str
         default: ""
         no_log: true
+      metadata_datapath_secret_file:
+        description: A file on the controller that holds the secret. It is read if C(metadata_datapath_secret) is empty.
+        type: str
+        default: ""
       metadata_datapath_nova_host:
         description: The address or name of Nova's metadata service. If empty, the module's option counts.
         type: str
@@ -54,6 +58,12 @@ argument_specs:
         description: The host's name in Neutron, if that is neither its host name nor its fully qualified one.
         type: str
         default: ""
+      metadata_datapath_dhcp_hops:
+        description:
+          - For the source V(neutron), answer ARP for the DHCP ports, so that a route through one works while it is down.
+          - Run the role again after a DHCP port is deleted, or guests keep getting its MAC.
+        type: bool
+        default: false
       metadata_datapath_become:
         description: Whether the work on the compute host uses C(become).
         type: bool

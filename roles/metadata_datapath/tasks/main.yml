@@ -1,4 +1,11 @@
 ---
+- name: Count the host as unhealthy until it has been checked
+  ansible.builtin.set_stats:
+    data: >-
+      {{ {'metadata_datapath_health': {inventory_hostname: {'healthy': false, 'served': 0, 'findings': []} } }
+         | rackwright.openstack.job_artifacts }}
+  when: _metadata_datapath_present
+
 - name: Refuse a path that a unit file would misread
   ansible.builtin.fail:
     msg: >-
@@ -21,7 +28,7 @@
         lease: "{{ metadata_datapath_lease if _metadata_datapath_resident else 0 }}"
         ports: >-
           {{ omit if metadata_datapath_source == 'host' or not _metadata_datapath_present
-             else metadata_datapath_ports if metadata_datapath_source == 'list' else metadata_datapath_bound.ports }}
+             else metadata_datapath_ports if metadata_datapath_source == 'list' else _metadata_datapath_bound_ports }}
       module_defaults:
         rackwright.openstack.metadata_datapath: "{{ _metadata_datapath_options }}"
       register: metadata_datapath_converged

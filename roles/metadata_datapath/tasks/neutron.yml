@@ -12,3 +12,11 @@
   delegate_to: "{{ metadata_datapath_controller }}"
   vars: {ansible_become: false}  # the keyword would lose to a variable of the group all
   register: metadata_datapath_bound
+
+# Its empty list would withdraw every port.
+- name: Refuse a host that Nova does not know
+  ansible.builtin.fail:
+    msg: "{{ _metadata_datapath_unknown | map(attribute='message') | join(' ') }} Set metadata_datapath_host."
+  vars:
+    _metadata_datapath_unknown: "{{ metadata_datapath_bound.findings | selectattr('code', 'eq', 'unknown-resource') | list }}"
+  when: _metadata_datapath_unknown | length == metadata_datapath_bound.by_host | length

@@ -15,7 +15,9 @@
 - name: Report
   vars:
     _metadata_datapath_latest: "{{ metadata_datapath_converged if ansible_check_mode else metadata_datapath_checked }}"
-    _metadata_datapath_findings: "{{ _metadata_datapath_latest.findings }}"
+    _metadata_datapath_findings: >-
+      {{ metadata_datapath_bound.findings | default([]) | rejectattr('code', 'eq', 'unknown-resource') | list
+         + _metadata_datapath_latest.findings }}
     _metadata_datapath_failures: >-
       {{ _metadata_datapath_findings
          | selectattr('severity', 'eq', 'error') | map(attribute='message') | list
@@ -24,8 +26,9 @@
   block:
     - name: Return the health
       ansible.builtin.set_stats:
-        data:
-          metadata_datapath_health: "{{ {inventory_hostname: _metadata_datapath_health} }}"
+        data: >-
+          {{ {'metadata_datapath_health': {inventory_hostname: _metadata_datapath_health} }
+             | rackwright.openstack.job_artifacts }}
       vars:
         _metadata_datapath_health:
           healthy: "{{ _metadata_datapath_failures | length == 0 }}"

@@ -6,7 +6,7 @@ argument_specs:
       - Run it on the compute hosts. The calls to Placement are made on the controller, so no host gets a credential.
       - It writes Nova's C([pci]) settings if C(one_time_use_device_spec) is set, and then reclaims the devices.
         C(tasks_from) V(enable) or V(reclaim) runs one of the two.
-      - It returns C(one_time_use_cleanings) and C(one_time_use_findings) with C(set_stats).
+      - It returns C(one_time_use_settings), C(one_time_use_cleanings) and C(one_time_use_findings) with C(set_stats).
     author: The rackwright.openstack developers
     options: &options
       one_time_use_cloud:

@@ -27,3 +27,14 @@
   when:
     - one_time_use_host | default('', true) | length > 0
     - one_time_use_taken_names | split | select('eq', one_time_use_host | lower | trim) | list | length > 1
+
+# A slice does not see the other hosts. Localhost has the variables that are given to all of them.
+- name: Refuse a name that an AWX job gives to every host
+  ansible.builtin.fail:
+    msg: >-
+      one_time_use_host={{ one_time_use_host }} is set for the whole job or inventory, so the devices of this host
+      are left alone. Set it in each host's own variables.
+  when:
+    - awx_job_id is defined and inventory_hostname != 'localhost'
+    - one_time_use_host | default('', true) | length > 0
+    - one_time_use_host == hostvars.localhost.one_time_use_host | default('')

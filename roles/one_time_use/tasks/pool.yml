@@ -23,6 +23,11 @@
     msg: "{{ one_time_use_pool.devices | rackwright.openstack.devices_report | rackwright.openstack.readable }}"
   run_once: true
 
+- name: Return what was found, even if no host can be reached
+  ansible.builtin.import_tasks: findings.yml
+  vars:
+    _one_time_use_new_findings: "{{ one_time_use_pool.findings + one_time_use_guarded.findings | default([]) }}"
+
 - name: Start the list of results
   ansible.builtin.set_fact:
     one_time_use_results: []

@@ -43,8 +43,8 @@
 
     - name: Return the records, whatever fails later
       ansible.builtin.set_stats:
-        data:
-          one_time_use_cleanings: "{{ one_time_use_cleaned.cleanings | default([]) }}"
+        data: >-
+          {{ {'one_time_use_cleanings': one_time_use_cleaned.cleanings | default([])} | rackwright.openstack.job_artifacts }}
 
     - name: Release those that are proved clean
       rackwright.openstack.placement_reserved:

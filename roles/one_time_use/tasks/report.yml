@@ -1,7 +1,7 @@
 ---
 - name: Report
   vars:
-    # The first host that is still there answers for the pool, so that its findings are returned once.
+    # The first host that is still there answers for the pool, so that its findings are shown once.
     _one_time_use_shared: >-
       {{ [{'findings': one_time_use_pool.findings}, one_time_use_guarded]
          if inventory_hostname == ansible_play_batch[0] else [] }}
@@ -19,10 +19,15 @@
           {{ one_time_use_survey.devices | rackwright.openstack.devices_report(cleanings=_one_time_use_cleanings) }}
           {{ _one_time_use_findings | rackwright.openstack.findings_report }}
 
-    - name: Return the findings
-      ansible.builtin.set_stats:
-        data:
-          one_time_use_findings: "{{ _one_time_use_findings }}"
+    - name: Keep the host's findings
+      ansible.builtin.set_fact:
+        one_time_use_host_findings: "{{ _one_time_use_findings }}"
+
+    - name: Return those of all hosts
+      ansible.builtin.import_tasks: findings.yml
+      vars:
+        _one_time_use_new_findings: >-
+          {{ ansible_play_batch | map('extract', hostvars) | map(attribute='one_time_use_host_findings', default=[]) | flatten }}
 
     - name: Fail if a device could not be handled
       ansible.builtin.fail:
