@@ -43,6 +43,8 @@ LINKED |= {"spool": "sata", "backup": "usb"}
 SERIALS = {name: f"{number}c1e52aa-90b3-4d6f-8a21-5f0c3b9e7d14" for number, name in enumerate([*DISKS, "late"])}
 SERIALS["scsi-two"] = SERIALS["scsi-one"][:-1] + "5"  # SCSI shows all of it, so these two can be told apart
 SERIALS["twin"] = SERIALS["late"][:-1] + "5"
+# On q35. Nova copies the bus from the XML, where our own document counts as the firmware does.
+NOVAS_ADDRESSES = {SERIALS["first"]: "0000:02:00.0", SERIALS["second"]: "0000:03:00.0"}
 
 
 def expected(links):
@@ -225,6 +227,11 @@ def q35(libvirtd, tmp_path_factory):
     nics = {WAN: "e1000", LAN: "virtio"}
     server = Server(libvirtd, folder, "q35", [drive, *buses], nics, modules, first=pci(0, 2), second=pci(0, 3))
     server.document = server.tag(fw_cfg=True, fw_cfg_dir=str(folder / "fw_cfg"))
+    (delivered,) = (folder / "fw_cfg").iterdir()
+    as_nova = json.loads(delivered.read_text())
+    for device in as_nova["devices"]:
+        device["address"] = NOVAS_ADDRESSES.get(device.get("serial"), device.get("address"))
+    delivered.write_text(json.dumps(as_nova))
     only_first = [{**device, "tags": ["alone"]} for device in server.document["devices"] if "db" in device["tags"]]
     run_job("config_drive", path=str(folder / "drive.img"), devices=only_first, format="vfat")
     server.prepare_image(sources=["fw_cfg"])
@@ -236,9 +243,9 @@ def q35(libvirtd, tmp_path_factory):
 class TestQ35:
     def test_links_are_right_where_the_addresses_are_wrong(self, q35):
         assert q35.call(roles.contents) == expected(LINKED)
-        stated = {device.get("serial"): device.get("address") for device in q35.document["devices"]}
         place = q35.sh("readlink -f /sys/class/block/$(basename $(readlink /dev/disk/by-role/db))")
-        assert re.findall(r"0000:\w\w:\w\w\.\d", place)[-1] == stated[SERIALS["second"]]
+        (ours,) = (device["address"] for device in q35.document["devices"] if "db" in device["tags"])
+        assert re.findall(r"0000:\w\w:\w\w\.\d", place)[-1] == ours == NOVAS_ADDRESSES[SERIALS["second"]]
 
     def test_a_second_name_leaves_a_nic_as_it_is(self, q35):
         before = q35.nic(WAN)
