@@ -31,6 +31,7 @@ def prepare_cloud(lab):
         sys.exit(done.stdout)
     api("ironic", "DELETE", f"/v1/nodes/{uuid}/traits/CUSTOM_BM_CONFIG_BIOS_VMX_OFF")
     api.add_flavor("m1.pinned", {"hw_cpu_policy": "dedicated"})
+    api.add_flavor("m1.windows", {"hw:cpu_sockets": "2", "hw:cpu_cores": "2", "hw:cpu_threads": "1"}, vcpus=8)
     providers = Providers(api)
     burned, used, *_ = providers.of_the_lab().values()
     providers.allocate(used)

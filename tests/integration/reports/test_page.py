@@ -47,15 +47,15 @@ def test_every_section_tells_its_state_in_words_with_the_worst_first(show, tmp_p
         "Warnings 2 of 2 kinds",
         "Drift 2 from the site",
         "Flavor fit 1 of 5 have a host now",
-        "Bare metal 1 of 3 flavors can deploy",
+        "Bare metal 1 of 3 have a valid plan",
         "Device pool 1 of 5 free, 1 exposed",
         "Datapath 1 of 4 hosts are healthy",
     ]
     assert page.value("[...document.links].every(link => document.querySelector(link.hash))")
-    assert page.texts("#errors tbody tr, #warnings tbody tr, .aside, #drift tbody tr") == [
+    assert page.texts("#errors tbody tr, #warnings > table tbody tr, summary, #drift tbody tr") == [
         "error m1.pinned Did you mean hw:cpu_policy? unknown-key site/flavors.yml:12",
         "warning m1.windows the guest gets 4 sockets. topology-ignored",
-        "See Drift for 1 other warning.",
+        "1 warning that the sections below also show",
         "unmanaged CUSTOM_OLD deploy templates",
         "create m1.small flavors the cloud lacks this flavor.",
     ]
@@ -66,7 +66,7 @@ def test_every_section_tells_its_state_in_words_with_the_worst_first(show, tmp_p
         "no host d.plain No host has a provider without the trait CUSTOM_FAST.",
         "fits a.fits At least 6 hosts cmp0, cmp1, cmp2, cmp3 and 2 more",
     ]
-    assert page.texts("article header") == ["bm.c refused", "bm.b no node", "bm.a deploys"]
+    assert page.texts("article header") == ["bm.c refused", "bm.b no node", "bm.a valid plan"]
     steps = ["100 deploy.deploy", "90 raid.apply_configuration CUSTOM_RAID_MIRROR", "80 deploy.write_image"]
     assert page.texts(".timeline li")[:3] == steps
     assert page.texts("#devices td .badge") == ["exposed", "burned", "on hold", "in use", "free"]

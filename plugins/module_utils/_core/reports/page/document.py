@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ...codes import ERROR, WARNING
 from ...errors import InputError
 from ...spelling import closest, did_you_mean
 from ...values import shown
@@ -15,19 +14,14 @@ from ..entries import Entry
 from ..model import Reported, summary_of
 from .datapath import datapath_section
 from .devices import devices_section
-from .findings import drift_section, findings_section, read_drift
+from .drift import drift_section
+from .findings import errors_section, warnings_section
 from .fit import fit_section
 from .markup import BAD, GOOD, WARN, Html, Section, amount, badge, joined, note, tag
 from .plans import plans_section
 from .style import STYLE
 
-_SECTIONS = {
-    "fit": fit_section,
-    "plans": plans_section,
-    "devices": devices_section,
-    "datapath": datapath_section,
-}
-_KEYS = ("title", "drift", *_SECTIONS)
+_KEYS = ("title", "drift", "fit", "plans", "devices", "datapath")
 _STYLE_HASH = base64.b64encode(hashlib.sha256(STYLE.encode()).digest()).decode()
 _HEAD = Html(f"""
 <meta charset="utf-8">
@@ -55,11 +49,19 @@ def _sections(findings: Sequence[Reported], given: Mapping[str, Any]) -> dict[st
         if key not in _KEYS:
             hint = did_you_mean(closest(key, _KEYS), f"The keys are {', '.join(_KEYS)}.")
             raise InputError(f"sections: {shown(key)} is not a part of the page. {hint}")
-    drift = [] if _is_empty(given.get("drift")) else read_drift(given["drift"])
-    sections = {f"{severity}s": findings_section(findings, severity, drift) for severity in (ERROR, WARNING)}
-    sections["drift"] = drift_section(drift, findings)
-    sections.update({key: build(given[key]) for key, build in _SECTIONS.items() if not _is_empty(given.get(key))})
-    return {anchor: section for anchor, section in sections.items() if section}
+    errors, warnings = [one for one in findings if one.is_error], [one for one in findings if not one.is_error]
+    data = {**given, "errors": errors, "warnings": warnings}
+    present = {anchor: value for anchor, value in data.items() if not _is_empty(value)}
+    builders: dict[str, Callable[[Any], Section]] = {
+        "errors": errors_section,
+        "warnings": lambda warnings: warnings_section(warnings, present),
+        "drift": lambda drift: drift_section(drift, findings),
+        "fit": fit_section,
+        "plans": plans_section,
+        "devices": devices_section,
+        "datapath": datapath_section,
+    }
+    return {anchor: build(present[anchor]) for anchor, build in builders.items() if anchor in present}
 
 
 def _is_empty(value: Any) -> bool:

@@ -36,8 +36,9 @@ def _row(flavor: Entry) -> tuple[str, ...]:
     if reason == "invalid":
         return badge(BAD, "invalid"), name, "The flavor has an error, so Placement was not asked."
     blockers = [one.text("name") if reason == "undefined" else _demand(one) for one in flavor.entries("blockers")]
-    conjunction = " and " if reason == "combination" else ", or "
-    return badge(WARN, "no host"), name, f"{_REASONS[reason]}{conjunction.join(blockers)}."
+    conjunction = " and " if reason == "combination" else " or "
+    named = conjunction.join(filter(None, [", ".join(blockers[:-1]), *blockers[-1:]]))
+    return badge(WARN, "no host"), name, f"{_REASONS[reason]}{named}."
 
 
 def _demand(blocker: Entry) -> str:

@@ -8,7 +8,7 @@ from ..entries import Entry, entries_of
 from .markup import BAD, GOOD, URGENCY, WARN, Html, Section, badge, folded, joined, note, some_of, tag
 
 _CARDS_IN_VIEW = 6
-_VERDICTS = {BAD: "refused", WARN: "no node", GOOD: "deploys"}
+_VERDICTS = {BAD: "refused", WARN: "no node", GOOD: "valid plan"}
 
 
 def plans_section(given: Any) -> Section:
@@ -18,7 +18,7 @@ def plans_section(given: Any) -> Section:
     cards = folded([_card(*pair) for pair in judged], lambda some: tag("div.cards", *some), _CARDS_IN_VIEW)
     key = tag("p.note", "Steps run from the top, by falling priority. A filled mark is a step from a deploy template.")
     figure = f"{sum(tone == GOOD for tone, _ in judged):,} of {len(judged):,}"
-    return Section("Bare metal", judged[0][0], figure, "flavors can deploy", joined([key, cards]))
+    return Section("Bare metal", judged[0][0], figure, "have a valid plan", joined([key, cards]))
 
 
 def _tone(flavor: Entry) -> str:

@@ -35,7 +35,7 @@ code { font: .75rem/1.45 ui-monospace, monospace; }
 footer { margin-top: 2rem; }
 header { display: flex; flex-wrap: wrap; gap: .3rem 1rem; align-items: center; justify-content: space-between; }
 .note { color: var(--faint); font-size: .8rem; }
-span.note, code + .place { margin-left: .4rem; }
+span.note, .place { margin-left: .4rem; }
 .place { color: var(--text); user-select: all; }
 .verdict, .verdict .badge { font-size: 1rem; }
 .verdict .badge { margin-right: .4rem; }
@@ -59,8 +59,7 @@ td { border-top: 1px solid var(--line); }
 th:first-child { width: 9rem; }
 th:nth-child(2) { width: 24%; }
 .devices th:nth-child(3) { width: 18%; }
-details, .aside { margin-top: .4rem; }
-a { color: var(--accent); }
+details { margin-top: .4rem; }
 summary { padding: .2rem 0; color: var(--accent); cursor: pointer; }
 .counts { display: flex; flex-wrap: wrap; gap: .2rem 1.2rem; margin-bottom: .5rem; list-style: none; }
 
@@ -99,7 +98,7 @@ rect.warn { --tone: var(--warn-bar); }
   td { padding: 0; border: 0; }
   td:nth-child(n+3) { flex-basis: 100%; }
   td:empty { display: none; }
-  code + .place { display: block; margin: 0; }
+  .place { display: block; margin: 0; }
 }
 @media print {
   :root { --page: #fff; font-size: 80%; }
