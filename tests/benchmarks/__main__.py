@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.lab import Lab
 
-from . import deploy_templates, flavors, one_time_use
+from . import datapath, deploy_templates, device_tags, flavors, metadata_proxy, one_time_use
 from .measure import Bench
 
 BENCHMARKS = {
@@ -15,6 +15,10 @@ BENCHMARKS = {
     "deploy_templates": deploy_templates.no_change,
     "deploy_plan_info": deploy_templates.planning,
     "one_time_devices_info": one_time_use.survey,
+    "device_metadata_info": device_tags.reading,
+    "metadata_proxy": metadata_proxy.requests,
+    "metadata_churn": datapath.churn,
+    "metadata_reconciler": datapath.reconciler,
 }
 
 if not set(sys.argv[1:]) <= BENCHMARKS.keys():

@@ -27,12 +27,12 @@ SECRET = "never-show-this-secret"
 FOREIGN = "cookie=0x1234"  # as Neutron's agent would have
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=30, explain=lambda: "the condition never came true", pause=0.02):
     """The limit only ends a test that would hang. It is far above any time that is expected."""
     deadline = time.monotonic() + seconds
     while not (answer := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        assert time.monotonic() < deadline, explain()
+        time.sleep(pause)
     return answer
 
 
@@ -128,8 +128,11 @@ class ComputeHost:
     def ofctl(self, *words, **options):
         return self._tool("ovs-ofctl", "-O", "OpenFlow13", "--no-names", *words, **options)
 
+    def appctl(self, *words):
+        return self._tool("ovs-appctl", f"--target={self._control_socket()}", *words)
+
     def trace(self, bridge, packet):
-        return self._tool("ovs-appctl", f"--target={self._control_socket()}", "ofproto/trace", bridge, packet)
+        return self.appctl("ofproto/trace", bridge, packet)
 
     def flows(self, bridge, *match):
         return sorted(self.ofctl("--no-stats", "dump-flows", bridge, *match).splitlines())

@@ -3,6 +3,8 @@
 import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 from . import plugin
 from .compute_host import SECRET, Vm, until
@@ -14,6 +16,7 @@ VM1 = Vm("vm1", 1, "fa:16:3e:4a:fd:c1", "192.168.1.10")
 VM2 = Vm("vm2", 2, "fa:16:3e:4a:fd:c2", "192.168.2.10")
 VM3 = Vm("vm3", 1, "fa:16:3e:4a:fd:c3", "192.168.1.20")
 VM4 = Vm("vm4", 3, "fa:16:3e:4a:fd:c4", "192.168.3.10")
+_SELECT = ("23", "270")  # select and pselect6 on x86-64, where the reconciler waits for its next event
 OURS = "cookie=0x726b773100000000/0xffffffff00000000"
 DAMAGE = {
     "switch restarted": lambda host: host.restart_switch(),
@@ -26,6 +29,7 @@ DAMAGE = {
     "patch deleted": lambda host: host.vsctl("del-port", "to-br-meta"),
     "patch astray": lambda host: host.vsctl("set", "Interface", "to-br-int", "options:peer=nowhere"),
     "tap deleted": lambda host: host.vsctl("del-port", "tap-meta"),
+    "tap device deleted": lambda host: host.net.run("ip", "link", "delete", "tap-meta"),
     "tap down": lambda host: host.net.run("ip", "link", "set", "tap-meta", "down"),
     "address lost": lambda host: host.net.run("ip", "address", "flush", "dev", "tap-meta"),
     "neighbour lost": lambda host: host.net.run("ip", "neighbour", "flush", "dev", "tap-meta", "nud", "permanent"),
@@ -99,6 +103,17 @@ class Reconciler:
     @property
     def log(self):
         return self._log.read_text()
+
+    def until_quiet(self):
+        """So that no pass for an earlier event can be taken for the answer to the next."""
+        task = Path(f"/proc/{self.process.pid}/task/{self.process.pid}")
+
+        def is_quiet():
+            before = (task / "schedstat").read_text()
+            time.sleep(0.15)
+            return (task / "schedstat").read_text() == before and (task / "syscall").read_text().split()[0] in _SELECT
+
+        until(is_quiet, 120)
 
     def says(self, text):
         until(lambda: text in self.log)

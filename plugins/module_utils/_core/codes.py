@@ -119,7 +119,7 @@ class Code(Enum):
 
     # Device role tags and their document
     INVALID_TAG = BLOCKER, "A tag is empty, has more than 60 characters, or holds a comma or a slash."
-    REPEATED_TAG = BLOCKER, "Two devices of one type have the same tag, so a guest cannot tell which is meant."
+    REPEATED_TAG = BLOCKER, "Two devices of one type have the same tag. Among unlisted devices this is a warning."
     UNMATCHED_TAG = BLOCKER, "A tag names no device of the domain, or more than one."
     INVALID_DEVICE = ERROR, "An entry of a device metadata document breaks the schema."
     UNMATCHABLE_DEVICE = WARNING, "A guest may not find the device for sure: its serial or MAC is missing or shared."
@@ -129,8 +129,8 @@ class Code(Enum):
     UNREADABLE_DOMAIN = BLOCKER, "The XML of a domain, or what is stored in it, cannot be read."
 
     # Tagged devices of a server
-    UNKNOWN_RESOURCE = BLOCKER, "No server, volume, port or network, or more than one, answers to the name."
-    NOT_ATTACHABLE = BLOCKER, "The state of the server or the device does not allow the attach or detach."
+    UNKNOWN_RESOURCE = BLOCKER, "Nothing in the cloud, or several things, have the name. For a host this is a warning."
+    NOT_ATTACHABLE = BLOCKER, "The state of the server or device forbids the change. Without one, a warning."
     NEEDS_DETACH = BLOCKER, "The change needs the device detached, and that is not allowed."
     WOULD_BE_LOST = BLOCKER, "Nova would delete the device at the detach, or it could not be attached again as it was."
     RETAG_RESUMED = WARNING, "An earlier run stopped between a detach and its attach."
@@ -144,7 +144,7 @@ class Code(Enum):
     # Metadata datapath
     AMBIGUOUS_PORT = BLOCKER, "Two ports share what tells their requests apart, so neither is served."
     UNSURE_IDENTITY = WARNING, "The sources do not agree on whose port this is, or do not know. It is not diverted."
-    PORT_NOT_READY = WARNING, "The port is not on the integration bridge, or has no working VLAN. It is not diverted."
+    PORT_NOT_READY = WARNING, "The port lacks a binding, a fixed IP, its plug or a working VLAN. It is not diverted."
     RANGE_FULL = BLOCKER, "The provider range has no address left for the port."
     FLOW_CLASH = BLOCKER, "A foreign flow has the match and priority of one of ours, and is left in place."
     DATAPATH_DRIFT = ERROR, "A part of the datapath is missing, or is not as its settings say."

@@ -176,6 +176,9 @@ def test_what_cannot_work_is_refused_before_any_write(host):
         ({"ovs_ofctl_command": ["no-such-ofctl"]}, "no-such-ofctl is not an executable"),
         ({"haproxy_user": "no-such-user"}, "there is no user no-such-user"),
         ({"metadata_proxy_shared_secret": ""}, "metadata_proxy_shared_secret"),
+        ({"metadata_proxy_shared_secret": "another"}, "refuses the signature"),
+        ({"nova_metadata_protocol": "https"}, "so nothing was written"),
+        ({"ports": None, "libvirt_uri": "a\0"}, "libvirt_uri is"),
         ({"tap": "br-int"}, "are the same"),
         ({"ports": {"id": "p1"}}, "ports is a mapping"),
         ({"ports": None, "libvirt_uri": f"qemu+unix:///system?socket={host.folder}/none"}, "libvirt"),
@@ -202,3 +205,32 @@ def test_no_secret_and_no_signature_shows_in_ansible(host, tmp_path):
     assert [word for word in (SECRET, signature) if word in output + str(results)] == []
     modes = {stat.S_IMODE(os.stat(path).st_mode) for path in host.state_dir.iterdir()}
     assert (modes, stat.S_IMODE(host.state_dir.stat().st_mode)) == ({0o600}, 0o700)
+
+
+def test_a_trunks_parent_port_is_served_only_for_the_instance_that_its_tap_names(host):
+    host.plug_idle([VM1])
+    host.vsctl("remove", "Interface", "vm1", "external_ids", "vm-uuid")
+    assert codes(apply(host, ports=listed(VM1), lease=600)["findings"]) == ["unsure-identity"]
+    tap = f"-- add-port tbr tap1 -- set Interface tap1 type=dummy external_ids:iface-id={VM1.id}"
+    host.vsctl(*f"add-br tbr -- set Bridge tbr datapath_type=netdev {tap}".split())
+    for instance, served in ((VM1.instance_id, [VM1.id]), (VM2.instance_id, [])):
+        host.vsctl("set", "Interface", "tap1", f"external_ids:vm-uuid={instance}")
+        assert list(addresses(apply(host, ports=listed(VM1), lease=600))) == served
+
+
+def test_a_repair_does_not_wait_for_nova(host):
+    guest = host.plug(VM1)
+    apply(host, ports=listed(VM1))
+    host.outer_nova.close()
+    DAMAGE["flows swept"](host)
+    apply(host, ports=listed(VM1))
+    assert guest.identity() == VM1.instance_id
+    assert apply(host, ports=listed(VM1), maxconn=999, ignore=["nova-refuses"])["changed"]
+
+
+def test_only_the_gateway_may_answer_a_guest(host):
+    host.plug_idle([VM1])
+    apply(host, ports=listed(VM1))
+    reply = "tcp,in_port=2,nw_dst=100.100.0.2,tcp_src=80,nw_src="
+    reached = ['bridge("br-int")' in host.trace("br-meta", reply + source) for source in ("100.100.0.1", "192.0.2.7")]
+    assert reached == [True, False]

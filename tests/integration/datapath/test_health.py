@@ -70,7 +70,8 @@ def test_ports_that_are_not_served(host):
 
 def test_a_wrong_secret_and_an_absent_nova(host):
     host.plug_idle([VM1])
-    apply(host, ports=listed(VM1), metadata_proxy_shared_secret="another")
+    apply(host, ports=listed(VM1))
+    host.outer_nova.secret = "another"
     step, reason = stop(host)
     assert (step, "403" in reason, codes(health(host)["findings"])) == ("nova", True, ["nova-refuses"])
     host.outer_nova.close()

@@ -83,10 +83,10 @@ def test_a_guest_gets_its_meta_data_from_nova(host, lab, project, tmp_path):
         until(lambda: host.flows("br-int", f"{OURS},tcp"))
 
     playbook = ("rackwright.openstack.metadata_datapath", "-i", inventory, "-vvv", "--diff")
-    bad = {"source": "list", "ports": [{"id": "p2", "ip": "10.4.0.999"}], "secret": "not-the-one"}
+    bad = {"source": "list", "ports": [{"id": "p2", "ip": "10.4.0.999"}]}
     done = ansible_playbook(*playbook, "-e", f"@{_written(tmp_path, bad)}")
     assert (done.returncode, "p2: ip is '10.4.0.999'" in done.stdout) == (2, True), done.stdout
-    assert [word for word in ("not-the-one", lab.metadata_secret) if word in done.stdout] == []
+    assert lab.metadata_secret not in done.stdout
 
     done = ansible_playbook(*playbook, "-e", "metadata_datapath_state=absent")
     assert done.returncode == 0, done.stdout

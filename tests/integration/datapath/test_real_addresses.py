@@ -30,7 +30,9 @@ def test_the_filters_flows_carry_the_real_addresses_there_and_back(host):
     assert (exit_port, "src=fe80:ffff:a9fe:a9fe::a,dst=fe80:ffff:a9fe:a9fe::1" in actions) == ("output:2", True)
     exit_port, actions = outcome("br-meta", "tcp,in_port=2,nw_src=100.100.0.1,nw_dst=100.100.0.10,tcp_src=80")
     assert (exit_port, f"ipv4(src=169.254.169.254,dst={VM1.ip})" in actions) == ("output:11", True)
-    exit_port, actions = outcome("br-meta", "tcp6,in_port=2,ipv6_dst=fe80:ffff:a9fe:a9fe::a,tcp_src=80")
+    exit_port, actions = outcome(
+        "br-meta", "tcp6,in_port=2,ipv6_src=fe80:ffff:a9fe:a9fe::1,ipv6_dst=fe80:ffff:a9fe:a9fe::a,tcp_src=80"
+    )
     assert (exit_port, "src=fe80::a9fe:a9fe" in actions) == ("output:11", True)
     assert outcome("br-int", f"arp,{guest},arp_op=1,arp_tpa=169.254.169.254")[0] == "IN_PORT"
     assert (

@@ -1,11 +1,14 @@
 """The packed reconciler, beside real OVSDB, ovs-vswitchd, libvirtd and haproxy."""
 
+import os
 import shutil
 import signal
 from dataclasses import replace
 
 import pytest
 
+from tests.environment import run
+from tests.support.certificates import Authority
 from tests.support.compute_host import until
 from tests.support.datapath import DAMAGE, OURS, VM1, VM2, Reconciler, apply, converge, domains_of, health, listed
 from tests.support.jobs import codes
@@ -87,6 +90,7 @@ def test_each_kind_of_damage_is_repaired_at_its_event(host):
         until(lambda: health(host)["reconciler"])
         for name, damage in DAMAGE.items():
             print(name)
+            reconciler.until_quiet()
             repairs = reconciler.log.count("Changed")
             damage(host)
             until(lambda repairs=repairs: reconciler.log.count("Changed") > repairs and served(guest))
@@ -155,7 +159,7 @@ def test_a_port_that_changes_hands_unseen_does_not_keep_its_identity(host):
     host.plug(VM1, "ofport_request=7")
     apply(host, ports=listed(VM1), lease=NO_RENEWAL)
     with Reconciler(host) as reconciler:
-        until(lambda: health(host)["reconciler"])
+        reconciler.until_quiet()
         reconciler.process.send_signal(signal.SIGSTOP)
         host.unplug(VM1)
         heir = host.plug(HEIR, "ofport_request=7", entry=HEIR.entry | {"id": VM1.id})
@@ -192,3 +196,39 @@ def test_it_follows_the_module_and_ends_with_the_datapath(host):
         apply(host, state="absent")
         assert reconciler.process.wait(60) == 0
     assert (host.vsctl("list-br"), host.flows("br-int", OURS), host.state_dir.exists()) == ("br-int", [], False)
+
+
+def test_a_start_while_libvirt_is_down_keeps_what_is_served(host, libvirtd, domains):
+    guest, _ = host.plug(VM1), host.plug(VM2)
+    for vm in (VM1, VM2):
+        libvirtd.test.createXML(domains[vm].xml)
+    apply(host, libvirt_uri=libvirtd.test_uri, lease=NO_RENEWAL)
+    libvirtd.stop()
+    host.vsctl("set", "Interface", "vm2", "external_ids:vm-uuid=another")
+    with Reconciler(host) as reconciler:
+        reconciler.says("libvirt does not answer")
+        assert (served(guest), len(diverts(host))) == (True, 1)
+
+
+def test_a_killed_reconciler_leaves_no_monitor(host):
+    def monitors():
+        return run("ps", "-eww", "-o", "args").count(f"monitor unix:{host.folder}")
+
+    apply(host, ports=[])
+    with Reconciler(host) as reconciler:
+        until(lambda: monitors() == 2)
+        reconciler.until_quiet()
+        reconciler.process.kill()
+        until(lambda: monitors() == 0)
+
+
+def test_a_lost_certificate_does_not_end_the_service(host, tmp_path):
+    authority = Authority(tmp_path)
+    host.plug_idle([VM1])
+    tls = {"nova_metadata_protocol": "https", "auth_ca_cert": authority.cert, "ignore": ["nova-refuses"]}
+    apply(host, ports=listed(VM1), lease=NO_RENEWAL, **tls)
+    os.unlink(authority.cert)
+    host.ofctl("del-flows", "br-int", OURS)
+    with Reconciler(host) as reconciler:
+        reconciler.says("auth_ca_cert")
+        assert len(diverts(host)) == 1

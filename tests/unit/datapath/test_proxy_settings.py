@@ -139,7 +139,8 @@ def test_the_probe_tells_a_wrong_secret_from_a_wrong_owner():
     with MetadataServer(socket.create_server(("127.0.0.1", 0)), SECRET, projects={"vm1": "red"}) as nova:
         right = settings_with(nova_metadata_port=nova.port)
         wrong = settings_with(nova_metadata_port=nova.port, metadata_proxy_shared_secret="hunter2")
-        assert (ask_nova(right, known), ask_nova(wrong, None)) == (None, None)
+        assert (ask_nova(right, known), ask_nova(right, None)) == (None, None)
+        assert "refuses the signature" in ask_nova(wrong, None)
         assert nova.requests[0]["headers"]["x-forwarded-for"] == known.ip
         refused = ask_nova(wrong, known)
         assert "Give metadata_proxy_shared_secret" in refused

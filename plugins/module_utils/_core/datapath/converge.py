@@ -6,13 +6,14 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ..errors import RackwrightError
 from ..findings import Finding, silence
 from ..plan import PartChange
 from .flow_plan import BridgeFlows, BridgePlan, clashes, flow_changes, live_flows, plan_bridge, wanted_flows
 from .flows import SHARED_COOKIE, Wiring, cookie_of, port_flows, shared_flows
 from .joining import Claims, join
 from .layout import Layout, apply_layout, is_marked, plan_layout
-from .ledger import Allocation, allocate
+from .ledger import Allocation, allocate, port_ids
 from .model import Identity, Port
 from .ofctl import Ofctl
 from .ovsdb import Bridge, Switch
@@ -50,14 +51,16 @@ class Datapath:
     def plan(self, claims: Claims) -> Plan:
         settings, provider = self.settings, self.settings.provider
         bridges = self.switch.bridges()
-        layout, metadata = plan_layout(settings, bridges), bridges.get(settings.metadata_bridge)
-        joined, findings = join(claims, bridges[settings.host.integration_bridge], settings.next_hops)
+        metadata = bridges.get(settings.metadata_bridge)
+        tap = read_tap(settings.host.ip, provider.tap) if metadata and provider.tap in metadata.ports else Tap()
+        layout = plan_layout(settings, bridges, tap_exists=tap.ifindex is not None)
+        integration = bridges[settings.host.integration_bridge]
+        joined, findings = join(claims, integration, bridges.values(), settings.next_hops)
         stored = metadata.columns["external_ids"] if metadata else {}
         allocation = allocate(joined, stored, provider, settings.reuse_after, int(time.time()))
         sides = self._flows(allocation.ports, layout.wiring, metadata)
         served, withheld, clashing = _without_clashes(allocation.ports, sides)
         plans = [plan_bridge(side, withheld) for side in sides]
-        tap = read_tap(settings.host.ip, provider.tap) if metadata and provider.tap in metadata.ports else Tap()
         tap_plan = plan_tap(tap, provider, allocation.ports)
         proxy_changes = self.proxy.plan(_identities(allocation.ports), tap.ifindex)
         changes = [*layout.changes, *allocation.changes, *tap_plan.changes, *proxy_changes]
@@ -91,8 +94,27 @@ class Datapath:
         if plan.allocation.changes:
             self.switch.replace_ids(settings.metadata_bridge, plan.stored_ids, plan.allocation.external_ids)
         apply_tap(settings.host.ip, settings.provider.tap, plan.tap)
-        if plan.proxy_changes:
-            self.proxy.apply(_identities(plan.allocation.ports), plan.tap_index)
+        identities = _identities(plan.allocation.ports)
+        try:
+            if plan.proxy_changes:
+                self.proxy.apply(identities, plan.tap_index)
+        except RackwrightError:
+            # A reload that cannot be done, for a lost certificate say, does not stop the haproxy that runs.
+            if self.proxy.serves(identities, plan.tap_index):
+                self._add(plan, renew)
+            raise
+        self._add(plan, renew)
+
+    def claims_in_service(self) -> Claims:
+        """What haproxy serves now, for when the source has never answered."""
+        bridge, served = self.switch.bridges().get(self.settings.metadata_bridge), self.proxy.served() or {}
+        owners = port_ids(bridge.columns["external_ids"], self.settings.provider) if bridge else {}
+        ports = [
+            Port(owners[ip], one.instance_id, one.project_id, "", one.ip) for ip, one in served.items() if ip in owners
+        ]
+        return Claims(ports, [], outdated=True)
+
+    def _add(self, plan: Plan, renew: bool) -> None:
         for side in (plan.metadata, plan.integration):
             self.ofctl.write(side.bridge, (flow.line for flow in (*side.add, *(side.leased if renew else ()))))
 

@@ -30,6 +30,10 @@ def health_findings(settings: Settings, plan: Plan, reconciler: bool) -> Iterato
     if settings.lease and not reconciler:
         text = f"no reconciler runs, so the service ends within {settings.lease} s. Start it, or set lease: 0."
         yield Finding(Code.NO_RECONCILER, "lease", text, subject="datapath")
+    yield from nova_findings(settings, plan)
+
+
+def nova_findings(settings: Settings, plan: Plan) -> Iterator[Finding]:
     # A server may be deleted at any moment, so one refusal alone does not speak against Nova.
     identities: list[Identity | None] = [port.identity for port in (*plan.served[:1], *plan.served[1:][-1:])]
     troubles = (ask_nova(settings.proxy, identity) for identity in identities or [None])

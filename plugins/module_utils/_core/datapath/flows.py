@@ -70,12 +70,12 @@ def _shared_on_metadata(provider: Provider, wiring: Wiring) -> Iterator[str]:
     reply = f"push_vlan:0x8100,{_set_vlan(provider.vlan)},goto_table:{TO_GUEST}"
     deliver = f"set_field:{provider.gateway_mac}->eth_dst,output:{wiring.tap}"
     yield _flow(0, f"{_request(provider)},{patch}", f"goto_table:{FROM_GUEST}")
-    yield _flow(0, f"tcp,{tap},tp_src={SERVICE_PORT}", reply)
+    yield _flow(0, f"tcp,{tap},nw_src={provider.gateway},tp_src={SERVICE_PORT}", reply)
     yield _flow(0, f"arp,{tap},arp_op=1", f"goto_table:{NEIGHBOURS}")
     yield _flow(TO_TAP, _request(provider), f"set_field:{provider.gateway}->ip_dst,{deliver}")
     if provider.service_ip6:
         yield _flow(0, f"{_request6(provider)},{patch}", f"goto_table:{FROM_GUEST}")
-        yield _flow(0, f"tcp6,{tap},tp_src={SERVICE_PORT}", reply)
+        yield _flow(0, f"tcp6,{tap},ipv6_src={provider.gateway6},tp_src={SERVICE_PORT}", reply)
         yield _flow(TO_TAP, _request6(provider), f"set_field:{provider.gateway6}->ipv6_dst,{deliver}")
         # The host's kernel answers the solicitation. Only the userspace datapath could build the answer in a flow.
         yield _flow(0, f"{_discovery(provider, 135)},{patch}", f"goto_table:{FROM_GUEST}")

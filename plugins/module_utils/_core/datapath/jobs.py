@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..deadline import within
 from ..errors import RackwrightError
 from ..files.parcel import Files
-from ..findings import as_dicts, codes_named, counted, errors_in, fail_on_error, silence
+from ..findings import NOTHING_WRITTEN, as_dicts, codes_named, counted, errors_in, fail_on_error, silence
 from ..plan import Run
 from . import store
 from .converge import Datapath
-from .diagnosis import follow_request, health_findings
+from .diagnosis import follow_request, health_findings, nova_findings
 from .domains import read_claims
 from .joining import Claims
 from .model import Port
@@ -21,6 +22,7 @@ from .ports import PLACED
 from .removal import plan_removal, remove
 from .settings import Host, Settings, absolute
 
+LIBVIRT_SECONDS = 60
 _NOT_STORED = ("state", "_parcel")
 
 
@@ -28,11 +30,14 @@ def converge_host(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
     if options["state"] == "absent":
         return _remove(Host.from_options(options), run)
     settings, stored = Settings.from_options(options), {k: v for k, v in options.items() if k not in _NOT_STORED}
-    folder = settings.host.folder
+    folder, claims = settings.host.folder, _claims(settings)
     with store.Turn(folder) as turn, Switch(settings.host.ovsdb) as switch:
-        datapath, claims = Datapath(settings, switch), _claims(settings)
+        datapath = Datapath(settings, switch)
         plan, saving = datapath.plan(claims), store.plan_save(folder, stored)
         datapath.vet()
+        if _is_new_way_to_nova(settings):
+            # Diverting would take a path that works from every guest of the host.
+            fail_on_error(silence(nova_findings(settings, plan), settings.ignored), NOTHING_WRITTEN)
         result = {**run.result([*saving, *plan.changes], plan.findings), "ports": _described(plan.served)}
         if result["changed"] and not run.check_mode:
             if saving:
@@ -48,15 +53,14 @@ def converge_host(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
 
 def report_health(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
     folder, ignored = Path(absolute(options, "state_dir")), codes_named(options["ignore"])
-    with store.Turn(folder):
-        stored = store.load(folder)
-        if stored is None:
-            return {"changed": False, "configured": False, "healthy": False, "ports": [], "findings": []}
-        settings, reconciler = Settings.from_stored(stored, folder), store.reconciler_runs(folder)
-        with Switch(settings.host.ovsdb) as switch:
-            datapath = Datapath(settings, switch)
-            plan = datapath.plan(_claims(settings))
-            live = datapath.proxy.served()
+    stored = store.load(folder)
+    if stored is None:
+        return {"changed": False, "configured": False, "healthy": False, "ports": [], "findings": []}
+    settings = Settings.from_stored(stored, folder)
+    claims = _claims(settings)
+    with store.Turn(folder), Switch(settings.host.ovsdb) as switch:
+        datapath, reconciler = Datapath(settings, switch), store.reconciler_runs(folder)
+        plan, live = datapath.plan(claims), datapath.proxy.served()
     # Nova may be slow to answer, and the reconciler must not wait for that.
     findings = silence([*plan.findings, *health_findings(settings, plan, reconciler)], ignored | settings.ignored)
     return {
@@ -82,9 +86,20 @@ def _remove(host: Host, run: Run) -> dict[str, Any]:
 
 
 def _claims(settings: Settings) -> Claims:
-    if settings.ports is None:
-        return Claims(*read_claims(settings.libvirt_uri), from_domains=True)
-    return Claims(settings.ports, [])
+    """Call it outside one's turn, so that a libvirt that hangs does not hold up the reconciler."""
+    if settings.ports is not None:
+        return settings.listed_claims
+    late = RackwrightError(f"libvirt at {settings.libvirt_uri} did not answer within {LIBVIRT_SECONDS} s. Restart it.")
+    return Claims(*within(LIBVIRT_SECONDS, lambda: read_claims(settings.libvirt_uri), late), from_domains=True)
+
+
+def _is_new_way_to_nova(settings: Settings) -> bool:
+    """With the old one, a repair must not depend on Nova being up."""
+    stored = store.load(settings.host.folder)
+    try:
+        return stored is None or Settings.from_stored(stored, settings.host.folder).proxy != settings.proxy
+    except RackwrightError:
+        return True
 
 
 def _described(ports: Sequence[Port]) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,31 +21,36 @@ class Claims(NamedTuple):
     ports: Sequence[Port]
     findings: Sequence[Finding]
     from_domains: bool = False
-    outdated: bool = False  # libvirt is away, so a port may have changed hands since
+    outdated: bool = False  # a port may have changed hands since, so the switch has to name its instance too
 
 
 def join(
-    claims: Claims, bridge: Bridge, next_hops: Mapping[str, Sequence[NextHop]]
+    claims: Claims, bridge: Bridge, all_bridges: Iterable[Bridge], next_hops: Mapping[str, Sequence[NextHop]]
 ) -> tuple[list[Port], list[Finding]]:
     plugs: dict[str, list[SwitchPort]] = defaultdict(list)
     for plug in bridge.ports.values():
-        plugs[_id(plug, "iface-id")].append(plug)
+        plugs[_port_id(plug)].append(plug)
+    instances = _instances(all_bridges)
     ports, findings = [], list(claims.findings)
     for claim in claims.ports:
-        found = plugs.pop(claim.id, [])
+        found = plugs.pop(claim.id.lower(), [])
         if claims.from_domains and not found:
             continue  # an SR-IOV port, say
         live = [plug for plug in found if plug.ofport]
-        doubt = _unready(live, bridge) or _unsure(claim, live, claims.outdated)
+        doubt = _unready(live, bridge) or _unsure(claim, live, instances.get(claim.id.lower(), set()), claims.outdated)
         if doubt:
             findings.append(doubt.about(claim.id))
         else:
             ports.append(_placed(claim, live[0], next_hops))
     if claims.from_domains:
-        named = {"", *(finding.subject for finding in findings)}
+        named = {finding.subject for finding in findings}
         text = "no running domain's metadata gives the port's project and IP, so it is not diverted. See nova-compute."
-        orphans = (name for name, found in plugs.items() if any(one.ofport and _id(one, "vm-uuid") for one in found))
-        findings += [Finding(Code.UNSURE_IDENTITY, None, text, subject=name) for name in orphans if name not in named]
+        orphans = (name for name, found in plugs.items() if name in instances and found[0].ofport)
+        findings += [
+            Finding(Code.UNSURE_IDENTITY, None, text, subject=name)
+            for name in orphans
+            if as_id(name) and name not in named
+        ]
     distinct, ambiguous = told_apart(ports)
     return distinct, findings + ambiguous
 
@@ -62,16 +67,17 @@ def _unready(live: Sequence[SwitchPort], bridge: Bridge) -> Finding | None:
     return Finding(Code.PORT_NOT_READY, None, f"{cause}, so it is not diverted. {fix}")
 
 
-def _unsure(claim: Port, live: Sequence[SwitchPort], outdated: bool) -> Finding | None:
+def _unsure(claim: Port, live: Sequence[SwitchPort], instances: set[str], outdated: bool) -> Finding | None:
     plug = live[0]
-    stated, mac = plug.interface["external_ids"].get("vm-uuid"), _attached_mac(plug)
+    others, mac = instances - {claim.instance_id.lower()}, _attached_mac(plug)
     fix = "Read the ports again, or hard-reboot the server."
     if len(live) > 1:
         cause, fix = f"{listed(sorted(one.name for one in live))} all have this iface-id", "Delete the stale one."
-    elif stated is not None and as_id(stated) != claim.instance_id:
-        cause = f"{plug.name} is plugged into the instance {shown(stated)}, not {claim.instance_id}"
-    elif stated is None and outdated:
-        cause, fix = f"{plug.name} names no instance, and libvirt does not answer", "Start libvirt."
+    elif others:
+        cause = f"{plug.name} is plugged into the instance {shown(min(others))}, not {claim.instance_id}"
+    elif outdated and not instances:
+        cause = f"{plug.name} has no vm-uuid, and its owner may have changed"
+        fix = "Take the ports from the host, with libvirt running."
     elif not (mac or claim.mac):
         cause = f"{plug.name} has no attached-mac"
     elif mac and claim.mac and mac != claim.mac:
@@ -94,8 +100,18 @@ def _placed(claim: Port, plug: SwitchPort, next_hops: Mapping[str, Sequence[Next
     )
 
 
-def _id(plug: SwitchPort, key: str) -> str:
-    return as_id(plug.interface["external_ids"].get(key, "")) or ""
+def _instances(bridges: Iterable[Bridge]) -> dict[str, set[str]]:
+    """By port ID. For the parent port of a trunk, only its tap on the trunk's own bridge names the instance."""
+    instances = defaultdict(set)
+    for plug in (plug for bridge in bridges for plug in bridge.ports.values() if plug.ofport):
+        ids = plug.interface["external_ids"]
+        if named := ids.get("vm-uuid") or ids.get("vm-id"):  # from os-vif, and from libvirt
+            instances[_port_id(plug)].add(named.strip().lower())
+    return dict(instances)
+
+
+def _port_id(plug: SwitchPort) -> str:
+    return str(plug.interface["external_ids"].get("iface-id", "")).strip().lower()
 
 
 def _attached_mac(plug: SwitchPort) -> str | None:

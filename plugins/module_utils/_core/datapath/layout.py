@@ -23,6 +23,7 @@ class Layout(NamedTuple):
     bridge: Columns
     ports: Sequence[WantedPort]
     unwanted: Sequence[str]
+    dead: Sequence[str]  # they have a row and do not work, so they are made again
     wiring: Wiring
     changes: Sequence[PartChange]
 
@@ -31,7 +32,7 @@ def is_marked(columns: Columns) -> bool:
     return FORMAT_KEY in columns["external_ids"]
 
 
-def plan_layout(settings: Settings, bridges: Mapping[str, Bridge]) -> Layout:
+def plan_layout(settings: Settings, bridges: Mapping[str, Bridge], tap_exists: bool) -> Layout:
     _refuse_rivals(settings, bridges)
     inner, outer = settings.host.integration_bridge, settings.metadata_bridge
     integration, metadata = bridges[inner], bridges.get(outer)
@@ -46,15 +47,19 @@ def plan_layout(settings: Settings, bridges: Mapping[str, Bridge]) -> Layout:
     ]
     columns = {**_MARK, "datapath_type": integration.columns["datapath_type"], "fail_mode": "secure"}
     changes = _difference(f"bridge {outer}", metadata.columns if metadata else None, columns)
+    dead = []
     for wanted in ports:
         found = _own_port(wanted, bridges)
+        if found and (not found.ofport or (wanted.name == settings.provider.tap and not tap_exists)):
+            dead.append(wanted.name)
+            found = None
         before = {**found.interface, **found.port} if found else None
         changes += _difference(f"port {wanted.name}", before, {**wanted.interface, **wanted.port})
     names = {wanted.name for wanted in ports}
     unwanted = [name for name, one in (metadata.ports if metadata else {}).items() if is_marked(one.port)]
     unwanted = [name for name in unwanted if name not in names]
     changes += [PartChange(f"port {name}", {"bridge": outer}, {}) for name in unwanted]
-    return Layout(columns, ports, unwanted, wiring, changes)
+    return Layout(columns, ports, unwanted, dead, wiring, changes)
 
 
 def apply_layout(layout: Layout, name: str, switch: Switch) -> None:
@@ -66,6 +71,8 @@ def apply_layout(layout: Layout, name: str, switch: Switch) -> None:
             if port is None or port.ofport != wanted.interface["ofport_request"]
         ]
 
+    if layout.dead:
+        switch.remove([], layout.dead)
     switch.lay_out(name, layout.bridge, layout.ports, layout.unwanted)
     if switch.bridges_when(lambda bridges: not missing(bridges)) is None:
         raise RackwrightError(f"ovs-vswitchd did not add {listed(missing(switch.bridges()))}. See its log.")

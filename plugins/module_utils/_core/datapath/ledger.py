@@ -65,6 +65,12 @@ def allocate(
     return Allocation(placed, written if changes else external_ids, changes, findings)
 
 
+def port_ids(external_ids: Mapping[str, str], provider: Provider) -> dict[str, str]:
+    """By meta IP, of those that are in use."""
+    entries = _entries(external_ids, provider).items()
+    return {str(provider.network[offset]): entry.owner[0] for offset, entry in entries if entry.freed is None}
+
+
 def _entries(external_ids: Mapping[str, str], provider: Provider) -> dict[int, Entry]:
     """By offset, which the MAC holds. So a port keeps its place, and its IPv6 address, when the range is changed."""
     entries = {}

@@ -7,15 +7,15 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from ..deadline import within
 from ..errors import MissingLibraryError, RackwrightError
 
 TIMEOUT = 30
 _COLUMNS = {
-    "Open_vSwitch": ["bridges"],
+    "Open_vSwitch": ["bridges", "next_cfg", "cur_cfg"],
     "Bridge": ["name", "ports", "external_ids", "datapath_type", "fail_mode", "protocols"],
     "Port": ["name", "interfaces", "tag", "vlan_mode", "external_ids", "other_config"],
     "Interface": ["name", "type", "ofport", "ofport_request", "external_ids", "options", "mac", "error"],
@@ -78,10 +78,14 @@ class Switch:
         def notify(event: str, row: Any, updates: Any = None) -> None:
             self._converted.pop(row.uuid, None)
             self._changed.set()
-            on_change()
+            if not hasattr(row, "next_cfg"):  # every ovs-vsctl counts that up
+                on_change()
 
         try:
-            schema = _within_timeout(lambda: idlutils.get_schema_helper(remote, "Open_vSwitch"))
+            schema = within(TIMEOUT, lambda: idlutils.get_schema_helper(remote, "Open_vSwitch"), TimeoutError())
+        except Exception:  # noqa: BLE001 - older releases raise a bare one if there is no server
+            raise self._unreachable() from None
+        try:
             for table, columns in _COLUMNS.items():
                 schema.register_columns(table, columns)
             self.idl = connection.OvsdbIdl(remote, schema)
@@ -152,13 +156,27 @@ class Switch:
         self._commit(f"store the meta IPs in {bridge}", write)
 
     def remove(self, bridges: Collection[str], ports: Collection[str]) -> None:
+        """It returns once ovs-vswitchd has let go of them."""
+
         def write(_: Any) -> None:
+            (root,) = self._rows("Open_vSwitch")
             self._drop_ports(ports)
             for row in self._rows("Bridge"):
                 if row.name in bridges:  # the server collects the rows that nothing refers to any more
-                    self._rows("Open_vSwitch")[0].delvalue("bridges", row)
+                    root.delvalue("bridges", row)
+            root.verify("next_cfg")
+            root.next_cfg += 1
 
-        self._commit(f"remove {', '.join([*bridges, *ports])}", write)
+        purpose = f"remove {', '.join([*bridges, *ports])}"
+        self._commit(purpose, write)
+        if self.bridges_when(lambda left: self._has_caught_up(left, bridges, ports)) is None:
+            raise RackwrightError(f"ovs-vswitchd did not {purpose} in time. See its log.")
+
+    def _has_caught_up(self, left: Mapping[str, Bridge], bridges: Collection[str], ports: Collection[str]) -> bool:
+        with self._connection.lock:
+            (root,) = self._rows("Open_vSwitch")
+            names = {*left, *(name for bridge in left.values() for name in bridge.ports)}
+            return root.cur_cfg >= root.next_cfg and names.isdisjoint([*bridges, *ports])
 
     def _bridge(self, uuid: UUID) -> Bridge:
         columns = self._read("Bridge", uuid)
@@ -214,22 +232,6 @@ class _Command:
 
     def __repr__(self) -> str:
         return "a write"
-
-
-def _within_timeout(fetch: Callable[[], Any]) -> Any:
-    """The library waits for a schema for ever. Its older releases raise a bare Exception if there is no server."""
-    answers = []
-
-    def attempt() -> None:
-        with suppress(Exception):
-            answers.append(fetch())
-
-    thread = threading.Thread(target=attempt, daemon=True)
-    thread.start()
-    thread.join(TIMEOUT)
-    if not answers:
-        raise RuntimeError
-    return answers[0]
 
 
 def _plain(value: Any, column: str) -> Any:

@@ -19,6 +19,7 @@ from .converge import Datapath
 from .domains import DomainWatch
 from .flows import LINK_LOCALS
 from .joining import Claims
+from .model import META_NETWORK6
 from .ovsdb import Switch
 from .settings import Settings
 from .watching import Backoff, Bell, Monitor
@@ -27,6 +28,7 @@ from .watching import Backoff, Bell, Monitor
 _ROUND_WITHOUT_LEASE = 300
 # One plug is several events. A moment's wait makes one pass of them.
 _SETTLE = 0.02
+_META_PREFIX6 = str(META_NETWORK6.network_address)
 
 _log = logging.getLogger("metadata-reconciler")
 
@@ -36,7 +38,7 @@ class Watched:
 
     def __init__(self, options: Mapping[str, Any], folder: Path, bell: Bell) -> None:
         self.options, self.settings = options, Settings.from_stored(options, folder)
-        self.renew_at = 0.0
+        self.renew_at, self._libvirt_has_answered = 0.0, False
         settings, host = self.settings, self.settings.host
         with ExitStack() as opened:
             self._datapath = Datapath(settings, opened.enter_context(Switch(host.ovsdb, bell.ring)))
@@ -46,27 +48,40 @@ class Watched:
             integration = self._datapath.switch.bridges().get(host.integration_bridge)
             protocols = integration.columns["protocols"] if integration else []
             monitor = self._datapath.ofctl.monitor_command
+            tap, ip = settings.provider.tap, [*host.ip, "-oneline"]
+            self._monitors = []
             for argv, matters in (
                 (monitor(host.integration_bridge, protocols, table=0), _tells_of_flows),
                 (monitor(settings.metadata_bridge, []), _tells_of_flows),
-                ([*host.ip, "-oneline", "monitor", "link", "address"], lambda line: settings.provider.tap in line),
+                ([*ip, "monitor", "link", "address"], lambda line: tap in line),
+                ([*ip, "-6", "monitor", "neigh"], lambda line: tap in line and _META_PREFIX6 in line),
             ):
-                opened.callback(Monitor(argv, matters, bell).close)
+                self._monitors.append(Monitor(argv, matters, bell))
+                opened.callback(self._monitors[-1].close)
             self.close = opened.pop_all().close
 
     def make_pass(self) -> list[str]:
         """What is wrong afterwards."""
-        began, claims = time.monotonic(), Claims(self.settings.ports or [], [])
-        if self._domains:
-            claims = Claims(*self._domains.claims(), from_domains=True, outdated=not self._domains.connected)
+        began, claims = time.monotonic(), self._claims()
         plan, renew = self._datapath.plan(claims), began >= self.renew_at
         self._datapath.apply(plan, claims, renew=renew)
         if renew:
             self.renew_at = began + (self.settings.lease / 3 or _ROUND_WITHOUT_LEASE)
         if plan.changes:
             _log.info("Changed %s. Serving %d.", listed(sorted(one.name for one in plan.changes)), len(plan.served))
-        away = [f"libvirt does not answer at {self.settings.libvirt_uri}, so no new port is served."]
-        return [f"{one.message} [{one.code.label}]" for one in plan.findings] + (away if claims.outdated else [])
+        troubles = [f"{one.message} [{one.code.label}]" for one in plan.findings]
+        if self._domains and claims.outdated:
+            troubles.append(f"libvirt does not answer at {self.settings.libvirt_uri}, so no new port is served.")
+        return troubles + [monitor.trouble for monitor in self._monitors if monitor.trouble]
+
+    def _claims(self) -> Claims:
+        if self._domains is None:
+            return self.settings.listed_claims
+        connected = self._domains.connected
+        self._libvirt_has_answered |= connected
+        if not self._libvirt_has_answered:
+            return self._datapath.claims_in_service()
+        return Claims(*self._domains.claims(), from_domains=True, outdated=not connected)
 
     def haproxy_exit(self) -> int | None:
         return self._datapath.proxy.exit_handle()

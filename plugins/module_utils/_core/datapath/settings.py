@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..findings import Finding, codes_named
 from ..values import as_text, shown
 from .flows import LONGEST_LEASE
+from .joining import Claims
 from .model import NextHop, Port, Provider, link_name
 from .ports import IDENTIFIED, as_id, as_next_hop, read_ports
 from .proxy.settings import ProxySettings
@@ -67,6 +68,8 @@ class Settings:
         proxy, bridge = ProxySettings.from_options(options), link_name(options, "metadata_bridge")
         if len({host.integration_bridge, bridge, provider.tap}) < 3:
             raise InputError("Two of integration_bridge, metadata_bridge and tap are the same. Give each its own name.")
+        if not options["libvirt_uri"].isprintable():
+            raise InputError(f"libvirt_uri is {shown(options['libvirt_uri'])}. Give a URI such as qemu:///system.")
         if options["reuse_after"] < 0:
             raise InputError(f"reuse_after is {options['reuse_after']}. Give a number of seconds, from 0.")
         ports, findings = (None, []) if options["ports"] is None else read_ports(options["ports"], provider, IDENTIFIED)
@@ -83,6 +86,11 @@ class Settings:
             ignored=codes_named(options["ignore"]),
             findings=[*findings, *proxy.findings()],
         )
+
+    @property
+    def listed_claims(self) -> Claims:
+        """Under a lease the list is renewed long after it was made."""
+        return Claims(self.ports or [], [], outdated=self.lease > 0)
 
     @classmethod
     def from_stored(cls, options: Mapping[str, Any], folder: Path) -> Settings:

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from ..commands import located
+from ..commands import find_program, located
 from ..errors import RackwrightError
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
@@ -56,6 +56,7 @@ class Monitor:
 
     def __init__(self, argv: Sequence[str], matters: Callable[[str], bool], bell: Bell) -> None:
         self._argv, self._matters, self._bell = argv, matters, bell
+        self.trouble: str | None = None  # set while the command keeps failing
         self._child: subprocess.Popen[str] | None = None
         self._closed, self._starting = threading.Event(), threading.Lock()
         self._thread = threading.Thread(target=self._keep_running, daemon=True)
@@ -72,22 +73,27 @@ class Monitor:
     def _keep_running(self) -> None:
         backoff = Backoff()
         while child := self._start():
-            began = time.monotonic()
+            began, line = time.monotonic(), ""
             with child:
                 for line in child.stdout or ():
                     if self._matters(line):
+                        self.trouble = None
                         self._bell.ring()
             if time.monotonic() - began > 1:
                 backoff.reset()
-            self._closed.wait(backoff.pause())
+            pause = backoff.pause()
+            if pause == _LONGEST_PAUSE:
+                self.trouble = f"A monitor keeps ending ({line.strip()}), so a repair waits for the next renewal."
+            self._closed.wait(pause)
 
     def _start(self) -> subprocess.Popen[str] | None:
+        setpriv = find_program("setpriv")  # so that the command ends too if we are killed
         while True:
             with self._starting, suppress(OSError, RackwrightError):  # a pass reports a command that is missing
                 if self._closed.is_set():
                     return None
                 self._child = subprocess.Popen(
-                    located(self._argv),
+                    [*([setpriv, "--pdeathsig=TERM"] if setpriv else []), *located(self._argv)],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT,

@@ -91,6 +91,14 @@ class Proxy:
             found = {address: identity_in(value) for address, value in control.entries().items() if ":" not in address}
         return {address: identity for address, identity in found.items() if identity}
 
+    def serves(self, identities: Mapping[str, Identity], tap_index: int | None) -> bool:
+        """Whether exactly these are served on this tap, with whatever configuration."""
+        with control_of(self._folder) as control:
+            listeners = Stamp.of([], self._provider, tap_index).listeners
+            if control is None or Stamp.parse(control.stamp).listeners != listeners:
+                return False
+            return control.entries() == self._signer.entries(identities)
+
     def exit_handle(self) -> int | None:
         with control_of(self._folder) as control:
             return processes.handle_of(control.pid) if control else None

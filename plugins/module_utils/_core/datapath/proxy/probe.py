@@ -5,10 +5,10 @@ from __future__ import annotations
 import http.client
 import socket
 import ssl
-import threading
 from contextlib import closing
 from typing import Any
 
+from ...deadline import within
 from ...errors import InputError
 from ..model import Identity
 from . import certificates
@@ -18,6 +18,7 @@ from .settings import ProxySettings, Tls
 LONGEST_WAIT_SECONDS = 10
 # Nova checks the headers for every path but the root. This one calls no vendordata service.
 _SIGNED_PATH = "/latest/meta-data/instance-id"
+_NOBODY = Identity("00000000-0000-4000-8000-000000000000", "none", "192.0.2.1")
 _TLS_FIX = "Check nova_metadata_protocol, and nova_client_cert if Nova wants a client certificate."
 
 
@@ -26,14 +27,13 @@ class _WrongName(Exception):
 
 
 def ask_nova(settings: ProxySettings, identity: Identity | None) -> str | None:
-    """None if all is well. Without an identity it only checks that the service answers."""
+    """None if all is well. Without an identity it asks for no instance, which still tests the secret."""
     seconds = min(settings.timeouts.server / 1000, LONGEST_WAIT_SECONDS)
-    verdicts: list[str | None] = []
     # A socket's timeout bounds neither the lookup of a name nor an answer that trickles in.
-    asking = threading.Thread(target=lambda: verdicts.append(_verdict(settings, identity, seconds)), daemon=True)
-    asking.start()
-    asking.join(seconds)
-    return verdicts[0] if verdicts else _unreachable(settings, None)
+    try:
+        return within(seconds, lambda: _verdict(settings, identity, seconds), TimeoutError())
+    except TimeoutError:
+        return _unreachable(settings, None)
 
 
 def _unreachable(settings: ProxySettings, cause: str | None) -> str:
@@ -44,7 +44,7 @@ def _unreachable(settings: ProxySettings, cause: str | None) -> str:
 def _verdict(settings: ProxySettings, identity: Identity | None, seconds: float) -> str | None:
     nova = f"Nova at {settings.authority}"
     try:
-        status = _status(settings, identity, seconds)
+        status = _status(settings, identity or _NOBODY, seconds)
     except InputError as error:
         return str(error)
     except _WrongName as name:
@@ -57,9 +57,9 @@ def _verdict(settings: ProxySettings, identity: Identity | None, seconds: float)
         return f"{nova} gave no HTTP answer. {_TLS_FIX}"
     except OSError as error:
         return _unreachable(settings, error.strerror)
-    if status == 200:
+    if status == 200 or (status == 404 and identity is None):
         return None
-    if identity and status == 403:
+    if status == 403:
         return f"{nova} refuses the signature (403). Give metadata_proxy_shared_secret as in [neutron] of nova.conf."
     if identity and status == 404:
         return (
@@ -69,20 +69,21 @@ def _verdict(settings: ProxySettings, identity: Identity | None, seconds: float)
     return f"{nova} answers with status {status}. Check that this is the metadata service, and see its log."
 
 
-def _status(settings: ProxySettings, identity: Identity | None, seconds: float) -> int:
-    headers = {"Host": settings.host_header}
-    if identity:
-        headers["X-Instance-ID"] = identity.instance_id
-        headers["X-Tenant-ID"] = identity.project_id
-        headers["X-Instance-ID-Signature"] = signature(settings.secret, identity.instance_id)
-        headers["X-Forwarded-For"] = identity.ip
+def _status(settings: ProxySettings, identity: Identity, seconds: float) -> int:
+    headers = {
+        "Host": settings.host_header,
+        "X-Instance-ID": identity.instance_id,
+        "X-Tenant-ID": identity.project_id,
+        "X-Instance-ID-Signature": signature(settings.secret, identity.instance_id),
+        "X-Forwarded-For": identity.ip,
+    }
     context = certificates.context_of(settings.tls) if settings.tls else None
     with closing(http.client.HTTPConnection(settings.host, settings.port)) as connection:
         connection.sock = socket.create_connection((settings.host, settings.port), seconds)
         if settings.tls and context:
             connection.sock = context.wrap_socket(connection.sock, server_hostname=settings.tls.sni)
             _check_name(settings.tls, connection.sock.getpeercert())
-        connection.request("GET", _SIGNED_PATH if identity else "/", headers=headers)
+        connection.request("GET", _SIGNED_PATH, headers=headers)
         with connection.getresponse() as answer:
             return answer.status
 
