@@ -50,6 +50,12 @@ def roots_of(documents: Iterable[Document]) -> Iterator[Origin]:
         numbers[source] += 1
 
 
+def unwrapped(root: Origin, *names: str) -> Origin:
+    """A list may stand under one key that says what it is."""
+    words = list(root.data) if isinstance(root.data, dict) else []
+    return root.below(words[0]) if len(words) == 1 and squashed(words[0]) in names else root
+
+
 def listed_under(data: Any, field: str) -> Iterator[tuple[int, Path, Any]]:
     """The position, path and content of each item of the list that is `data`, or that it has as `field`."""
     words = [word for word in data if squashed(word) == field] if isinstance(data, dict) else []

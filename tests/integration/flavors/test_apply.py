@@ -151,7 +151,7 @@ def test_nova_stores_every_flavor_of_the_flawed_example(nova):
     for flavor in nova.flavors().values():
         path, newer = f"/flavors/{flavor['id']}/os-extra_specs", {"OpenStack-API-Version": "compute 2.86"}
         assert nova("nova", "POST", path, {"extra_specs": flavor["extra_specs"]}, headers=newer)["extra_specs"]
-    assert len(nova.flavors()) == 5
+    assert len(nova.flavors()) == 8
 
 
 @pytest.mark.parametrize("job", ["flavors", "flavors_info"])

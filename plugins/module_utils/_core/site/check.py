@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
+from ..codes import Code
 from ..deploy_templates import catalog as template_catalog
 from ..deploy_templates import offline as template_checks
 from ..deploy_templates.node_traits import Assignment, parse_assignments
@@ -15,7 +16,7 @@ from ..files.parcel import Files
 from ..findings import Finding, as_dicts, codes_named, errors_in, fail_on_error, silence
 from ..flavors import catalog as flavor_catalog
 from ..flavors import offline as flavor_checks
-from ..places import Origin
+from ..places import Origin, unwrapped
 from ..spelling import closest, did_you_mean
 from . import devices, tags
 from .aliases import Offer
@@ -34,7 +35,7 @@ def check_site(options: Options, files: Files, reader: Reader, datapath_spec: Ru
     folder = Folder(options["path"])
     check = _Check(folder, options, files, Shelf(reader))
     plans, findings = check.run(DatapathFile(datapath_spec))
-    if not findings and not any(folder.files.values()):
+    if not any(folder.files.values()) and not errors_in(findings):
         raise InputError(f"{folder.path} holds no file of a site, such as flavors.yml. Name a site's folder.")
     result = {"changed": False, "files": folder.files, "plans": plans}
     if options["fail_on_error"]:
@@ -74,9 +75,14 @@ class _Check:
         self._add(FLAVORS, silence(findings, self._ignored[TEMPLATES]), flavors.origins)
         self._add(TEMPLATES, bare_metal.unused_templates(), templates.origins)
 
-        used = [*self._shelf.asked_for, *(name for name, _ in self._files.get("definitions_src", ()))]
-        strays = silence(self._folder.strays(used), codes_named(self._options["ignore"]))
+        strays = self._strays(steps_are_known=TEMPLATES not in self._paths or bool(templates.origins))
         return plans, [*self._folder.rivals(), *self._shelf.findings, *strays, *self._findings]
+
+    def _strays(self, *, steps_are_known: bool) -> list[Finding]:
+        """Any file may be the steps_src of a template that could not be read."""
+        used = [*self._shelf.contents, *(name for name, _ in self._files.get("definitions_src", ()))]
+        ignored = codes_named(self._options["ignore"]) | (set() if steps_are_known else {Code.UNKNOWN_FILE})
+        return silence(self._folder.strays(used), ignored)
 
     def _read(self, kind: str, check: Callable[[str], Result], otherwise: Result) -> Result:
         if kind in self._paths:
@@ -111,7 +117,7 @@ class _Check:
         """None of them after an error: a flavor would be blamed for what a broken one fails to give."""
         roots = self._shelf.roots(path)
         assignments, findings = parse_assignments(Document(root.source, root.data) for root in roots)
-        entries = [entry for root in roots for entry in tags.unwrapped(root, "assignments", "nodetraits").entries()]
+        entries = [entry for root in roots for entry in unwrapped(root, "assignments", "nodetraits").entries()]
         self._add(
             NODE_TRAITS, findings, [*(entry.named(one.place) for entry, one in zip(entries, assignments)), *roots]
         )

@@ -36,6 +36,7 @@ SHAPE = Shape(
 )
 HOLDS = ("hold", "hold_aggregates")
 MOST_SPECS = 256  # each is held against all before it
+_MOST_JSON = 32_768  # one text can hold any number of entries
 
 
 def check_devices(file: HostFile) -> Offer:
@@ -75,16 +76,20 @@ def _with_ids_as_text(entry: Any) -> Any:
 
 
 def _specs(file: HostFile, section: Section) -> list[Entry]:
-    entries = []
-    for number, origin in enumerate(file.entries(section, "device_spec", MOST_SPECS), 1):
+    entries, origins = [], file.entries(section, "device_spec", MOST_SPECS)
+    if sum(len(origin.data) for origin in origins if isinstance(origin.data, str)) > _MOST_JSON:
+        text = f"device_spec has more than the limit of {_MOST_JSON:,} characters of JSON text. Give mappings."
+        file.refuse(section, "device_spec", text)
+        return []
+    if section.values()["device_spec"] == []:
+        text = "device_spec is an empty list, so Nova would offer no PCI device, and forget every burn. Check it."
+        file.findings.append(Finding(Code.SUSPECT_DEVICE_SPEC, "device_spec", text, subject=section.origin.subject))
+    for number, origin in enumerate(origins, 1):
         for entry in from_list([_with_ids_as_text(origin.data)]):
             entry.subject = section.subject(entry.subject.replace("entry 1", f"entry {number}"))
             entry.findings = [finding.about(entry.subject) for finding in entry.findings]
             file.origins.append(origin.named(entry.subject))
             entries.append(entry)
-    if len(entries) > MOST_SPECS:  # one text can hold a list
-        file.refuse(section, "device_spec", f"device_spec has more than the limit of {MOST_SPECS} entries. Shorten it.")
-        return []
     reporting = any(entry.one_time_use for entry in entries)  # nova_pci_config then turns it on
     file.findings += [*list_findings(entries, reporting), *guesses(entries, reporting)]
     return entries

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ..codes import Code
 from ..errors import InputError
 from ..fields import Vocabulary, duplicates_in
+from ..files.limits import repeated_keys
 from ..findings import Finding
 from ..places import Origin
 from ..plan import matches_any
@@ -118,22 +119,20 @@ class HostFile:
         else:
             meant = self._vocabulary.unknown(bare).suggestion
             fix = did_you_mean(meant, "Remove it, or see docs/files.md for the settings.")
-            text = f"{shown(word)} is not a setting. {fix}"
-            code = Code.MISTYPED_FIELD if meant else Code.INVALID_FIELD
-            self.findings.append(Finding(code, word, text, meant, section.origin.subject))
+            self.refuse(section, word, f"{shown(word)} is not a setting. {fix}", meant)
 
     def _as_written(self, origin: Origin) -> Any:
         """Plain data that Ansible can carry to a host, in which 0x144d and 0000:03:00.0 are still text."""
-
-        def rebuilt(value: Any) -> Any:
-            if isinstance(value, dict):
-                self.findings += [finding.about(origin.subject) for finding in duplicates_in(value)]
-                return {key: rebuilt(item) for key, item in value.items()}
-            if isinstance(value, list):
-                return list(map(rebuilt, value))
-            return value.text if isinstance(value, Unquoted) else value
-
-        return rebuilt(origin.data)
+        data = origin.data
+        if not isinstance(data, (dict, list)):
+            return data.text if isinstance(data, Unquoted) else data
+        if isinstance(data, list):
+            return list(map(self._as_written, origin.entries()))
+        if repeated_keys(data):
+            steps = (f"entry {step + 1}" if isinstance(step, int) else step for step in origin.path[1:])
+            self.origins.append(origin.named(", ".join([origin.source, *steps])))
+            self.findings += [finding.about(self.origins[-1].subject) for finding in duplicates_in(data)]
+        return {key: self._as_written(origin.below(key)) for key in data}
 
 
 def selects(selector: str, host: str, groups: Collection[str]) -> bool:

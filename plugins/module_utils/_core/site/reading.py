@@ -24,11 +24,11 @@ class Shelf:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self.contents: dict[str, bytes] = {}
-        self.asked_for: list[str] = []
+        self._asked_for: list[str] = []
         self.findings: list[Finding] = []
 
     def read(self, path: str) -> tuple[str, bytes]:
-        self.asked_for.append(path)
+        self._asked_for.append(path)
         if not os.path.isfile(path):  # a pipe would never end
             cause = "is not a regular file" if os.path.exists(path) else "does not exist, or is a dead link"
             raise InputError(f"{path} {cause}. Put the file there.")
@@ -47,7 +47,7 @@ class Shelf:
             yield
         except InputError as error:
             message = str(error)
-            culprit = max((one for one in (path, *self.asked_for) if message.startswith(one)), key=len, default="")
+            culprit = max((one for one in (path, *self._asked_for) if message.startswith(one)), key=len, default="")
             after = _AFTER_THE_NAME.match(message, len(culprit)) if culprit else None
             text = message[after.end() :] if after else message
             text = f"it {text}" if after and after[0] == " " else text

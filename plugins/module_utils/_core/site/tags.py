@@ -14,7 +14,7 @@ from ..files.documents import Document
 from ..files.lines import Path
 from ..findings import Finding
 from ..flavors.model import Flavor
-from ..places import Layout, Origin, listed_under
+from ..places import Layout, Origin, listed_under, unwrapped
 from ..spelling import closest, did_you_mean, squashed
 from ..values import as_boolean, as_text, shown
 from .host_file import HostFile, Section, Shape
@@ -36,12 +36,6 @@ def check_servers(roots: Sequence[Origin], flavors: Sequence[Flavor]) -> tuple[l
     doubts = {name: _doubt(name, by_name) for name in set(map(_boot_flavor, servers)) if name}
     findings += [doubt.about(one.name) for one in servers if (doubt := doubts.get(_boot_flavor(one)))]
     return findings, origins
-
-
-def unwrapped(root: Origin, *names: str) -> Origin:
-    """A list may stand under one key that says what it is."""
-    words = list(root.data) if isinstance(root.data, dict) else []
-    return root.below(words[0]) if len(words) == 1 and squashed(words[0]) in names else root
 
 
 def check_domains(file: HostFile) -> None:
@@ -69,7 +63,8 @@ def domain_variables(settings: Mapping[str, Any]) -> dict[str, Any]:
     domains = settings["domains"] if isinstance(settings["domains"], list) else [settings["domains"]]
     # The role looks for each name under this very key.
     named = [{**_without_name(domain), "name": one.name} for domain, one in zip(domains, _wanted(domains)[0])]
-    return {f"{SHAPE.role}_{name}": value for name, value in {**settings, "domains": named}.items()}
+    typed = {"domains": named, **({"fw_cfg": as_boolean(settings["fw_cfg"])} if "fw_cfg" in settings else {})}
+    return {f"{SHAPE.role}_{name}": value for name, value in {**settings, **typed}.items()}
 
 
 def _without_name(domain: Mapping[str, Any]) -> dict[str, Any]:

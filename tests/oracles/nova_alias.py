@@ -1,0 +1,47 @@
+"""Pairs of a PCI alias and a device_spec entry in; out, whether Nova refuses the alias, or finds it the device."""
+
+import json
+import logging
+import sys
+from types import SimpleNamespace
+
+import nova.conf
+from nova import exception, objects
+from nova.compute import pci_placement_translator, provider_tree
+from nova.pci import request, stats, utils, whitelist
+
+CONF = nova.conf.CONF
+UUID = "11111111-1111-4111-8111-111111111111"
+
+
+def answer(alias, entry):
+    CONF.set_override("alias", [json.dumps(alias)], "pci")
+    request.get_alias_from_config.cache_clear()
+    try:
+        ((_, (spec,)),) = request.get_alias_from_config().values()
+    except exception.PciInvalidAlias:
+        return "refused"
+    allowed = whitelist.Whitelist([json.dumps(entry)])
+    device = objects.PciDevice(**question["device"], status="available", numa_node=0, extra_info={})
+    pools = stats.PciDeviceStats(objects.NUMATopology(), dev_filter=allowed)
+    pools.add_device(device)
+    tree = provider_tree.ProviderTree()
+    tree.new_root("host", UUID)
+    tracker = SimpleNamespace(dev_filter=allowed, pci_devs=[device], stats=pools)
+    pci_placement_translator.update_provider_tree_for_pci(tree, "host", tracker, {}, [])
+    wanted, traits = objects.RequestSpec._rc_from_request(spec), objects.RequestSpec._traits_from_request(spec)
+    in_placement = any(
+        wanted in one.inventory and traits <= one.traits for one in map(tree.data, tree.get_provider_uuids())
+    )
+    in_a_pool = pools._filter_pools_for_spec(pools.pools, SimpleNamespace(spec=[spec]))
+    return "offered" if in_placement and in_a_pool else "unmatched"
+
+
+logging.disable()
+objects.register_all()
+CONF([], default_config_files=[], default_config_dirs=[], use_env=False)
+CONF.set_override("report_in_placement", True, "pci")
+CONF.set_override("pci_in_placement", True, "filter_scheduler")
+utils.is_physical_function = lambda *address: False  # Nova would read the real /sys
+question = json.load(sys.stdin)
+json.dump([answer(*case) for case in question["cases"]], sys.stdout)
