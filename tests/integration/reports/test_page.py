@@ -136,5 +136,6 @@ def test_a_large_cloud_has_a_short_page_that_holds_everything(show):
     assert page.value(counts) == [601, 10_000, 1000]
     assert [one for one in page.texts("section > table b") if one in ("rare", "zz")] == ["rare", "zz", "zz"]
     assert page.texts(".counts li") == ["600 unknown-key", "1 numa-split"]
-    last = "document.querySelector('#fit details:last-child')"
-    assert page.value(f"{last}.firstChild.click(), {last}.querySelector('tr').checkVisibility()")
+    assert page.texts("#fit > details") == ["9,980 more"]
+    page.value("document.querySelectorAll('#fit details:last-child > summary').forEach(one => one.click())")
+    assert page.value("[...document.querySelectorAll('#fit tr')].pop().checkVisibility()")

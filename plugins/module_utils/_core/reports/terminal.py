@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 
 from ..codes import WARNING
 from ..errors import InputError
-from ..findings import listed
 from .model import Reported, sample, tally, visible
 
 USUAL_LIMIT = 50
 _WIDTH = 100
 _LONGEST_TEXT = 1000
+_CODES_COUNTED = 5
 _INDENT = " " * 11
 
 
@@ -31,7 +31,8 @@ def table(findings: Sequence[Reported], limit: int = USUAL_LIMIT) -> str:
         lines += [line for found in group for line in _lines(found)]
     if rest:
         codes = [f"{count} {visible(code)}" for code, count in Counter(found.code for found in rest).most_common()]
-        lines += _wrapped(f"... and {len(rest)} more: {listed(codes)}. The report files hold them all.", "", "    ")
+        some = ", ".join(codes[:_CODES_COUNTED]) + (", and others" if codes[_CODES_COUNTED:] else "")
+        lines += _wrapped(f"... and {len(rest)} more: {some}. A report file lists all.", "", "    ")
     return "\n".join([*lines, tally(findings)])
 
 

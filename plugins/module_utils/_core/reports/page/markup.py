@@ -64,12 +64,14 @@ def amount(number: int, noun: str) -> str:
 
 def folded(items: Sequence[Item], show: Callable[[Sequence[Item]], Html], in_view: int) -> Html:
     """A browser does not lay out a closed fold, so that a long list opens at once, and can still be searched."""
-    parts = [show(items[:in_view])]
+    folds = []
     for start in range(in_view, len(items), _IN_A_FOLD):
         some = items[start : start + _IN_A_FOLD]
         label = tag("summary", f"{start + 1:,} to {start + len(some):,} of {len(items):,}")
-        parts.append(tag("details", label, show(some)))
-    return joined(parts)
+        folds.append(tag("details", label, show(some)))
+    if len(folds) > 1:
+        folds = [tag("details", tag("summary", f"{len(items) - in_view:,} more"), *folds)]
+    return joined([show(items[:in_view]), *folds])
 
 
 def table(kind: str, headings: Sequence[str], rows: Sequence[Sequence[str]], in_view: int = ROWS_IN_VIEW) -> Html:

@@ -60,6 +60,7 @@ th:first-child { width: 9rem; }
 th:nth-child(2) { width: 24%; }
 .devices th:nth-child(3) { width: 18%; }
 details { margin-top: .4rem; }
+details details > summary { margin-left: 1rem; }
 summary { padding: .2rem 0; color: var(--accent); cursor: pointer; }
 .counts { display: flex; flex-wrap: wrap; gap: .2rem 1.2rem; margin-bottom: .5rem; list-style: none; }
 
