@@ -28,6 +28,8 @@ VERSION_1 = {
         ({"volumes": [{"volume": "a", "tag": ""}]}, "invalid-tag", "volume a: the tag '' has 0"),
         ({"volumes": [{"volume": "a", "tag": "a/b"}]}, "invalid-tag", "slash"),
         ({"volumes": [{"volume": "a", "tag": ["x", "y"]}]}, "invalid-field", "tag is a list"),
+        ({"volumes": [{"volume": "a", "tag": False}]}, "invalid-field", "Put it in quotes"),
+        ({"ports": [{"port": "a", "tag": 1.10}]}, "invalid-field", "Put it in quotes"),
         ({"volumes": [{"volume": "a", "tags": "x"}]}, "invalid-field", "Did you mean tag?"),
         ({"volumes": [{"volume": "a", "state": "gone"}]}, "invalid-field", "present, absent"),
         ({"volumes": [{"volume": "a", "tag": None}]}, "invalid-field", "tag is empty"),

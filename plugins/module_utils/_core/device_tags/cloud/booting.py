@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...errors import RackwrightError
+from ...findings import listed
 from .model import PORT, VOLUME, Attachment, Body, Step
 from .plugging import waited_for
 from .survey import Survey
@@ -31,8 +32,11 @@ def await_boot(survey: Survey, name: str, server_id: str, devices: Devices, pati
     server = survey.server(server_id)
     if server is None or server.body["status"] != "ACTIVE":
         fault = (server.body if server else {}).get("fault", {}).get("message", "Nova gives no cause")
+        doomed = listed([step.title for step, _ in devices if step.after and step.after.delete_on_termination])
+        caution = f" Nova deletes {doomed} with the server (delete_on_termination), so copy what you need first."
         raise RackwrightError(
             f"{name} did not boot: {fault.rstrip('. ')}. Mend that, delete the server, and run again."
+            + (caution if doomed else "")
         )
     for step, key in devices:
         if server.attached[step.kind].get(key) != step.after:

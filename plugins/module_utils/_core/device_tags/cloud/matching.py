@@ -29,6 +29,7 @@ class Matcher:
         self._server, self._survey = server, survey
         self.findings: list[Finding] = []
         self._taken: set[str] = set()
+        self._stand_ins: list[Body] = []  # taken by entries that any port of their network would have suited
         self._pending: dict[str, tuple[Saved, Body]] = {}
         for saved in server.pending:
             body = self._now(saved)
@@ -80,8 +81,11 @@ class Matcher:
         ports = self._ports_on(network)
         if not wanted.present and wanted.tag:  # it never stands for a port with another tag
             ports = [port for port in ports if self._had(PORT, port).tag == wanted.tag]
-        if len(ports) > 1 and (wanted.tag or not wanted.present):
-            text = f"{wanted.title} could be any of {listed([port['id'] for port in ports])}. Give its ID as port."
+        rivals = [*(port for port in self._stand_ins if port["network_id"] == network), *ports]
+        if wanted.present and not wanted.tag:
+            self._stand_ins += ports[:1]
+        elif ports and len(rivals) > 1:
+            text = f"{wanted.title} could be any of {listed([port['id'] for port in rivals])}. Give its ID as port."
             self.findings.append(Finding(Code.UNKNOWN_RESOURCE, "network", text))
             return None
         if ports or not wanted.present:

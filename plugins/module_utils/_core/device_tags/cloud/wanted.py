@@ -91,6 +91,8 @@ def _device(fields: Fields, kind: str) -> tuple[WantedDevice, list[Finding]]:
         either = ", or a network's as network" if kind == PORT else ""
         fields.refuse(kind, f"{kind} is missing. Give its name or ID{either}.")
     tag = fields.text("tag")
+    if isinstance(fields.stated.get("tag"), (bool, float)):  # YAML has already lost how it was written
+        fields.refuse("tag", f"the tag is {shown(tag)}, not text. Put it in quotes.")
     fields.findings += [] if tag is None else tag_faults(tag)
     device = WantedDevice(
         kind=kind,

@@ -122,6 +122,8 @@ class Writer:
         later = f"The next run that lists {self._server.name} finishes {step.title}."
         try:
             device_id, tags = self._ready(step, saved), self._plugger.tags(step.kind)
+            if device_id not in tags and step.id in self._unsettled:  # Nova may have deleted the port this moment
+                device_id = self._ready(step, saved)
             if device_id in tags and step.id in self._unsettled:
                 return later
             note = self._reattach(step, device_id, saved, tags) if step.after and device_id not in tags else ""
