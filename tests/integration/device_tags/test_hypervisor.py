@@ -305,6 +305,18 @@ def test_the_document_reaches_the_guest_through_fw_cfg(host):
     assert guest.XMLDesc(SECURE | INACTIVE).replace("  <metadata/>\n", "") == original
 
 
+@pytest.mark.parametrize(("stem", "is_clone"), [("7c1e52aa-90b3-4d6f-8a21-5f0c3b9e7d14", True), ("mine", False)])
+def test_a_clone_gets_its_own_fw_cfg_file_and_a_foreign_entry_stays(host, stem, is_clone):
+    name, other = core("device_tags.tags").FW_CFG_NAME, host.folder / f"{stem}.json"
+    other.write_text("another's")
+    entry = f"<sysinfo type='fwcfg'><entry name='{name}' file='{other}'/></sysinfo>"
+    guest = host.define(disk("vda", "a"), more=entry)
+    host.tag({"target": "vda", "tag": "db"})
+    delivered = ElementTree.fromstring(guest.XMLDesc()).find("sysinfo/entry").get("file")
+    own = host.folder / f"{guest.UUIDString()}.json"
+    assert (delivered, own.exists(), other.read_text()) == (str(own if is_clone else other), is_clone, "another's")
+
+
 # The machine, its PCI controllers, and the addresses of three disks. libvirt adds the rest.
 LAYOUTS = {
     "q35, with spare ports, where an e1000 needs a bridge": (

@@ -12,6 +12,7 @@ from ...codes import Code
 from ...findings import Finding
 from ...plan import PartChange
 from ...services.libvirt import Domain
+from ...values import as_uuid
 from ..document import Device
 from . import fw_cfg
 from .definition import Definition
@@ -97,9 +98,10 @@ def _tag_writes(domain: Domain, wanted: Retagged) -> Iterator[Write]:
 
 
 def _own_file(domain: Domain, definition: Definition) -> str | None:
-    """An entry that someone else has pointed at another file is not ours to keep up to date."""
-    path = fw_cfg.delivered_file(definition)
-    return path if path and Path(path).name == fw_cfg.file_name(domain.uuid) else None
+    """A clone has its original's entry, and needs a file beside that one. A file of any other name is not ours."""
+    path = Path(fw_cfg.delivered_file(definition) or "")
+    is_ours = path.name == fw_cfg.file_name(as_uuid(path.stem) or domain.uuid)
+    return str(path.with_name(fw_cfg.file_name(domain.uuid))) if is_ours else None
 
 
 def _fw_cfg_obstacle(domain: Domain, side: Side, delivers: bool | None, settings: Settings) -> str | None:
@@ -124,7 +126,7 @@ def _fw_cfg_writes(domain: Domain, wanted: Retagged, delivers: bool | None, fold
                 f"{domain.name}: fw_cfg file", found, content, partial(fw_cfg.write_content, Path(path), content)
             )
     current = fw_cfg.delivered_file(definition)
-    if delivers is not None and current != path:
+    if (path or delivers is not None) and current != path:
         before, after = ({} if file is None else {"file": file} for file in (current, path))
         perform = partial(domain.redefine, partial(fw_cfg.with_file, path=path))
         yield Write(f"{domain.name}: fw_cfg entry", before, after, perform)
