@@ -14,7 +14,9 @@ from pathlib import Path
 PINS = Path(__file__).resolve().parent
 ROOT = PINS.parents[1]
 CACHE = ROOT / ".cache"
-HOMES = {"dev": ROOT / ".venv", "lab": ROOT / ".lab" / "venv"}
+# The environments that need a Python of their own. The others take the one that runs make.
+VERSIONS = {"oldest": "3.11", "newest": "3.13", "host": "3.9"}
+HOMES = {"dev": ROOT / ".venv", "lab": ROOT / ".lab" / "venv"} | {name: CACHE / f"venv-{name}" for name in VERSIONS}
 UV = "uv==0.13.15"
 
 
@@ -33,18 +35,24 @@ def ensure(name):
                 f"Installing the Python packages of {pins.relative_to(ROOT)} into {home.relative_to(ROOT)}", flush=True
             )
             shutil.rmtree(home, ignore_errors=True)
-            uv("venv", "--python", sys._base_executable, home)
+            uv("venv", "--python", _python_for(name), home)
             # Under PYTHONDONTWRITEBYTECODE every task would compile Ansible anew. The lab's services never get it.
-            compiled = ["--compile-bytecode"] if name == "dev" else []
+            compiled = ["--compile-bytecode"] if name != "lab" else []
             uv("pip", "install", "--python", python, "--requirements", pins, *compiled)
             stamp.write_text(wanted)
     return python
 
 
 def compile_pins():
-    for source in sorted(PINS.glob("*.in")):
-        options = ["--universal", "--python-version=3.11", "--no-header", "--no-annotate"]
-        uv("pip", "compile", *options, "--output-file", source.with_suffix(".txt"), source)
+    for name in HOMES:
+        options = ["--universal", f"--python-version={VERSIONS.get(name, '3.11')}", "--no-header", "--no-annotate"]
+        uv("pip", "compile", *options, "--output-file", PINS / f"{name}.txt", PINS / f"{name}.in")
+
+
+def _python_for(name):
+    from .interpreters import python_of
+
+    return python_of(VERSIONS[name]) if name in VERSIONS else sys._base_executable
 
 
 def uv(*arguments):

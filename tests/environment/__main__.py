@@ -1,4 +1,4 @@
-"""python -m tests.environment dev | lab | pins | system"""
+"""python -m tests.environment pins | system | ENVIRONMENT ..."""
 
 import sys
 
@@ -12,7 +12,9 @@ try:
     elif sys.argv[1] == "system":
         system.require(*system.ALL)
         system.require_libvirt_python()
+        system.host_python()
     else:
-        ensure(sys.argv[1])
+        for name in sys.argv[1:]:
+            ensure(name)
 except SetupError as error:
     sys.exit(str(error))

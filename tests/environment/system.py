@@ -47,14 +47,20 @@ def require(*packages):
         run(*(["sudo"] if os.geteuid() else []), "sh", "-c", _INSTALL, "sh", *missing)
 
 
-def require_libvirt_python():
+def require_libvirt_python(environment="dev"):
     """It has no wheel, and its build needs system packages. So it is not among the pins, which need no root."""
-    python = ensure("dev")
+    python = ensure(environment)
     with locked("libvirt-python"):
-        if not any(HOMES["dev"].glob("lib/*/site-packages/libvirt.py")):
+        if not any(HOMES[environment].glob("lib/*/site-packages/libvirt.py")):
             require(*LIBVIRT_BINDING)
-            print(f"Building {LIBVIRT_PYTHON} into .venv", flush=True)
+            print(f"Building {LIBVIRT_PYTHON} into {HOMES[environment].name}", flush=True)
             uv("pip", "install", "--python", python, "--compile-bytecode", LIBVIRT_PYTHON)
+    return python
+
+
+def host_python():
+    """The oldest Python that a managed host may have, with the libraries that the host modules need."""
+    return str(require_libvirt_python("host"))
 
 
 def _is_installed(package):

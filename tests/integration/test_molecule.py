@@ -1,5 +1,6 @@
 """Each role's molecule scenario, on the lab."""
 
+from tests.environment import system
 from tests.support.devices import LAB_ADDRESSES
 from tests.support.jobs import run_job
 from tests.support.molecule import molecule
@@ -24,7 +25,8 @@ def test_one_time_use(lab, nova, compute1, tmp_path):
         compute1.content(address).write_text("the first tenant's data")
     nova.delete_servers()
     assert "No valid host" in nova.boot("too-early", flavor)["fault"]["message"]
-    molecule("one_time_use", lab, tmp_path / "molecule", SIMULATED_INVENTORY=str(compute1.inventory()))
+    inventory = compute1.inventory(python=system.host_python())
+    molecule("one_time_use", lab, tmp_path / "molecule", SIMULATED_INVENTORY=str(inventory))
     assert sorted(compute1.erasures()) == LAB_ADDRESSES
     assert nova.boot("second", flavor)["status"] == "ACTIVE"
     assert {device["state"] for device in run_job("one_time_devices_info")["devices"]} == {"in_use"}

@@ -2,9 +2,10 @@
 
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
+
+from tests.environment import system
 
 from . import plugin
 from .compute_host import SECRET, Vm, until
@@ -77,14 +78,14 @@ def changed(result):
 
 
 class Reconciler:
-    """The packed program that the role ships."""
+    """The packed program that the role ships, on the oldest supported Python."""
 
     def __init__(self, host, command=None):
         self._log = host.folder / "reconciler.log"
         if command is None:
             program = host.folder / "reconciler"
             program.write_bytes(plugin("plugin_utils._program").build("metadata-reconciler"))
-            command = [sys.executable, "-I", program, "--state-dir", host.state_dir]
+            command = [system.host_python(), "-I", program, "--state-dir", host.state_dir]
         with open(self._log, "a") as log:
             self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 

@@ -115,12 +115,12 @@ class SimulatedHost:
         places = {"host": self.name, "root": str(self.root), "records_dir": str(self.records)}
         return {"profiles": self.profiles(), "erase": True, **places, **more}
 
-    def inventory(self, *others, **variables):
+    def inventory(self, *others, python=sys.executable, **variables):
         """A file with this host, and any others, in the group compute."""
 
         def settings(host):
             given = {f"one_time_use_{name}": value for name, value in host.options(become=False, **variables).items()}
-            return {"ansible_connection": "local", "ansible_python_interpreter": sys.executable, **given}
+            return {"ansible_connection": "local", "ansible_python_interpreter": python, **given}
 
         path = self.root / "inventory.json"
         path.write_text(json.dumps({"compute": {"hosts": {one.name: settings(one) for one in (self, *others)}}}))

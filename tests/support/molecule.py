@@ -1,8 +1,8 @@
-"""Run a role's molecule scenario."""
+"""Run a role's molecule scenario. Those of host roles run their modules on HOST_PYTHON, the oldest supported one."""
 
 import subprocess
 
-from tests.environment import ROOT
+from tests.environment import ROOT, system
 
 from .playbooks import BIN, environment
 
@@ -11,6 +11,6 @@ def molecule(scenario, lab, scratch, **more):
     variables = environment(lab, MOLECULE_GLOB="tests/molecule/*/molecule.yml", MOLECULE_EPHEMERAL_DIRECTORY=scratch)
     del variables["ANSIBLE_CONFIG"]
     command = [BIN / "molecule", "test", "--scenario-name", scenario]
-    variables |= more
+    variables |= {"HOST_PYTHON": system.host_python(), **more}
     done = subprocess.run(command, cwd=ROOT, env=variables, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

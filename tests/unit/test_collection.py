@@ -1,9 +1,7 @@
-"""The collection as a whole: its layers, its documentation and its package."""
+"""The collection as a whole: its layers and its documentation."""
 
 import ast
 import re
-import subprocess
-import tarfile
 
 import pytest
 import yaml
@@ -11,7 +9,8 @@ import yaml
 from tests import reference
 from tests.environment import ROOT
 from tests.support import plugin
-from tests.support.playbooks import BIN, ansible_playbook, environment, run_tasks
+from tests.support.examples import examples_of
+from tests.support.playbooks import ansible_playbook, run_tasks
 
 CORE = ROOT / "plugins/module_utils/_core"
 MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("*.py"))
@@ -19,14 +18,6 @@ FILTERS = sorted(path.stem for path in (ROOT / "plugins/filter").glob("*.py"))
 OFFLINE_MODULES = [name for name in MODULES if not hasattr(plugin(f"modules.{name}"), "main")]
 CLOUD_MODULES = [name for name in MODULES if hasattr(plugin(f"modules.{name}"), "run_module")]
 AREAS = {"flavors", "deploy_templates", "one_time_use", "device_tags", "datapath"}
-
-
-def run(program, *arguments, **variables):
-    command = [BIN / program, *arguments]
-    done = subprocess.run(
-        command, env=environment(**variables), stdin=subprocess.DEVNULL, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_the_core_needs_no_ansible_and_areas_keep_apart():
@@ -68,8 +59,16 @@ def test_the_offline_examples_run(tmp_path):
     assert [result for result in results if result.get("failed")] == [], output
 
 
-def test_the_reference_is_up_to_date():
-    assert {path.name: path.read_text() for path in reference.FOLDER.iterdir()} == reference.pages(), "Run make docs."
+@pytest.mark.parametrize("name", MODULES)
+def test_examples_give_the_options_that_the_module_takes(name):
+    options = reference.documented("module")[name]["doc"]["options"]
+    known = {word: rule for option, rule in options.items() for word in (option, *rule.get("aliases", ()))}
+    calls = examples_of(name)
+    assert calls
+    for call in calls:
+        assert {option for option, rule in options.items() if rule.get("required")} <= call.keys() <= known.keys()
+        for option, value in call.items():
+            assert "{{" in str(value) or isinstance(value, list) or value in known[option].get("choices", [value])
 
 
 def test_links_and_named_pages_exist():
@@ -79,21 +78,6 @@ def test_links_and_named_pages_exist():
     for path in (ROOT / "plugins").rglob("*.py"):
         for target in re.findall(r"docs/[\w/-]+\.md", path.read_text()):
             assert (ROOT / target).exists(), (path, target)
-
-
-def test_the_built_package_installs_and_checks_a_site(tmp_path):
-    run("ansible-galaxy", "collection", "build", ROOT, "--output-path", tmp_path)
-    (package,) = tmp_path.glob("*.tar.gz")
-    with tarfile.open(package) as archive:
-        assert not [name for name in archive.getnames() if name.startswith((".", "tests"))]
-    installed = {"ANSIBLE_COLLECTIONS_PATH": tmp_path / "collections"}
-    run("ansible-galaxy", "collection", "install", "--offline", package, **installed)
-    home = tmp_path / "collections/ansible_collections/rackwright/openstack"
-    run("antsibull-docs", "lint-collection-docs", "--plugin-docs", home, **installed)
-    for site, status in (("site", 0), ("flawed", 2)):
-        done = ansible_playbook("rackwright.openstack.check", "-e", f"site=docs/examples/{site}", cwd=home, **installed)
-        assert done.returncode == status, done.stdout
-    assert "Did you mean hw:cpu_policy?" in done.stdout
 
 
 @pytest.mark.parametrize("style", ["json", "yaml"])

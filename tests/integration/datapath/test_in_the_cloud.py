@@ -5,12 +5,11 @@ import json
 import re
 import shlex
 import socket
-import sys
 import threading
 
 import pytest
 
-from tests.environment import run
+from tests.environment import run, system
 from tests.support.compute_host import ComputeHost, Vm, until
 from tests.support.datapath import OURS, Reconciler, fingerprint
 from tests.support.molecule import molecule
@@ -67,7 +66,11 @@ def test_a_guest_gets_its_meta_data_from_nova(host, lab, project, tmp_path):
         "become": "false",
         "start": "false",
     }
-    local = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable, "followed_port": port["id"]}
+    local = {
+        "ansible_connection": "local",
+        "ansible_python_interpreter": system.host_python(),
+        "followed_port": port["id"],
+    }
     variables = local | {f"metadata_datapath_{name}": value for name, value in settings.items()}
     inventory = tmp_path / "inventory.json"
     inventory.write_text(json.dumps({"compute": {"hosts": {"sealed": variables}}}))

@@ -3,7 +3,7 @@
   hosts: localhost
   gather_facts: false
   vars:
-    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_python_interpreter: "{{ lookup('env', 'HOST_PYTHON', default=undef()) }}"
     folder: "{{ lookup('env', 'HYPERVISOR_FOLDER', default=undef()) }}"
   roles:
     - role: rackwright.openstack.device_tags

@@ -2,7 +2,7 @@
 - name: Converge a made-up guest, with answers as a survey gives them
   ansible.builtin.import_playbook: rackwright.openstack.guest_roles
   vars:
-    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_python_interpreter: "{{ lookup('env', 'HOST_PYTHON', default=undef()) }}"
     guest_device_roles_group: localhost
     guest_device_roles_root: "{{ lookup('env', 'GUEST_ROOT', default=undef()) }}"
     guest_device_roles_sources: "{{ guest_device_roles_root }}/meta_data.json"

@@ -3,7 +3,7 @@
   hosts: localhost
   gather_facts: false
   vars:
-    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_python_interpreter: "{{ lookup('env', 'HOST_PYTHON', default=undef()) }}"
     root: "{{ lookup('env', 'GUEST_ROOT', default=undef()) }}"
   tasks:
     - name: Ask for the facts

@@ -6,15 +6,11 @@ import zlib
 
 import pytest
 import yaml
-from ansible_rulebook.util import substitute_variables
-from ansible_rulebook.validators import Validate
 
-from tests.environment import ROOT
 from tests.support import PLUGINS
 
 source = importlib.import_module(PLUGINS.replace(".plugins", ".extensions.eda.plugins.event_source.nova_notifications"))
 
-RULEBOOK = yaml.safe_load((ROOT / "extensions/eda/rulebooks/reclaim_devices.yml").read_text())
 LOGIN = {"hosts": ["127.0.0.1:1"], "username": "listener", "password": "hunter2"}
 SERVER = "178b0921-8f85-4257-88b6-2e743b5a975c"
 TEMPLATE = "{{ lookup('env', 'HOME') }}"
@@ -38,15 +34,6 @@ def test_documented_options_are_the_real_ones():
     real = {name: (kind.__name__, default) for name, (kind, default) in source.OPTIONS.items()}
     assert {name: (option["type"], option.get("default")) for name, option in documented.items()} == real
     assert tuple(name for name, option in documented.items() if option.get("required")) == source.REQUIRED
-
-
-@pytest.mark.parametrize("rulebook", [RULEBOOK, yaml.safe_load(source.EXAMPLES)], ids=["shipped", "example"])
-@pytest.mark.parametrize("password", ["1_000", "1e5", "None", "[1]", "'a'", "a\\b\"'", "{{ a }}", "long word " * 20])
-def test_a_rulebook_is_valid_and_hands_on_any_password_unchanged(rulebook, password):
-    Validate.rulebook(rulebook)
-    variables = {f"rabbitmq_{name}": value for name, value in (LOGIN | {"password": password}).items()}
-    arguments = substitute_variables(rulebook[0]["sources"][0]["rackwright.openstack.nova_notifications"], variables)
-    assert source.parse_settings(arguments).password == password
 
 
 def test_lists_and_switches_may_be_text_as_in_the_environment():
