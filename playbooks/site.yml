@@ -39,7 +39,7 @@
   tasks:
     - name: Take the host's settings from the site
       ansible.builtin.import_tasks: tasks/site_variables.yml
-      vars: {site_file: one_time_use}
+      vars: {site_file: one_time_use, site_as_a_whole: true}
 
     - name: Take the cloud that the other playbooks take
       ansible.builtin.set_fact:
@@ -61,7 +61,7 @@
   tasks:
     - name: Take the host's settings from the site
       ansible.builtin.import_tasks: tasks/site_variables.yml
-      vars: {site_file: metadata_datapath}
+      vars: {site_file: metadata_datapath, site_as_a_whole: true}
 
     - name: Take the cloud that the other playbooks take
       ansible.builtin.set_fact:
@@ -82,7 +82,7 @@
   tasks:
     - name: Take the host's settings from the site
       ansible.builtin.import_tasks: tasks/site_variables.yml
-      vars: {site_file: domain_device_tags}
+      vars: {site_file: domain_device_tags, site_as_a_whole: true}
 
     - name: Run the role
       ansible.builtin.include_role:

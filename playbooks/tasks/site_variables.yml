@@ -1,11 +1,12 @@
 ---
 # Sets a role's variables from the file site_file, and registers them in site_host. Needs vars/site.yml.
+# Without site_as_a_whole only that file counts, so that a mistake in a flavor does not stop the guarding of devices.
 - name: Check the site, if --limit or a job slice has left out localhost  # noqa: run-once[task]
   rackwright.openstack.site_check:
   module_defaults:
     rackwright.openstack.site_check: "{{ site_check_options }}"
   run_once: true
-  when: hostvars.localhost.checked_site is not defined
+  when: site_as_a_whole | default(false) and hostvars.localhost.checked_site is not defined
 
 - name: Read the host's settings from the site
   rackwright.openstack.site_variables:

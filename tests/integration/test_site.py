@@ -1,10 +1,12 @@
 """The playbooks that take a whole site."""
 
+import codecs
 import itertools
 import json
 import shutil
-import subprocess
 import sys
+
+from ansible.parsing.vault import VaultLib, VaultSecret
 
 from tests.environment import ROOT
 from tests.support import domain_xml
@@ -15,7 +17,7 @@ from tests.support.libvirtd import Libvirtd
 from tests.support.metadata import MetadataServer
 from tests.support.oracle import ask
 from tests.support.pci_host import device
-from tests.support.playbooks import BIN, ansible_playbook, environment
+from tests.support.playbooks import ansible_playbook
 from tests.support.sites import site_findings, write_site
 
 LOGIN = ("-e", "baremetal_cloud=lab-system")
@@ -46,7 +48,8 @@ def test_the_example_site_is_predicted_applied_and_planned_and_then_rests(lab, i
 
 
 def test_an_error_in_the_flavors_stops_the_templates_and_the_hosts(lab, ironic, tmp_path):
-    folder = write_site(tmp_path / "site", {"one_time_use.yml": "hold: [a]"})
+    folder = write_site(tmp_path / "site", {"one_time_use.yml": "hold: [a]", "server_devices.yml": "[]"})
+    encrypt(tmp_path, folder / "server_devices.yml")
     shutil.copy(ROOT / "docs/examples/site/deploy_templates.yml", folder)
     shutil.copy(ROOT / "docs/examples/flawed/flavors.yml", folder)
     hosts = inventory(tmp_path, compute={"c1": {"one_time_use_root": str(tmp_path), "one_time_use_become": False}})
@@ -54,12 +57,13 @@ def test_an_error_in_the_flavors_stops_the_templates_and_the_hosts(lab, ironic, 
         with Requests(lab) as requests:
             output = site(lab, folder, *LOGIN, *hosts, *limit)
         assert ("failed=1" in output, "flavors.yml:9" in output, "Read the host's" in output) == (True, True, False)
-        assert requests.writes == []
+        assert (requests.writes, "it is encrypted" in output) == ([], True)
 
 
 def test_an_extra_variable_cannot_lift_a_hold_of_the_site(tmp_path):
     folder = write_site(tmp_path / "site", {"one_time_use.yml": "hold: [a]"})
-    output = site(None, folder, *inventory(tmp_path, compute={"c1": {}}), "-e", "one_time_use_hold=")
+    vault = encrypt(tmp_path, folder / "one_time_use.yml")
+    output = site(None, folder, *vault, *inventory(tmp_path, compute={"c1": {}}), "-e", "one_time_use_hold=")
     assert ("one_time_use_hold is given both" in output, "Run the role" in output) == (True, False), output
 
 
@@ -113,11 +117,12 @@ def test_hosts_and_servers_get_their_files_as_text_and_no_secret_shows(lab, proj
 
 
 def encrypt(folder, *paths):
+    """As an editor on Windows saves it again. Gives the flags that open it."""
     (folder / "password").write_text("open sesame")
-    flags = ("--vault-password-file", folder / "password")
-    command = [BIN / "ansible-vault", "encrypt", *flags, *paths]
-    subprocess.run(command, env=environment(), stdin=subprocess.DEVNULL, capture_output=True, check=True)
-    return flags
+    for path in paths:
+        envelope = VaultLib().encrypt(path.read_bytes(), VaultSecret(b"open sesame"))
+        path.write_bytes(codecs.BOM_UTF8 + envelope.replace(b"\n", b"\r\n"))
+    return "--vault-password-file", folder / "password"
 
 
 def test_an_alias_is_judged_as_nova_judges_it(tmp_path):

@@ -92,6 +92,17 @@ def test_a_flavor_against_aliases_and_device_specs(site, settings, expected):
     assert verdicts(site_findings(site, files)) == expected
 
 
+def test_an_alias_of_ids_misses_a_class_only_where_placement_is_surely_used(site):
+    def found(spec):
+        devices = {"aliases": [{"name": "a", "vendor_id": "144d", "product_id": "a80a"}], "profiles": [PROFILE]}
+        return site_findings(
+            site, {"flavors.yml": asking_for("a"), "one_time_use.yml": devices | {"device_spec": spec}}
+        )
+
+    assert verdicts(found(NVME)) == [("error", "unmatched-alias", None)]
+    assert found(NVME | {"one_time_use": False}) == []
+
+
 def test_a_flavor_that_claims_the_class_of_a_device_without_an_alias(site):
     devices = {"device_spec": [NVME], "profiles": [PROFILE]}
     found = site_findings(site, {"flavors.yml": flavor(base={"resources:CUSTOM_NVME": 1}), "one_time_use.yml": devices})

@@ -84,6 +84,12 @@ def test_a_file_that_cannot_be_read_is_one_finding_and_the_others_are_checked(si
     assert spots(found) == [("unreadable-file", name, line), ("invalid-field", "flavors.yml", 1)]
 
 
+def test_the_total_of_a_spreadsheet_does_not_become_a_flavor(site):
+    found = site_findings(site, {"flavors.csv": "Name,RAM\na,1\nb,2\nTotal,3\n"})
+    assert spots(found) == [("unreadable-file", "flavors.csv", 4)]
+    assert site_findings(site, {"flavors.csv": "Name,RAM\ntotal,3\na,1\n"}) == []
+
+
 def test_a_pipe_a_dead_link_and_a_missing_file_of_steps_are_findings(site):
     os.mkfifo(site / "flavors.yml")
     (site / "node_traits.yml").symlink_to("gone")

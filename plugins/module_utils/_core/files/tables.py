@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -13,11 +14,16 @@ from .limits import MAX_VALUES, mapping_of, too_many
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
 def read_csv(source: str, text: str) -> list[dict[str, Any]]:
     """One mapping a row. An empty cell states nothing."""
-    return [entry for _, entry in numbered_rows(source, text)]
+    rows = list(numbered_rows(source, text))
+    for line, last in rows[1:][-1:]:
+        if any(column.lower() == "name" and _TOTAL.fullmatch(cell) for column, cell in last.items()):
+            raise InputError(f"{source}, line {line}: the last row seems to be a total. Remove it, or else move it up.")
+    return [entry for _, entry in rows]
 
 
 def numbered_rows(source: str, text: str) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -43,7 +43,7 @@ class Alias(NamedTuple):
         selection = entry.selection or EVERYTHING
         if not selection.overlaps(self.devices):
             return ""
-        if in_placement or self.resource_class:
+        if in_placement:
             wanted = self.resource_class or class_of_ids(self.devices)
             if not may_have_class(entry, wanted):
                 has = entry.class_of(selection) or "of its IDs"
@@ -122,8 +122,9 @@ class Offer:
     def __init__(self, aliases: Sequence[Alias] | None, entries: Sequence[Entry] | None) -> None:
         self._aliases = aliases
         self._entries = entries
-        # One-time-use needs it, and so does an alias with a class. Otherwise the site does not tell.
-        self.in_placement = any(one.burns for one in entries or ()) or any(one.resource_class for one in aliases or ())
+        # One-time-use needs it, and so does an alias without both IDs. Otherwise the site does not tell.
+        by_class = any(one.is_sound and not all(map(one.devices.only, IDS)) for one in aliases or ())
+        self.in_placement = by_class or any(one.burns for one in entries or ())
         self._classes = {entry.class_of(entry.selection or EVERYTHING) for entry in entries or () if entry.is_reported}
         self._verdicts: dict[str, Finding | None] = {}
 

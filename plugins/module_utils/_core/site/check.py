@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from ..codes import Code
@@ -61,11 +62,7 @@ class _Check:
         offer = self._host_file(ONE_TIME_USE, devices.SHAPE, devices.check_devices) or Offer(None, None)
         self._host_file(DATAPATH, datapath.shape, datapath.check)
         self._host_file(DOMAINS, tags.SHAPE, tags.check_domains)
-        self._read(
-            SERVERS,
-            lambda path: self._add(SERVERS, *tags.check_servers(self._shelf.roots(path), flavors.flavors)),
-            None,
-        )
+        self._read(SERVERS, partial(self._servers, flavors), None)
 
         broken = {finding.subject for finding in errors_in(templates.findings)}
         bare_metal = BareMetal(templates.templates, broken, assignments, self._site_steps)
@@ -105,7 +102,7 @@ class _Check:
         return catalog
 
     def _templates(self, path: str) -> template_catalog.Catalog:
-        """Its findings are all that the templates have."""
+        """With the findings of the checks too, not only those of the parser."""
         main = self._shelf.read(path)
         step_files = list(map(self._shelf.read, template_catalog.step_files_named(read_documents(*main))))
         files = {"src": [main], "steps_src": step_files}
@@ -118,10 +115,12 @@ class _Check:
         roots = self._shelf.roots(path)
         assignments, findings = parse_assignments(Document(root.source, root.data) for root in roots)
         entries = [entry for root in roots for entry in unwrapped(root, "assignments", "nodetraits").entries()]
-        self._add(
-            NODE_TRAITS, findings, [*(entry.named(one.place) for entry, one in zip(entries, assignments)), *roots]
-        )
+        origins = [entry.named(assignment.place) for entry, assignment in zip(entries, assignments)]
+        self._add(NODE_TRAITS, findings, [*origins, *roots])
         return [] if errors_in(findings) else assignments
+
+    def _servers(self, flavors: flavor_catalog.Catalog, path: str) -> None:
+        self._add(SERVERS, *tags.check_servers(self._shelf.roots(path), flavors.flavors))
 
     def _host_file(self, kind: str, shape: Shape, check: Callable[[HostFile], Result]) -> Result | None:
         def read(path: str) -> Result | None:

@@ -81,6 +81,8 @@ class HostFile:
             self.refuse(self.common, "hosts", text)
             return
         for selector, body in hosts.data.items():
+            if selector.startswith("."):
+                continue
             if isinstance(body, dict):
                 yield self._section(selector, hosts.below(selector).named(f"{hosts.source}, {selector}"))
             else:
