@@ -66,6 +66,7 @@ def test_a_serial_is_found_whole_or_cut(tree, name, shown, kind, serial, bus):
             "no serial",
         ),
         ([("vdb", CUT), ("vdc", CUT)], [tagged_disk(SERIAL, "logs")], "vdb, vdc all show"),
+        ([("vdb", CUT), ("sda", SERIAL, "scsi")], [tagged_disk(SERIAL, "logs")], "sda, vdb all show"),
         ([("vdb", CUT)], [tagged_disk(SERIAL, "logs"), tagged_disk(TWIN)], "several serials"),
         ([("vdb", CUT)], [tagged_disk(CUT, "logs"), tagged_disk(TWIN)], "several serials"),
         ([("vdb", CUT)], [tagged_disk(SERIAL, "logs"), tagged_disk(SERIAL, "db")], "several disks the serial"),
@@ -105,18 +106,22 @@ def test_two_views_of_one_disk_and_one_tag_on_both_types_are_fine(tree):
     assert (list(facts["disks"]), list(facts["nics"]), facts["unresolved"]) == (["db"], ["db"], [])
 
 
-def test_a_frozen_document_cannot_tell_which_twin_stayed(tree):
-    tree.publish(tagged_disk(SERIAL, "db"))
+@pytest.mark.parametrize(
+    ("serial", "twin", "other"),
+    [(SERIAL, ("vdc", CUT), TWIN), (SERIAL, ("sda", SERIAL, "scsi"), SERIAL), ("data", ("vdc", "data"), "data")],
+)
+def test_a_frozen_document_cannot_tell_which_twin_stayed(tree, serial, twin, other):
+    tree.publish(tagged_disk(serial, "db"))
     entry = tree.root / "sys/firmware/qemu_fw_cfg/by_name" / core("device_tags.tags").FW_CFG_NAME
     entry.mkdir(parents=True)
     (entry / "raw").write_bytes(tree.source.read_bytes())
-    tree.disk("vdb", CUT)
-    tree.disk("vdc", CUT)
+    tree.disk("vdb", serial[:20])
+    tree.disk(*twin)
     tree.run(sources=["fw_cfg"])
     tree.unplug("vdb")
     for _ in range(2):
         assert "disks have changed" in reasons(tree.run(sources=["fw_cfg"])["ansible_facts"]["device_roles"])["db"]
-    assert found(tree.roles(tagged_disk(TWIN, "logs"))) == {"logs": "vdc"}
+    assert found(tree.roles(tagged_disk(other, "logs"))) == {"logs": twin[0]}
 
 
 def test_only_hardware_counts_as_a_nic_and_by_its_own_address(tree):

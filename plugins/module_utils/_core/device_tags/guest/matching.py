@@ -90,7 +90,7 @@ def match(
     for serial, views in by_serial.items():
         own = _tags(views, repeated[DISK])
         reason = _doubt_about_disk(views, found[serial], claims, doubted)
-        roles.shared |= {one.sighting.serial for one in found[serial][1:] if one.disk}
+        roles.shared |= {one.sighting.serial for one in found[serial] if one.disk and len(found[serial]) > 1}
         if reason:
             roles.give_up(DISK, own, reason)
         elif own:
@@ -119,12 +119,14 @@ def _showing(views: Sequence[Device], candidates: Sequence[_Candidate]) -> list[
     serial = views[0].serial or ""
     whole = [one for one in candidates if _is_whole(serial, one.sighting)]
     forms = {_folded(serial[:length]) for length in (*_CUTS, None)} - {""}
-    return whole or [
+    on_its_bus = [
         one
         for one in candidates
         if _folded(one.sighting.serial) in forms
         and any(view.bus not in _KINDS or one.sighting.kind in _KINDS[view.bus] for view in views)
     ]
+    # A whole serial beats a cut one, but not from a bus that the document does not name.
+    return whole if any(one in on_its_bus for one in whole) else whole + on_its_bus
 
 
 def _is_whole(serial: str, sighting: Sighting) -> bool:
@@ -157,9 +159,9 @@ def _doubt_about_disk(
         return f"several serials of the document show as {shown(sighting.serial)} in the guest. {advice}"
     if not _fits_a_rule(sighting):
         return f"a udev rule cannot match {shown(sighting.serial)}. Give the disk a serial of letters and digits"
-    if disk and sighting.serial in doubted and not _is_whole(serial, sighting):
+    if disk and sighting.serial in doubted:
         return (
-            f"disks have changed since the document was made, and {disk.name} shows only the start of a serial. "
+            f"disks have changed since the document was made, and {disk.name} may be another that looks the same. "
             "Read the document from the metadata service or a file"
         )
     return None
