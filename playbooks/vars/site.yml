@@ -12,14 +12,16 @@ site_patterns:
   metadata_datapath: "{{ metadata_datapath_group | default(site_compute, true) }}"
   domain_device_tags: "{{ device_tags_group | default('hypervisors' if 'hypervisors' in groups else '!all', true) }}"
 
-site_check_options:
+# Before ansible-core 2.19, a template cannot give null.
+site_check_options: >-
+  {{ site_check_basics | combine({'image_properties': flavors_image_properties} if flavors_image_properties | default('') else {}) }}
+site_check_basics:
   path: "{{ site_folder }}"
   validation: "{{ 'strict' if flavors_validation | default('') in ['', none] else flavors_validation }}"
   allow: "{{ flavors_allow | default([], true) }}"
   profiles: "{{ flavors_profiles | default({}, true) }}"
   definitions: "{{ flavors_definitions | default([], true) }}"
   definitions_src: "{{ flavors_definitions_src | default([], true) }}"
-  image_properties: "{{ flavors_image_properties | default(none, true) }}"
   site_steps: "{{ deploy_templates_site_steps | default([], true) }}"
   ignore: "{{ site_ignore | default([], true) }}"
   ignore_in:

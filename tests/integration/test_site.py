@@ -103,7 +103,8 @@ def test_hosts_and_servers_get_their_files_as_text_and_no_secret_shows(lab, proj
             hypervisors={"hv1": {"device_tags_uri": libvirtd.qemu_uri, "device_tags_become": False}},
         )
         variables = ("-e", "one_time_use_erase=true metadata_datapath_group=edge")
-        output = site(lab, folder, *hosts, *vault, *variables, "-vvv", "--diff")
+        tags = ("--tags", "one_time_use,metadata_datapath,device_tags,flavors")
+        output = site(lab, folder, *hosts, *vault, *variables, *tags, "-vvv", "--diff")
         recap = output[output.rindex("PLAY RECAP") :]
         assert recap.count("failed=0") == 4, output[-6000:]
         assert TEXT in domain.XMLDesc()

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import copy
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..codes import Code
 from ..errors import InputError
 from ..fields import Fields, Vocabulary, duplicates_in
 from ..files.documents import Document
+from ..files.lines import Step
 from ..findings import Finding
 from ..places import Layout, Origin, roots_of
 from ..values import as_boolean, as_text, shown
@@ -29,46 +31,54 @@ class Catalog:
     flavors: list[Flavor]
     findings: list[Finding]
     passed_over: frozenset[str]  # what may be names of flavors, in parts that were not read
-    origins: list[Origin]
+    outer_origins: Sequence[Origin] = ()  # those of documents and profiles
+    spots: Sequence[tuple[str, Origin, Step | None]] = ()  # each entry's subject, its section, and its place in that
+
+    @cached_property
+    def origins(self) -> list[Origin]:
+        """Made only when a finding needs them: a catalog can be long."""
+        entries = ((name, section if step is None else section.below(step)) for name, section, step in self.spots)
+        return [*self.outer_origins, *(entry.named(name, _LAYOUT) for name, entry in entries)]
 
 
 def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | None = None) -> Catalog:
     findings: list[Finding] = []
-    entries: list[tuple[str, Origin, Any]] = []
+    entries: list[tuple[str, Origin, Step | None, Any]] = []
     unread: list[Any] = []
     origins = list(roots_of(documents))
     profile_sections = [Origin("profiles", "profiles", (), profiles)] if profiles else []
     for root in origins:
-        found: list[tuple[Origin, Any]] = []
+        found: list[tuple[Origin, Step | None, Any]] = []
         for section, content in _sections(root, findings):
             if section == "profiles":
                 profile_sections.append(content)
             elif section is None:
                 unread.append({content.path[-1]: content.data})
             else:
-                found += _entries(content, findings)
-        entries += [(f"{root.source}, entry {number}", *pair) for number, pair in enumerate(found, 1)]
+                found += [(content, step, entry) for step, entry in _entries(content.source, content.data, findings)]
+        entries += [(f"{root.source}, entry {number}", *one) for number, one in enumerate(found, 1)]
 
     known_profiles = _profiles(profile_sections, findings)
     origins += [one.below(name).named(f"profile {name}") for one in profile_sections for name in one.data]
-    flavors = []
-    for place, origin, entry in entries:
+    flavors, spots = [], []
+    for place, holder, step, entry in entries:
         if isinstance(entry, dict):
             flavor, problems = parse_flavor(entry, place, known_profiles)
             flavors.append(flavor)
-            origins.append(origin.named(flavor.name, _LAYOUT))
+            spots.append((flavor.name, holder, step))
             findings += [problem.about(flavor.name) for problem in problems]
             unread += [{one.key: entry[one.key]} for one in problems if one.code in _UNREAD]
         else:
             text = f"the entry is {shown(entry)}. Give a mapping with name, vcpus, ram and disk."
             findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
-            origins.append(origin.named(place))
-    return Catalog(flavors, [*findings, *_clashes(flavors)], frozenset(_names_in(unread)), origins)
+            spots.append((place, holder, step))
+    return Catalog(flavors, [*findings, *_clashes(flavors)], frozenset(_names_in(unread)), origins, spots)
 
 
 def _profiles_of(flavor: Origin) -> list[str]:
     """The one whose specs win comes first."""
-    return [f"profile {name}" for name in reversed(Fields(flavor.data, FLAVOR_FIELDS).names("profiles") or ())]
+    fields = Fields(flavor.data if isinstance(flavor.data, dict) else {}, FLAVOR_FIELDS)
+    return [f"profile {name}" for name in reversed(fields.names("profiles") or ())]
 
 
 _LAYOUT = Layout(FLAVOR_FIELDS, lenders=_profiles_of)
@@ -136,16 +146,17 @@ def _fill_in_defaults(content: Any, reference: Any) -> None:
             )
 
 
-def _entries(section: Origin, findings: list[Finding]) -> list[tuple[Origin, Any]]:
-    source, content = section.source, section.data
-    if isinstance(content, list) or _is_one_flavor(content):
-        return [(origin, origin.data) for origin in section.entries()]
+def _entries(source: str, content: Any, findings: list[Finding]) -> Iterable[tuple[Step | None, Any]]:
+    if isinstance(content, list):
+        return enumerate(content)
+    if _is_one_flavor(content):
+        return [(None, content)]
     if isinstance(content, str) and "datetime.date" in content:
         raise InputError(f"{source} holds an unquoted date, so Ansible turned all of it into text. Quote the date.")
     if not isinstance(content, dict):
         raise InputError(f"{source} is text, not a catalog. Give a list of flavors, or a mapping of them by name.")
     findings += [finding.about(finding.key or source) for finding in duplicates_in(content)]
-    return [(section.below(name), _named(name, body)) for name, body in content.items() if not name.startswith(".")]
+    return [(name, _named(name, body)) for name, body in content.items() if not name.startswith(".")]
 
 
 def _named(name: str, body: Any) -> Any:

@@ -36,7 +36,7 @@ def findings_of(options: Options, files: Files) -> tuple[Catalog, list[Finding]]
     checker, ignored = checker_of(options, files), codes_named(options["ignore"])
     catalog = catalog_of(options, files)
     findings = silence([*catalog.findings, *checker.check_all(catalog.flavors)], ignored)
-    return catalog, located(findings, catalog.origins, files.get("src", ()))
+    return catalog, located(findings, catalog.origins, files.get("src", ())) if findings else []
 
 
 def check_flavors(options: Options, files: Files) -> dict[str, Any]:

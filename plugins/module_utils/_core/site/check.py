@@ -56,7 +56,7 @@ class _Check:
         self._findings: list[Finding] = []
 
     def run(self, datapath: DatapathFile) -> tuple[list[dict[str, Any]], list[Finding]]:
-        flavors = self._read(FLAVORS, self._flavors, flavor_catalog.Catalog([], [], frozenset(), []))
+        flavors = self._read(FLAVORS, self._flavors, flavor_catalog.Catalog([], [], frozenset()))
         templates = self._read(TEMPLATES, self._templates, template_catalog.Catalog([], [], []))
         assignments: list[Assignment] = self._read(NODE_TRAITS, self._assignments, [])
         offer = self._host_file(ONE_TIME_USE, devices.SHAPE, devices.check_devices) or Offer(None, None)
