@@ -7,7 +7,7 @@
     - name: Take the cloud that the other playbooks take
       ansible.builtin.set_fact:
         one_time_use_cloud: "{{ cloud }}"
-      when: cloud | default('') | length > 0
+      when: cloud | default('', true) | length > 0
 
     - name: Run the role
       ansible.builtin.import_role:

@@ -1,6 +1,7 @@
 ---
 - name: Name the disks and NICs of guests by their role tags
-  hosts: "{{ guest_device_roles_group | default('guests') }}"
+  hosts: "{{ guest_device_roles_group | default('guests', true) }}"
+  serial: "{{ batch_size | default('100%', true) }}"
   gather_facts: false
   tasks:
     - name: Run the role

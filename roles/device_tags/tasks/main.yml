@@ -45,5 +45,6 @@
         _device_tags_all: "{{ [device_tags_result] + device_tags_written.results | default([]) }}"
         _device_tags_outcome:
           failed: "{{ _device_tags_all | select('failed') | list | length > 0 }}"
+          message: "{{ _device_tags_all | select('failed') | map(attribute='msg') | join(' ') }}"
           changes: "{{ _device_tags_all | map(attribute='changes', default=[]) | flatten }}"
           findings: "{{ _device_tags_all | map(attribute='findings', default=[]) | flatten }}"

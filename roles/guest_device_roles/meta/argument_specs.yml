@@ -5,6 +5,7 @@ argument_specs:
     description:
       - Runs M(rackwright.openstack.guest_device_roles), which sets the fact C(device_roles), and registers its result
         as C(guest_device_roles_result).
+      - It returns C(guest_device_roles_outcomes), by host, with C(set_stats).
     author: The rackwright.openstack developers
     options:
       guest_device_roles_state:

@@ -32,4 +32,5 @@
         _one_time_use_outcome:
           changed: "{{ one_time_use_config is changed }}"
           failed: "{{ one_time_use_config is failed }}"
+          message: "{{ one_time_use_config.msg | default('') }}"
           findings: "{{ one_time_use_config.findings | default([]) }}"

@@ -1,0 +1,134 @@
+---
+# An inventory's variables cannot choose the hosts of a play.
+rackwright_groups:
+  one_time_use_group: "{{ rackwright_compute_group }}"
+  metadata_datapath_group: "{{ rackwright_compute_group }}"
+  device_tags_group: "{{ rackwright_hypervisor_group }}"
+  guest_device_roles_group: "{{ rackwright_guest_group }}"
+rackwright_backups:
+  flavors_backup_dir: "{{ rackwright_volume }}/backups/flavors"
+  server_devices_backup_dir: "{{ rackwright_volume }}/backups/servers"
+
+rackwright_template: &template
+  organization: "{{ rackwright_organization }}"
+  project: "{{ rackwright_project }}"
+  inventory: "{{ rackwright_inventory }}"
+  execution_environment: "{{ rackwright_execution_environment }}"
+  job_type: run
+  job_slice_count: 1
+  survey_enabled: true
+  extra_vars: "{{ rackwright_groups | combine(rackwright_backups if rackwright_volume else {}) }}"
+
+# The others have a play on localhost, which a limit would skip and every slice would run.
+rackwright_host_template: &on_hosts
+  <<: *template
+  diff_mode: true
+  ask_job_type_on_launch: true
+  ask_limit_on_launch: true
+  ask_forks_on_launch: true
+  ask_job_slice_count_on_launch: true
+
+controller_templates:
+  - <<: *template
+    name: rackwright check
+    description: Check a site without a cloud
+    playbook: check.yml
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ ['site', 'report'] | map('extract', rackwright_questions) | list }}"
+
+  - <<: *template
+    name: rackwright site
+    description: Apply a site to the cloud
+    playbook: site.yml
+    credentials: >-
+      {{ [rackwright_host_credential, rackwright_openstack_credential, rackwright_ironic_credential,
+          rackwright_metadata_credential] | select | list }}
+    diff_mode: true
+    ask_job_type_on_launch: true
+    ask_tags_on_launch: true
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ rackwright_site_questions }}"
+
+  - <<: *template
+    name: rackwright audit
+    description: Report drift and findings, and change nothing
+    playbook: audit.yml
+    credentials: "{{ [rackwright_host_credential, rackwright_openstack_credential, rackwright_ironic_credential] | select | list }}"
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ ['site_to_compare', 'report'] | map('extract', rackwright_questions) | list }}"
+
+  - <<: *template
+    name: rackwright export
+    description: Write the cloud as a site
+    playbook: export.yml
+    credentials: "{{ [rackwright_openstack_credential, rackwright_ironic_credential] | select | list }}"
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ ['export_to', 'overwrite'] | map('extract', rackwright_questions) | list }}"
+
+  - <<: *template
+    name: rackwright deploy_plans
+    description: Show what each bare metal flavor will do to its nodes
+    playbook: deploy_plans.yml
+    credentials: "{{ [rackwright_openstack_credential, rackwright_ironic_credential] | select | list }}"
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ ['report'] | map('extract', rackwright_questions) | list }}"
+
+  - <<: *on_hosts
+    name: rackwright enable_devices
+    description: Write Nova's [pci] settings for one-time-use devices
+    playbook: enable_devices.yml
+    credentials: "{{ [rackwright_host_credential, rackwright_openstack_credential] | select | list }}"
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ ['batch_size', 'force_device_spec'] | map('extract', rackwright_questions) | list }}"
+
+  - <<: *on_hosts
+    name: rackwright reclaim_devices
+    description: Clean burned one-time-use devices, and release them
+    playbook: reclaim_devices.yml
+    credentials: "{{ [rackwright_host_credential, rackwright_openstack_credential] | select | list }}"
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ ['site_with_holds', 'batch_size', 'erase', 'adopt'] | map('extract', rackwright_questions) | list }}"
+
+  - <<: *on_hosts
+    name: rackwright tag_devices
+    description: Tag the devices of libvirt domains
+    playbook: tag_devices.yml
+    credentials: "{{ [rackwright_host_credential] | select | list }}"
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ ['batch_size', 'prune_tags'] | map('extract', rackwright_questions) | list }}"
+
+  - <<: *on_hosts
+    name: rackwright guest_roles
+    description: Name the disks and NICs of guests by their tags
+    playbook: guest_roles.yml
+    credentials: "{{ [rackwright_guest_credential] | select | list }}"
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ ['batch_size', 'guest_state'] | map('extract', rackwright_questions) | list }}"
+
+  - <<: *on_hosts
+    name: rackwright metadata_datapath
+    description: Let each compute host serve metadata to its own guests
+    playbook: metadata_datapath.yml
+    credentials: "{{ [rackwright_host_credential, rackwright_openstack_credential, rackwright_metadata_credential] | select | list }}"
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ ['batch_size', 'datapath_state'] | map('extract', rackwright_questions) | list }}"

@@ -1,0 +1,107 @@
+---
+# An answer overrides the inventory, even a blank one. So nothing is asked that the inventory may hold to protect
+# something, such as a hold or a prune pattern.
+rackwright_text: &text {type: text, required: false, default: "", min: 0, max: 1024}
+rackwright_folder: &folder {type: text, required: false, variable: site, max: 1024}
+rackwright_opt_in: &opt_in {type: multiplechoice, required: false, choices: "false\ntrue", default: "false"}
+
+rackwright_questions:
+  site:
+    <<: *folder
+    question_name: Site folder
+    question_description: From the top of the project.
+    default: "{{ rackwright_site }}"
+    min: 1
+  site_to_compare:
+    <<: *folder
+    question_name: Site folder
+    question_description: From the top of the project. If blank, no drift is reported.
+    default: "{{ rackwright_site }}"
+    min: 0
+  site_with_holds:
+    <<: *folder
+    question_name: Site folder
+    question_description: Its one_time_use.yml gives profiles and holds.
+    default: "{{ rackwright_site }}"
+    min: 1
+  export_to:
+    <<: *folder
+    question_name: Folder to write
+    question_description: The files are also returned as the artifact exported_site.
+    default: exported-site
+    min: 1
+  report:
+    <<: *text
+    variable: report_html
+    question_name: HTML report
+    question_description: A path on a volume that outlasts the job. If blank, none is written.
+  batch_size:
+    <<: *text
+    variable: batch_size
+    question_name: Hosts at a time
+    question_description: A number or a percentage. If blank, all.
+
+  replace_flavors:
+    <<: *opt_in
+    variable: flavors_replace
+    question_name: Delete and create again the flavors whose size, ID or privacy differs?
+  prune_flavors:
+    <<: *opt_in
+    variable: flavors_prune
+    question_name: Delete the flavors that the site does not name?
+  detach:
+    <<: *opt_in
+    variable: server_devices_detach
+    question_name: Unplug the devices of servers whose tag differs, or that are to be absent?
+  recreate_ports:
+    <<: *opt_in
+    variable: server_devices_recreate_ports
+    question_name: Also unplug ports that Nova would then delete, and create them again?
+  prune_templates:
+    <<: *opt_in
+    variable: deploy_templates_prune
+    question_name: Delete the deploy templates that the site does not name?
+  overwrite:
+    <<: *opt_in
+    variable: export_overwrite
+    question_name: Replace the files of a site that is already there?
+  force_device_spec:
+    <<: *opt_in
+    variable: one_time_use_force
+    question_name: Write the settings even if a device that is not clean would lose its burn?
+  erase:
+    <<: *opt_in
+    variable: one_time_use_erase
+    question_name: Erase the burned devices?
+    question_description: This destroys the data on them. Without it, none is released.
+  adopt:
+    <<: *opt_in
+    variable: one_time_use_adopt
+    question_name: Take free devices that have no record for clean?
+    question_description: Only for a first run, on a pool that you know to be clean.
+  prune_tags:
+    <<: *opt_in
+    variable: device_tags_prune
+    question_name: Remove the tags that the inventory does not list?
+
+  # No default, so that the inventory counts if these are not answered.
+  guest_state:
+    variable: guest_device_roles_state
+    type: multiplechoice
+    required: false
+    choices: "present\ninstalled\nabsent"
+    question_name: State of the names
+    question_description: installed only prepares an image, and absent takes every name away.
+  datapath_state:
+    variable: metadata_datapath_state
+    type: multiplechoice
+    required: false
+    choices: "present\nabsent"
+    question_name: State of the datapath
+    question_description: absent removes it from the hosts.
+
+# These are saved before they are deleted, which is of no use in a folder that ends with the job.
+rackwright_backed_up: [prune_flavors, replace_flavors, detach, recreate_ports]
+rackwright_site_questions: >-
+  {{ (['site', 'batch_size', 'erase', 'prune_templates', 'prune_tags'] + (rackwright_backed_up if rackwright_volume else []))
+     | map('extract', rackwright_questions) | list }}

@@ -1,0 +1,78 @@
+"""The job templates that work on the cloud, and the workflow, with AWX's credential and ours side by side."""
+
+import shutil
+
+import pytest
+import yaml
+
+from tests.environment import ROOT
+from tests.support.api import Requests
+from tests.support.jobs import codes
+
+EXAMPLES = ROOT / "docs/examples"
+
+
+def actions(changes):
+    return {change["name"]: change["action"] for change in changes}
+
+
+@pytest.fixture
+def cloud(awx, lab, ironic):
+    awx.log_in_to(lab)
+    return ironic
+
+
+def test_the_workflow_applies_what_was_approved_and_the_other_jobs_read_it(awx, lab, cloud, volume):
+    shutil.copytree(EXAMPLES / "site", awx.project / "site")
+    cloud.add_node("metal1")
+    cloud.add_flavor("old.small")
+    cloud.add_flavor("kept.small", {"our:own": "1"})
+    awx.variables = {"flavors_prune_pattern": ["old.*"]}
+
+    def approve(jobs):
+        previewed, awx.revision = awx.revision, "2222222"
+        refused = awx.launch("site", inherited=jobs["preview"].artifacts).expect("failed")
+        assert f"moved from {previewed} to 2222222" in refused.output
+        awx.revision = previewed
+        assert (sorted(cloud.flavors()), cloud.templates()) == (["kept.small", "old.small"], {})
+        return list(jobs) == ["check", "preview"]
+
+    jobs = awx.run_workflow(approve, {"flavors_prune": "true"})
+    check, preview, applied = (job.expect("successful").artifacts for job in jobs.values())
+    assert check["report_summary"]["errors"] == 0
+    assert actions(applied["flavors_changes"]) == {
+        **{name: "create" for name in cloud.flavors() if name != "kept.small"},
+        "old.small": "delete",
+    }
+    assert actions(applied["deploy_templates_changes"]) == dict.fromkeys(cloud.templates(), "create") != {}
+    assert [change["name"] for change in applied["deploy_templates_trait_changes"]] == ["metal1"]
+    assert preview == applied | {"previewed_revision": awx.revision}
+    assert any("old.small" in path.read_text() for path in (volume / "backups/flavors").rglob("*.json"))
+
+    lost = max(set(cloud.flavors()) - {"kept.small"})
+    cloud("nova", "DELETE", f"/flavors/{cloud.flavors()[lost]['id']}")
+    with Requests(lab) as requests:
+        audit = awx.launch("audit", {"report_html": str(volume / "audit.html")})
+        plans = awx.launch("deploy_plans", {"report_html": str(volume / "plans.html")})
+        export = awx.launch("export").expect("successful")
+    assert requests.writes == []
+    assert lost in [finding["subject"] for finding in audit.artifacts["report_findings"]], audit.output
+    assert lost in (volume / "audit.html").read_text()
+    assert plans.expect("successful").artifacts["report_summary"]["errors"] == 0
+    assert "apply_configuration" in (volume / "plans.html").read_text()
+    files = {name: yaml.safe_load(text) for name, text in export.artifacts["exported_site"].items()}
+    assert "our:own" in export.artifacts["exported_site"]["vars/allow.yml"]
+    assert sorted(one["name"] for one in files["flavors.yml"]["flavors"]) == sorted(cloud.flavors())
+    assert sorted(one["name"] for one in files["deploy_templates.yml"]["templates"]) == sorted(cloud.templates())
+
+
+def test_a_flawed_site_ends_the_workflow_and_still_returns_its_findings(awx):
+    shutil.copytree(EXAMPLES / "flawed", awx.project / "sites/new one")
+    jobs = awx.run_workflow(pytest.fail, {"site": "sites/new one"})
+    assert list(jobs) == ["check"]
+    assert "unknown-key" in codes(jobs["check"].expect("failed").artifacts["report_findings"])
+
+
+def test_the_slices_of_site_refuse_to_run(awx):
+    for job in awx.slice_anyway("site"):
+        assert (job.batches, "rackwright site is sliced" in job.expect("failed").output) == (1, True)
