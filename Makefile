@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: help demo test quick lint bench docs lab lab-down pins venv
+.PHONY: help demo test quick lint bench docs lab lab-down pins venv system environments
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 10
@@ -9,9 +9,9 @@ help: ## List these targets
 demo: venv ## Check a flawed site, then apply the example site and reclaim devices on a throw-away cloud
 	@.venv/bin/python -m tests.demo
 
-test: lint ## Run the linters, the unit and live tests, and molecule
-	@$(PYTHON) -m tests.environment system
-	.venv/bin/python -m pytest --numprocesses=2 --dist=loadfile
+test: venv ## Run the linters, the unit and live tests, and molecule
+	@$(MAKE) --no-print-directory --jobs=3 lint system environments
+	.venv/bin/python -m pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder --durations=15
 
 quick: venv ## Run only the tests that need no cloud
 	.venv/bin/python -m pytest tests/unit
@@ -39,3 +39,11 @@ pins: ## Resolve tests/environment/*.in again
 
 venv:
 	@$(PYTHON) -m tests.environment dev
+
+system:
+	@$(PYTHON) -m tests.environment system
+
+# Compiled once, also under PYTHONDONTWRITEBYTECODE, or every task and every emulated guest would do it again.
+environments:
+	@$(PYTHON) -m tests.environment lab oldest newest
+	@for python in .venv/bin/python .cache/venv-newest/bin/python; do $$python -m compileall -q plugins tests/guest tests/support; done

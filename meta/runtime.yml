@@ -2,6 +2,7 @@
 requires_ansible: ">=2.18.0"
 action_groups:
   openstack:
+    - audit_info
     - deploy_plan_info
     - deploy_templates
     - deploy_templates_info

@@ -14,3 +14,8 @@ def _away_from_real_clouds(monkeypatch, tmp_path):
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(nothing))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("HOME", str(tmp_path))  # where backups go by default
+
+
+def pytest_collection_modifyitems(items):
+    """The unit tests go last. Their files are short, so the processes end at about the same time."""
+    items.sort(key=lambda item: "unit" in item.path.parts)

@@ -5,13 +5,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.environment import SetupError
+from tests.environment import CACHE, SetupError
 from tests.lab import Lab, LabError
 from tests.support.api import Api
 from tests.support.devices import LAB_ADDRESSES, SimulatedHost
 from tests.support.playbooks import ansible_playbook
 
 LOGIN = ("-e", "baremetal_cloud=lab-system")
+PAGE = CACHE / "demo-report.html"
 
 
 def play(title, playbook, *flags, expect, lab=None):
@@ -61,7 +62,10 @@ def main():
         plans = ["raid.apply_configuration", "failed=0"]
         play("Show what each bare metal flavor will do to a node", "deploy_plans", *LOGIN, expect=plans, lab=lab)
         reclaim(lab)
+        audit = ("audit", "-e", "site=docs/examples/site", *LOGIN, "-e", f"report_html={PAGE}")
+        play("Audit the cloud against the site, and write a page", *audit, expect=[str(PAGE), "failed=0"], lab=lab)
     print("\n=== The lab is stopped. For one that keeps running: make lab")
+    print(f"=== Open the report in a browser: {PAGE}")
 
 
 if __name__ == "__main__":

@@ -138,7 +138,7 @@ class Code(Enum):
 
     # Roles in a guest
     UNRESOLVED_DEVICE = WARNING, "No device of the guest is surely the tagged one, so the role gets no name."
-    SOURCE_FAILED = WARNING, "A source of the document gave no usable answer, and another one was used."
+    SOURCE_FAILED = WARNING, "A source of the document gave no answer, so another, or the stored one, was used."
     NAME_PENDING = WARNING, "A NIC cannot get the name of its role now."
 
     # Metadata datapath

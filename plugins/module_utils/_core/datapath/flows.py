@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from ipaddress import IPv4Address
 from typing import NamedTuple
 
-from .model import SERVICE_PORT, Port, Provider
+from .model import REMEMBERED_PORTS, SERVICE_PORT, Port, Provider
 
 # The upper half of a cookie marks a flow as ours. The lower half is its port's meta IP, or 0 if all ports share it.
 SHARED_COOKIE = 0x726B7731 << 32
@@ -31,6 +32,7 @@ class Flows(NamedTuple):
     metadata: tuple[str, ...]
 
 
+@lru_cache(REMEMBERED_PORTS)
 def cookie_of(meta_ip: str) -> int:
     return SHARED_COOKIE | int(IPv4Address(meta_ip))
 
@@ -55,6 +57,7 @@ def shared_flows(provider: Provider, wiring: Wiring) -> Flows:
     )
 
 
+@lru_cache(REMEMBERED_PORTS)
 def port_flows(port: Port, provider: Provider, wiring: Wiring, lease: int = 0) -> Flows:
     """Only the integration bridge's are on the lease: without them, the others get no packet and send none."""
     mark = f"cookie={cookie_of(port.meta_ip):#x}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,6 +14,8 @@ from ..values import shown
 
 SERVICE_PORT = 80
 DEAD_VLAN = 4095
+# The reconciler works out the same things for the same ports at every pass.
+REMEMBERED_PORTS = 16384
 META_NETWORK6 = IPv6Network("fe80:ffff:a9fe:a9fe::/64")
 # What an instance, project or port ID may hold. Nothing in it means anything in a flow, a map or a header.
 PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
@@ -122,7 +124,12 @@ class Provider:
         return f"{self.base_mac[:9]}{offset.to_bytes(3, 'big').hex(':')}"
 
     def meta_ip6(self, meta_ip: str) -> str:
-        return str(META_NETWORK6.network_address + self.offset_of(meta_ip))
+        return _meta_ip6(meta_ip, self.network)
+
+
+@lru_cache(REMEMBERED_PORTS)
+def _meta_ip6(meta_ip: str, network: IPv4Network) -> str:
+    return str(META_NETWORK6[int(IPv4Address(meta_ip)) - int(network.network_address)])
 
 
 def as_mac(text: str) -> str | None:

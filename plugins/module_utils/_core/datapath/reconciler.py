@@ -17,7 +17,7 @@ from ..findings import listed
 from . import store
 from .converge import Datapath
 from .domains import DomainWatch
-from .flows import LINK_LOCALS
+from .flows import LINK_LOCALS, SHARED_COOKIE
 from .joining import Claims
 from .model import META_NETWORK6
 from .ovsdb import Switch
@@ -51,7 +51,7 @@ class Watched:
             tap, ip = settings.provider.tap, [*host.ip, "-oneline"]
             self._monitors = []
             for argv, matters in (
-                (monitor(host.integration_bridge, protocols, table=0), _tells_of_flows),
+                (monitor(host.integration_bridge, protocols, table=0), self._tells_of_diverts),
                 (monitor(settings.metadata_bridge, []), _tells_of_flows),
                 ([*ip, "monitor", "link", "address"], lambda line: tap in line),
                 ([*ip, "-6", "monitor", "neigh"], lambda line: tap in line and _META_PREFIX6 in line),
@@ -73,6 +73,11 @@ class Watched:
         if self._domains and claims.outdated:
             troubles.append(f"libvirt does not answer at {self.settings.libvirt_uri}, so no new port is served.")
         return troubles + [monitor.trouble for monitor in self._monitors if monitor.trouble]
+
+    def _tells_of_diverts(self, line: str) -> bool:
+        """A renewal is reported as an add, and needs no pass of its own."""
+        renewal = f"event=ADDED table=0 hard_timeout={self.settings.lease} cookie={SHARED_COOKIE >> 32:#x}"
+        return renewal not in line and _tells_of_flows(line)
 
     def _claims(self) -> Claims:
         if self._domains is None:
