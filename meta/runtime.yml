@@ -15,3 +15,4 @@ action_groups:
     - one_time_devices_info
     - placement_reserved
     - server_devices
+    - site_export

@@ -57,7 +57,7 @@ class Code(Enum):
     STALE_ACCESS = WARNING, "A deleted project drops out of the access list of a replaced flavor."
     FLAVOR_IN_USE = WARNING, "Servers were built from a flavor that is replaced or deleted."
     REPLACEMENT_RESUMED = WARNING, "An earlier run stopped in the middle of a replacement."
-    NO_HOST = WARNING, "Placement knows no host that can take the flavor now."
+    NO_HOST = WARNING, "No host can take the flavor now, or a site's settings reach no host of the inventory."
 
     # Deploy templates
     INVALID_TRAIT = BLOCKER, "The name is neither a standard trait nor a CUSTOM_ one."
@@ -161,7 +161,7 @@ class Code(Enum):
         ERROR,
         "No device_spec entry of the site offers the devices of a PCI alias that a flavor asks for.",
     )
-    UNPROVIDED_TRAIT = WARNING, "A flavor requires a trait that no node and no device of the site has."
+    UNPROVIDED_TRAIT = WARNING, "A flavor requires a trait that no node of the site has."
     DRIFT = WARNING, "The cloud differs from the site."
     NOT_AUDITED = WARNING, "A service or a host could not be read, so its part is missing from the report."
 

@@ -6,7 +6,7 @@
       It has: {{ device_tags_drives | to_json }}
   when: >-
     device_tags_drives is not mapping
-    or device_tags_drives | list is not subset(device_tags_listed | map(attribute='name', default='') | list)
+    or _device_tags_paths | list is not subset(device_tags_listed | map(attribute='name', default='') | map('string') | list)
     or device_tags_drives.values() | unique | length < device_tags_drives | length
 
 - name: Work on the host
@@ -14,11 +14,11 @@
     - name: Tag the devices
       rackwright.openstack.domain_device_tags:
         domains: "{{ device_tags_listed }}"
-        uri: "{{ device_tags_uri }}"
+        uri: "{{ device_tags_uri | default(omit, true) }}"
         prune: "{{ device_tags_prune }}"
         force: "{{ device_tags_force }}"
         fw_cfg: "{{ omit if device_tags_fw_cfg in ['', none] else device_tags_fw_cfg }}"
-        fw_cfg_dir: "{{ device_tags_fw_cfg_dir }}"
+        fw_cfg_dir: "{{ device_tags_fw_cfg_dir | default(omit, true) }}"
         ignore: "{{ device_tags_ignore or [] }}"
       become: "{{ device_tags_become }}"
       register: device_tags_result
@@ -27,13 +27,13 @@
     # A running domain keeps its old image until it starts again, so the image describes that start.
     - name: Write the config drives
       rackwright.openstack.config_drive:
-        path: "{{ device_tags_drives[item.listed_as] }}"
+        path: "{{ _device_tags_paths[item.listed_as] }}"
         devices: "{{ item.next_devices }}"
         uuid: "{{ item.uuid }}"
         format: "{{ device_tags_config_drive_format | default(omit, true) }}"
         ignore: "{{ device_tags_ignore or [] }}"
       become: "{{ device_tags_become }}"
-      loop: "{{ device_tags_result.domains | default([]) | selectattr('listed_as', 'in', device_tags_drives) }}"
+      loop: "{{ device_tags_result.domains | default([]) | selectattr('listed_as', 'in', _device_tags_paths) }}"
       loop_control:
         label: "{{ item.name }}"
       register: device_tags_written

@@ -89,6 +89,7 @@ class Datapath:
         self._withdraw(plan)
         if plan.layout.changes:
             apply_layout(plan.layout, settings.metadata_bridge, self.switch)
+            self.ofctl.forget(plan.integration.bridge, plan.metadata.bridge)
             plan = self.plan(claims)  # the tap is new, or the bridge has lost its flows
             self._withdraw(plan)
         if plan.allocation.changes:

@@ -46,8 +46,21 @@ class Ofctl:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._spelled: dict[str, dict[tuple[str, ...], list[Flow]]] = {}
+        self._dumps: dict[str, Groups] = {}
+        self._unchanged: set[str] = set()
+
+    def forget(self, *bridges: str) -> None:
+        """A dump is reused until the bridge is written to, or until this is called, from any thread."""
+        self._unchanged.difference_update(bridges)
 
     def dump(self, bridge: str, table: int | None = None) -> Groups:
+        if bridge not in self._unchanged or bridge not in self._dumps:
+            self._dumps.pop(bridge, None)
+            self._unchanged.add(bridge)  # first, so that a change during the dump undoes it
+            self._dumps[bridge] = self._dump(bridge, table)
+        return self._dumps[bridge]
+
+    def _dump(self, bridge: str, table: int | None) -> Groups:
         only = [] if table is None else [f"table={table}"]
         groups = defaultdict(list)
         for line in self._on(bridge, "read", "--no-stats", "dump-flows", self._target(bridge), *only).splitlines():
@@ -73,6 +86,7 @@ class Ofctl:
         """All or nothing."""
         text = "".join(f"{line}\n" for line in lines)
         if text:
+            self.forget(bridge)
             self._on(bridge, "write", "--bundle", "add-flows", self._target(bridge), "-", given=text)
 
     def monitor_command(self, bridge: str, protocols: Sequence[str], table: int | None = None) -> list[str]:

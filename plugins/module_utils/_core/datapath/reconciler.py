@@ -9,6 +9,7 @@ import signal
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +52,11 @@ class Watched:
             tap, ip = settings.provider.tap, [*host.ip, "-oneline"]
             self._monitors = []
             for argv, matters in (
-                (monitor(host.integration_bridge, protocols, table=0), self._tells_of_diverts),
-                (monitor(settings.metadata_bridge, []), _tells_of_flows),
+                (
+                    monitor(host.integration_bridge, protocols, table=0),
+                    partial(self._heard_on, host.integration_bridge),
+                ),
+                (monitor(settings.metadata_bridge, []), partial(self._heard_on, settings.metadata_bridge)),
                 ([*ip, "monitor", "link", "address"], lambda line: tap in line),
                 ([*ip, "-6", "monitor", "neigh"], lambda line: tap in line and _META_PREFIX6 in line),
             ):
@@ -63,7 +67,10 @@ class Watched:
     def make_pass(self) -> list[str]:
         """What is wrong afterwards."""
         began, claims = time.monotonic(), self._claims()
-        plan, renew = self._datapath.plan(claims), began >= self.renew_at
+        renew = began >= self.renew_at
+        if renew:  # in case a monitor has missed something
+            self._datapath.ofctl.forget(self.settings.host.integration_bridge, self.settings.metadata_bridge)
+        plan = self._datapath.plan(claims)
         self._datapath.apply(plan, claims, renew=renew)
         if renew:
             self.renew_at = began + (self.settings.lease / 3 or _ROUND_WITHOUT_LEASE)
@@ -74,10 +81,13 @@ class Watched:
             troubles.append(f"libvirt does not answer at {self.settings.libvirt_uri}, so no new port is served.")
         return troubles + [monitor.trouble for monitor in self._monitors if monitor.trouble]
 
-    def _tells_of_diverts(self, line: str) -> bool:
+    def _heard_on(self, bridge: str, line: str) -> bool:
         """A renewal is reported as an add, and needs no pass of its own."""
         renewal = f"event=ADDED table=0 hard_timeout={self.settings.lease} cookie={SHARED_COOKIE >> 32:#x}"
-        return renewal not in line and _tells_of_flows(line)
+        if not _tells_of_flows(line):
+            return False
+        self._datapath.ofctl.forget(bridge)
+        return renewal not in line
 
     def _claims(self) -> Claims:
         if self._domains is None:

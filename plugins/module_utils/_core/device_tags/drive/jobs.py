@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
@@ -72,7 +73,12 @@ def _updated(found: Mapping[str, dict[str, Any]], devices: list[Any], uuid: str 
         for name, content in copies.items()
         if name == LATEST or "devices" in content or PurePosixPath(name).parent.name >= _FIRST_WITH_DEVICES
     }
-    return {name: content for name, content in wanted.items() if content != found.get(name)}
+    return {name: content for name, content in wanted.items() if _spelled(content) != _spelled(found.get(name))}
+
+
+def _spelled(content: Any) -> str:
+    """NaN, which a field of unknown meaning may hold, equals itself only as text."""
+    return json.dumps(content, sort_keys=True)
 
 
 def _ours(content: Mapping[str, Any]) -> dict[str, Any]:

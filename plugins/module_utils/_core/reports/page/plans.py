@@ -35,8 +35,9 @@ def _card(tone: str, flavor: Entry) -> Html:
 
 def _plan(plan: Entry) -> Html:
     names = plan.names("nodes")
-    nodes = tag(
-        "p", f"On {some_of(names)} ", tag("span.note", f"{plan.number('available'):,} of {len(names):,} available")
+    available = tag("span.note", f"{plan.number('available'):,} of {len(names):,} available")
+    nodes = (
+        tag("p", f"On {some_of(names)} ", available) if names else tag("p", "From the site alone, for a usual node.")
     )
     if not plan.flag("deployable"):
         return joined([nodes, tag("p.refusal", "Ironic would refuse to deploy here. The findings say why.")])
