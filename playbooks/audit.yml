@@ -1,28 +1,58 @@
 ---
+- name: Ask each compute host about its metadata datapath
+  hosts: "{{ metadata_datapath_group | default('compute' if 'compute' in groups else '!all', true) }}"
+  gather_facts: false
+  tasks:
+    - name: Read the health of the datapath
+      rackwright.openstack.metadata_datapath_info:
+        state_dir: "{{ metadata_datapath_state_dir | default(omit, true) }}"
+        ignore: "{{ [] if metadata_datapath_start | default(true) | bool else ['no-reconciler'] }}"
+      become: "{{ metadata_datapath_become | default(true) | bool }}"
+      register: audited_datapath
+      # A host that does not answer is a finding of the report.
+      ignore_unreachable: true
+      failed_when: false
+
 - name: Check a live cloud, and change nothing
   hosts: localhost
   gather_facts: false
+  vars_files: [vars/site.yml, vars/audit.yml]
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
-  module_defaults:
-    group/rackwright.openstack.openstack: >-
-      {{ flavors_connection | default({}) | combine({'cloud': cloud} if cloud | default('') else {}) }}
   tasks:
-    - name: Check the flavors
-      rackwright.openstack.flavors_info:
-        validation: "{{ flavors_validation | default(omit) }}"
-        allow: "{{ flavors_allow | default(omit) }}"
-        ignore: "{{ flavors_ignore | default(omit) }}"
-        definitions: "{{ flavors_definitions | default(omit) }}"
-        definitions_src: "{{ flavors_definitions_src | default(omit) }}"
-      register: audited_flavors
+    - name: Refuse a folder that holds no site
+      ansible.builtin.fail:
+        msg: "{{ site_folder }} holds no file of a site, such as flavors.yml. Name a site's folder."
+      when: audit_has_site and site_files.values() | flatten == []
 
-    - name: Ask Placement which hosts can take each flavor
-      rackwright.openstack.flavor_fit_info:
-        ignore: "{{ flavors_ignore | default(omit) }}"
-      register: audited_fit
+    - name: Read and check the cloud
+      rackwright.openstack.audit_info:
+        validation: "{{ flavors_validation | default(omit, true) }}"
+        allow: "{{ flavors_allow | default(omit, true) }}"
+        hold: "{{ one_time_use_hold | default(omit, true) }}"
+        hold_aggregates: "{{ one_time_use_hold_aggregates | default(omit, true) }}"
+        drift: "{{ audit_has_site }}"
+        flavors_src: "{{ site_flavors if audit_has_site else omit }}"
+        flavors: "{{ flavors_catalog | default(omit, true) }}"
+        profiles: "{{ flavors_profiles | default(omit, true) }}"
+        prune_flavors: "{{ flavors_prune_pattern | default(['*']) if flavors_prune | default(false, true) | bool else [] }}"
+        templates_src: "{{ site_deploy_templates if audit_has_site else omit }}"
+        templates: "{{ deploy_templates_list | default(omit, true) }}"
+        prune_templates: >-
+          {{ deploy_templates_prune_pattern | default(['*']) if deploy_templates_prune | default(false, true) | bool else [] }}
+        node_traits_src: "{{ site_node_traits if audit_has_site else omit }}"
+        node_traits: "{{ deploy_templates_node_traits | default(omit, true) }}"
+      module_defaults:
+        rackwright.openstack.audit_info: "{{ audit_options }}"
+      register: audited
 
     - name: Report
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
-        findings: "{{ audited_flavors.findings + audited_fit.findings | selectattr('code', 'eq', 'no-host') | list }}"
+        asked: "{{ groups.all | map('extract', hostvars) | selectattr('audited_datapath', 'defined') | list }}"
+        health: >-
+          {{ dict(asked | map(attribute='inventory_hostname') | zip(asked | map(attribute='audited_datapath')))
+             | rackwright.openstack.datapath_health(ignore=audit_ignored) }}
+        findings: "{{ audited.findings + health.findings }}"
+        report_sections: >-
+          {{ audited.sections | combine({'title': 'Audit'}, {'datapath': health.hosts} if health.hosts else {}) }}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,8 @@ from ..services.ironic import Ironic
 from ..services.nova import Nova
 from .apply import Policy, apply
 from .check import check_templates
-from .model import Node, node_from_ironic, template_from_ironic
+from .drivers import DriverStep
+from .model import Node, Template, node_from_ironic, template_from_ironic
 from .node_traits import parse_assignments, plan_traits, write_traits
 from .offline import catalog_of, site_steps_of
 from .survey import Survey
@@ -51,9 +52,8 @@ def assign_traits(options: Options, files: Files, run: Run) -> dict[str, Any]:
     assignments, findings = parse_assignments(documents or [Document("node_traits", single)])
     fail_on_error(silence(findings, ignored, writing=True), NOTHING_WRITTEN)
     ironic = Ironic(Logins(options).baremetal)
-    nodes, partial_view = _nodes(ironic)
-    changes, obstacles = plan_traits(assignments, nodes)
-    findings = silence([*findings, *partial_view, *obstacles], ignored, writing=True)
+    changes, obstacles = plan_traits(assignments, _nodes(ironic))
+    findings = silence([*findings, *_partial_view(ironic), *obstacles], ignored, writing=True)
     fail_on_error(findings, NOTHING_WRITTEN)
     return run.carry_out([changes], partial(write_traits, ironic), findings)
 
@@ -64,19 +64,31 @@ def survey_cloud(options: Options, files: Files, run: Run) -> dict[str, Any]:
     ironic = Ironic(logins.baremetal)
     templates = [template_from_ironic(body) for body in ironic.templates()]
     flavors = Nova(logins.main).flavors() if logins.main.offers("compute") else []
-    nodes, findings = _nodes(ironic)
+    specs = {one["name"]: one["extra_specs"] for one in flavors if names is None or matches_any(one["name"], names)}
+    result, findings = survey_of(ironic, templates, _nodes(ironic), specs, site_steps)
     if flavors and not logins.main.is_admin:
         text = "other projects' private flavors are left out. Use a token with the admin role."
-        findings.append(Finding(Code.INCOMPLETE_LISTING, None, text, subject="flavors"))
+        findings.insert(0, Finding(Code.INCOMPLETE_LISTING, None, text, subject="flavors"))
+    return {"changed": False, **result, "findings": as_dicts(silence(findings, ignored))}
+
+
+def survey_of(
+    ironic: Ironic,
+    templates: Sequence[Template],
+    nodes: Sequence[Node],
+    specs_by_flavor: Mapping[str, Mapping[str, str]],
+    site_steps: Sequence[DriverStep],
+) -> tuple[dict[str, Any], list[Finding]]:
     survey = Survey(templates, nodes, site_steps)
-    specs = {one["name"]: one["extra_specs"] for one in flavors if names is None or matches_any(one["name"], names)}
-    result = {"changed": False, "flavors": survey.flavors(specs), "templates": survey.templates()}
-    if not ironic.shows_every_node:
-        ignored |= {Code.NO_NODE, Code.UNUSED_TEMPLATE}
-    return {**result, "findings": as_dicts(silence([*findings, *survey.findings], ignored))}
+    result = {"flavors": survey.flavors(specs_by_flavor), "templates": survey.templates()}
+    unproven = frozenset(() if ironic.shows_every_node else (Code.NO_NODE, Code.UNUSED_TEMPLATE))
+    return result, [*_partial_view(ironic), *silence(survey.findings, unproven)]
 
 
-def _nodes(ironic: Ironic) -> tuple[list[Node], list[Finding]]:
+def _nodes(ironic: Ironic) -> list[Node]:
+    return [node_from_ironic(body) for body in ironic.nodes()]
+
+
+def _partial_view(ironic: Ironic) -> list[Finding]:
     text = "Ironic may show a project only its own nodes. Use a token with system scope."
-    findings = [] if ironic.shows_every_node else [Finding(Code.INCOMPLETE_LISTING, None, text, subject="nodes")]
-    return [node_from_ironic(body) for body in ironic.nodes()], findings
+    return [] if ironic.shows_every_node else [Finding(Code.INCOMPLETE_LISTING, None, text, subject="nodes")]

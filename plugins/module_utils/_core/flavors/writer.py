@@ -13,6 +13,7 @@ from .model import Flavor, for_nova
 from .plan import FlavorChange, recovered
 
 _LEFT_A_TRACE = {"changed": True}
+_UNANSWERED = (None, 502, 504)  # Nova itself said nothing, and may still be at work on the request
 
 
 class Writer:
@@ -30,10 +31,16 @@ class Writer:
         elif after:
             self._create_or_leave_nothing(after, change.resumed)
         elif before:
-            self._backups.save(Backup(before, None))
-            self._nova.delete(before.name, _id(before))
+            self._delete(before)
         if change.resumed:
             self._backups.close(change.name)
+
+    def _delete(self, flavor: Flavor) -> None:
+        self._backups.save(Backup(flavor, None))
+        try:
+            self._nova.delete(flavor.name, _id(flavor))
+        except CloudError as error:
+            raise RackwrightError(str(error), {"changed": not error.was_refused}) from None
 
     def _create_or_leave_nothing(self, flavor: Flavor, resumed: Backup | None) -> None:
         # Our own ID lets us find the flavor again if Nova's answer is lost.
@@ -82,6 +89,11 @@ class Writer:
                 f"{cause} The old {before.name} could not be put back: {second} The next run restores it from {path}."
             )
             return RackwrightError(text, _LEFT_A_TRACE)
+        if cause.status in _UNANSWERED:
+            return RackwrightError(
+                f"{cause} The old {before.name} is in place. In case Nova still acts on that request, "
+                "its backup stays pending for the next run."
+            )
         self._backups.close(before.name)
         return RackwrightError(f"{cause} The old {before.name} is back as it was.")
 

@@ -1,0 +1,148 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: audit_info
+short_description: Check all that a cloud holds, and compare it with a site
+description:
+  - Checks the flavors and their fit, the deploy templates and their plans, and the one-time-use devices.
+  - A service that the cloud lacks is passed over. One that cannot be read gives the warning C(not-audited).
+  - An error among the findings does not fail the task. A failed login does, and so does a Nova that gives a project no
+    flavor listing.
+options:
+  drift:
+    description:
+      - Whether to compare the cloud with the site that the options from O(flavors_src) to O(node_traits) state.
+      - What they do not state is reported as V(unmanaged).
+    type: bool
+    default: false
+  flavors_src:
+    description: Files on the controller, as C(src) of M(rackwright.openstack.flavors).
+    type: list
+    elements: str
+  flavors:
+    description: More flavors, as in M(rackwright.openstack.flavors).
+    type: raw
+  templates_src:
+    description: Files on the controller, as C(src) of M(rackwright.openstack.deploy_templates).
+    type: list
+    elements: str
+  templates:
+    description: More templates, as in M(rackwright.openstack.deploy_templates).
+    type: raw
+  node_traits_src:
+    description: Files on the controller, as C(src) of M(rackwright.openstack.node_traits).
+    type: list
+    elements: str
+  node_traits:
+    description: More C(assignments), as in M(rackwright.openstack.node_traits).
+    type: list
+    elements: dict
+  prune_flavors:
+    description: Shell patterns of the unstated flavors that the site prunes. These are reported as V(delete).
+    type: list
+    elements: str
+    default: []
+  prune_templates:
+    description: As O(prune_flavors), for deploy templates.
+    type: list
+    elements: str
+    default: []
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.connection
+  - rackwright.openstack.baremetal
+  - rackwright.openstack.baremetal.steps
+  - rackwright.openstack.common
+  - rackwright.openstack.common.reads
+  - rackwright.openstack.flavors
+  - rackwright.openstack.flavors.definition_files
+  - rackwright.openstack.flavors.validation
+  - rackwright.openstack.flavors.profiles
+  - rackwright.openstack.hold
+"""
+
+EXAMPLES = r"""
+- name: Audit a cloud, and compare it with two files
+  rackwright.openstack.audit_info:
+    cloud: mycloud
+    baremetal_cloud: mycloud-system
+    drift: true
+    flavors_src: [flavors.yml]
+    templates_src: [deploy_templates.yml]
+  register: audit
+"""
+
+RETURN = r"""
+sections:
+  description: The parts of a report. One that was not read is left out.
+  returned: success
+  type: dict
+  contains:
+    fit:
+      description: The C(flavors) of M(rackwright.openstack.flavor_fit_info).
+      type: list
+      elements: dict
+    plans:
+      description: The C(flavors) of M(rackwright.openstack.deploy_plan_info).
+      type: list
+      elements: dict
+    devices:
+      description: The C(devices) of M(rackwright.openstack.one_time_devices_info).
+      type: list
+      elements: dict
+    drift:
+      description:
+        - Each has C(area), C(name) and C(action).
+        - The area is V(flavors), V(deploy_templates) or V(node_traits).
+        - The action is V(create), V(update), V(rename), V(replace), V(delete) or V(unmanaged).
+      returned: with O(drift)
+      type: list
+      elements: dict
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.audit.jobs import audit_cloud
+from ..module_utils._module import run_module
+from ..module_utils._options import (
+    BAREMETAL,
+    CATALOG,
+    DEFINITIONS,
+    HOLD,
+    SITE_STEPS,
+    STRINGS,
+    TEMPLATES,
+    VALIDATION,
+    Spec,
+)
+
+SPEC: Spec = {
+    **BAREMETAL,
+    **VALIDATION,
+    **DEFINITIONS,
+    **SITE_STEPS,
+    **HOLD,
+    "drift": {"type": "bool", "default": False},
+    "flavors_src": STRINGS,
+    "flavors": CATALOG["flavors"],
+    "profiles": CATALOG["profiles"],
+    "templates_src": STRINGS,
+    "templates": TEMPLATES["templates"],
+    "node_traits_src": STRINGS,
+    "node_traits": {"type": "list", "elements": "dict"},
+    "prune_flavors": {**STRINGS, "default": []},
+    "prune_templates": {**STRINGS, "default": []},
+}
+
+
+def main() -> None:
+    run_module(audit_cloud, SPEC)
+
+
+if __name__ == "__main__":
+    main()

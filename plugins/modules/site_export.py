@@ -1,0 +1,77 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: site_export
+short_description: Write a live cloud as a site folder
+description:
+  - Writes C(flavors.yml), C(deploy_templates.yml) and C(node_traits.yml), which the playbook C(site) applies back with
+    no change. The cloud is only read.
+  - Secrets in deploy templates are written as masks, which leave the cloud's values alone.
+  - Extra specs that the registry lacks are listed in C(vars/allow.yml), which the playbooks take with C(-e @FILE).
+  - A mistake that the cloud holds is exported as it is, with a warning.
+options:
+  dest:
+    description: The folder, on the host that runs the task. It is created if need be.
+    type: path
+    required: true
+  overwrite:
+    description: Whether to replace files that differ. Without it, one such file means that none is written.
+    type: bool
+    default: false
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.connection
+  - rackwright.openstack.baremetal
+  - rackwright.openstack.baremetal.steps
+  - rackwright.openstack.common
+  - rackwright.openstack.common.writes
+  - rackwright.openstack.flavors
+  - rackwright.openstack.flavors.definition_files
+"""
+
+EXAMPLES = r"""
+- name: Start a site from a cloud
+  rackwright.openstack.site_export:
+    cloud: mycloud
+    baremetal_cloud: mycloud-system
+    dest: /srv/sites/mycloud
+"""
+
+RETURN = r"""
+changes:
+  description: The C(name) of each file that was written, and the C(action), V(create) or V(update).
+  returned: success
+  type: list
+  elements: dict
+exported:
+  description: The number of C(flavors), C(deploy_templates) and C(nodes) with traits, for each that could be read.
+  returned: success
+  type: dict
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.audit.jobs import export_site
+from ..module_utils._module import run_module
+from ..module_utils._options import BAREMETAL, DEFINITIONS, SITE_STEPS, Spec
+
+SPEC: Spec = {
+    **BAREMETAL,
+    **DEFINITIONS,
+    **SITE_STEPS,
+    "dest": {"type": "path", "required": True},
+    "overwrite": {"type": "bool", "default": False},
+}
+
+
+def main() -> None:
+    run_module(export_site, SPEC)
+
+
+if __name__ == "__main__":
+    main()
