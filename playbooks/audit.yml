@@ -2,10 +2,21 @@
 - name: Ask each compute host about its metadata datapath
   hosts: "{{ metadata_datapath_group | default('compute' if 'compute' in groups else '!all', true) }}"
   gather_facts: false
+  vars_files: [vars/site.yml]
   tasks:
+    - name: Take the folder of its settings from the site
+      rackwright.openstack.site_variables:
+        path: "{{ site_folder }}"
+        file: metadata_datapath
+        host: "{{ inventory_hostname }}"
+        groups: "{{ group_names }}"
+      register: audited_settings
+      when: site_folder != '' and site_files.metadata_datapath != []
+
     - name: Read the health of the datapath
       rackwright.openstack.metadata_datapath_info:
-        state_dir: "{{ metadata_datapath_state_dir | default(omit, true) }}"
+        state_dir: >-
+          {{ audited_settings.variables.metadata_datapath_state_dir | default(metadata_datapath_state_dir) | default(omit, true) }}
         ignore: "{{ [] if metadata_datapath_start | default(true) | bool else ['no-reconciler'] }}"
       become: "{{ metadata_datapath_become | default(true) | bool }}"
       register: audited_datapath

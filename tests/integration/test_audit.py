@@ -102,7 +102,7 @@ def test_a_list_with_an_error_shows_no_false_drift_and_the_others_are_still_comp
     [
         ({"cloud": "lab"}, ["devices", "fit"], ["deploy templates and nodes"]),
         ({"cloud": "lab", "baremetal_cloud": "no-such-cloud"}, ["devices", "fit"], ["deploy templates and nodes"]),
-        ({"cloud": "lab-system"}, ["devices", "plans"], ["flavors"]),
+        ({"cloud": "lab-system"}, ["plans"], ["flavors", "one-time-use devices"]),
         ({"cloud": "lab-member"}, [], ["fit", "deploy templates and nodes", "one-time-use devices"]),
     ],
 )

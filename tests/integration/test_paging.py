@@ -37,13 +37,7 @@ def names(items):
 
 def test_novas_servers_and_flavor_names(nova, in_pages):
     for name in NAMES:
-        flavor = nova.add_flavor(name, ram=1)
-        nova(
-            "nova",
-            "POST",
-            "/servers",
-            {"server": {"name": name, "flavorRef": flavor, "imageRef": nova.image, "networks": "none"}},
-        )
+        nova.boot(name, nova.add_flavor(name, ram=64))
     for method, listing in (("names", "/servers"), ("of_all_projects", "/servers"), ("flavor_names", "/flavors")):
         assert names(in_pages("nova", "compute", "nova_servers.NovaServers", method, listing=listing)) == NAMES
     by_flavor = in_pages("nova", "compute", "nova.Nova", "servers_by_flavor", listing="/servers")
@@ -72,8 +66,9 @@ def test_glances_images_and_namespaces(nova, in_pages, request):
 
 def test_keystones_projects_of_one_name(lab, api, in_pages, request):
     lab.start("keystone")
-    domain = api("keystone", "POST", "/domains", {"domain": {"name": "second", "enabled": False}})["domain"]["id"]
+    domain = api("keystone", "POST", "/domains", {"domain": {"name": "second"}})["domain"]["id"]
     request.addfinalizer(lambda: api("keystone", "DELETE", f"/domains/{domain}"))
+    request.addfinalizer(lambda: api("keystone", "PATCH", f"/domains/{domain}", {"domain": {"enabled": False}}))
     ours = api.project("tenant")
     twin = api("keystone", "POST", "/projects", {"project": {"name": "tenant", "domain_id": domain}})["project"]["id"]
     found = in_pages("keystone", "identity", "keystone.Keystone", "projects_called", "tenant", listing="/projects?")
@@ -91,6 +86,6 @@ def test_neutrons_networks(nova, in_pages, request, monkeypatch):
 def test_cinders_volumes(lab, project, in_pages):
     lab.start("cinder")
     for name in NAMES:
-        project.volume(name)
+        project.add_volume(name)
     owner = project.api.project("admin")
     assert names(in_pages("cinder", "block-storage", "cinder.Cinder", "volumes", owner, listing="/volumes")) == NAMES

@@ -148,14 +148,16 @@ class Service:
                 f"Could not {doing}: a name of only dots cannot be put in a URL. Change it by other means."
             )
         url = "/".join([self.url, *(quote(part, safe=":") for part in path)])
-        for pause in _PAUSES if repeatable or method == "GET" else ():
+        pauses, may_have_acted = list(_PAUSES) if repeatable or method == "GET" else [], False
+        while True:
             try:
                 return self._request(doing, method, url, version, query, body)
             except CloudError as error:
-                if error.status not in (*_PASSING_FAULTS, *busy):
+                error.follows_doubt = may_have_acted
+                if not pauses or error.status not in (*_PASSING_FAULTS, *busy):
                     raise
-            time.sleep(pause)
-        return self._request(doing, method, url, version, query, body)
+                may_have_acted = method != "GET" and not error.was_refused
+            time.sleep(pauses.pop(0))
 
     def listing(
         self, doing: str, *path: str, items: str, marker: str, version: Version | None, query: Mapping[str, Any]

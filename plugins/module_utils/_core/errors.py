@@ -29,8 +29,9 @@ class CloudError(RackwrightError):
         super().__init__(message)
         self.status = status
         self.code = code
+        self.follows_doubt = False  # an earlier attempt at the same write may have had its effect
 
     @property
     def was_refused(self) -> bool:
         """The request surely had no effect. After any other failure it may have had one."""
-        return self.status is not None and 400 <= self.status < 500
+        return self.status is not None and 400 <= self.status < 500 and not self.follows_doubt

@@ -22,6 +22,7 @@ def settings(lab):
             "enabled_network_interfaces": "noop",
             "enabled_storage_interfaces": "noop",
         },
+        "api": {"response_validation": "ignore"},
         "conductor": {"enable_mdns": False, "automated_clean": False},
         "dhcp": {"dhcp_provider": "none"},
         "database": lab.database("ironic"),

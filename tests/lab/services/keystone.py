@@ -9,6 +9,7 @@ def settings(lab):
     return {
         "database": lab.database("keystone"),
         "identity": {"password_hash_rounds": 4},
+        "api": {"response_validation": "ignore"},
         "token": {"expiration": 86400},
         "cache": {"enabled": True, "backend": "dogpile.cache.memory"},
         "fernet_tokens": keys,

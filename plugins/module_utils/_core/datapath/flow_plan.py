@@ -81,8 +81,8 @@ def flow_changes(side: BridgeFlows, plan: BridgePlan) -> list[PartChange]:
         before[flow.cookie].append(flow)
     changes = []
     for cookie in {*before, *after}:
-        places = {flow.place for flow in (*before[cookie], *after[cookie])}
         live = side.live.get(cookie, ())
+        places = {flow.place for flow in (*before[cookie], *after[cookie])} if live else set()
         old = [flow.line for flow in live if flow.place in places]
         stays = len(live) > len(before[cookie]) or after[cookie]
         name = "shared flows" if cookie == SHARED_COOKIE else f"flows of {meta_ip_of(cookie)}"

@@ -14,18 +14,18 @@ from contextlib import suppress
 from ..commands import find_program, located
 from ..errors import RackwrightError
 
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 5.0
 
 
 class Backoff:
-    """A tenth of the time that the trouble has lasted: quick after a restart, and calm in a long outage."""
+    """A twentieth of the time that the trouble has lasted: quick after a restart, and calm in a long outage."""
 
     def __init__(self) -> None:
         self._since: float | None = None
 
     def pause(self) -> float:
         self._since = self._since or time.monotonic()
-        return min(max((time.monotonic() - self._since) / 10, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+        return min(max((time.monotonic() - self._since) / 20, _SHORTEST_PAUSE), _LONGEST_PAUSE)
 
     def reset(self) -> None:
         self._since = None

@@ -89,7 +89,7 @@ class Writer:
                 f"{cause} The old {before.name} could not be put back: {second} The next run restores it from {path}."
             )
             return RackwrightError(text, _LEFT_A_TRACE)
-        if cause.status in _UNANSWERED:
+        if cause.status in _UNANSWERED or cause.follows_doubt:
             return RackwrightError(
                 f"{cause} The old {before.name} is in place. In case Nova still acts on that request, "
                 "its backup stays pending for the next run."
