@@ -86,6 +86,11 @@ matched:
   returned: success
   type: list
   elements: dict
+changes:
+  description: The C(name) of the file and its section, with the C(action) V(update), if they differed.
+  returned: success
+  type: list
+  elements: dict
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always

@@ -30,6 +30,11 @@ class Finding(NamedTuple):
         return WARNING if self.lenient else self.code.severity
 
     @property
+    def blocks_writes(self) -> bool:
+        """As a warning, such as under force, it blocks nothing and can be silenced."""
+        return self.code.blocks_writes and not self.lenient
+
+    @property
     def message(self) -> str:
         return f"{self.subject}: {self.text}"
 
@@ -67,7 +72,7 @@ def codes_named(labels: Iterable[str]) -> frozenset[Code]:
 
 
 def silence(findings: Iterable[Finding], ignored: frozenset[Code], *, writing: bool = False) -> list[Finding]:
-    kept = (found for found in findings if found.code not in ignored or (writing and found.code.blocks_writes))
+    kept = (found for found in findings if found.code not in ignored or (writing and found.blocks_writes))
     return list(dict.fromkeys(kept))
 
 
@@ -87,6 +92,29 @@ def fail_on_error(findings: Sequence[Finding], consequence: str = "", result: Ma
         if len(errors) > SHOWN_IN_A_MESSAGE:
             lines.append(f"... and {len(errors) - SHOWN_IN_A_MESSAGE} more in the returned findings.")
         raise RackwrightError("\n".join(lines), {**(result or {}), "findings": as_dicts(findings)})
+
+
+class Notes:
+    """What a task that writes has found so far, less what is silenced. A failure in its `with` block returns them."""
+
+    def __init__(self, ignored: frozenset[Code]) -> None:
+        self._ignored = ignored
+        self.findings: list[Finding] = []
+
+    def __enter__(self) -> Notes:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if isinstance(error, RackwrightError):
+            error.result = {"findings": as_dicts(self.findings), **error.result}
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        self.findings = silence([*self.findings, *findings], self._ignored, writing=True)
+
+    def vet(self, findings: Iterable[Finding]) -> None:
+        """Add them, and stop before the first write if there is any error."""
+        self.add(findings)
+        fail_on_error(self.findings, NOTHING_WRITTEN)
 
 
 def counted(number: int, noun: str) -> str:

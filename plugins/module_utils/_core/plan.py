@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, Protocol, TypeVar
 
-from .errors import InputError, RackwrightError
+from .errors import CloudError, InputError, RackwrightError
 from .findings import Finding, as_dicts, counted
 
 MOST_AT_ONCE = 32
@@ -86,7 +86,7 @@ class Run:
             self.each(attempt, stage)
         result = self.result(done, findings)
         if failures:
-            result["changed"] |= any(failure.result.get("changed") for failure in failures)
+            result["changed"] |= any(map(_may_have_written, failures))
             progress = f"Made {len(done)} of {counted(len(planned), 'change')}; the next run makes the rest."
             raise RackwrightError("\n".join([*sorted(map(str, failures)), progress]), result)
         return result
@@ -121,6 +121,10 @@ class Pruning:
 
 def matches_any(name: str, patterns: Iterable[str]) -> bool:
     return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _may_have_written(failure: RackwrightError) -> bool:
+    return bool(failure.result.get("changed", isinstance(failure, CloudError) and not failure.was_refused))
 
 
 def _diff(change: Change) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 from ..deadline import within
 from ..errors import RackwrightError
 from ..files.parcel import Files
-from ..findings import NOTHING_WRITTEN, as_dicts, codes_named, counted, errors_in, fail_on_error, silence
+from ..findings import NOTHING_WRITTEN, Notes, as_dicts, codes_named, counted, errors_in, fail_on_error, silence
 from ..plan import Run
 from . import store
 from .converge import Datapath
@@ -30,10 +30,17 @@ def converge_host(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
     if options["state"] == "absent":
         return _remove(Host.from_options(options), run)
     settings, stored = Settings.from_options(options), {k: v for k, v in options.items() if k not in _NOT_STORED}
+    with Notes(settings.ignored) as notes:
+        notes.add(settings.findings)
+        return _converge(settings, stored, notes, run)
+
+
+def _converge(settings: Settings, stored: Mapping[str, Any], notes: Notes, run: Run) -> dict[str, Any]:
     folder, claims = settings.host.folder, _claims(settings)
     with store.Turn(folder) as turn, Switch(settings.host.ovsdb) as switch:
         datapath = Datapath(settings, switch)
         plan, saving = datapath.plan(claims), store.plan_save(folder, stored)
+        notes.add(plan.findings)
         datapath.vet()
         if _is_new_way_to_nova(settings):
             # Diverting would take a path that works from every guest of the host.
@@ -46,7 +53,7 @@ def converge_host(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
             try:
                 datapath.apply(plan, claims)
             except RackwrightError as error:
-                raise RackwrightError(str(error), {"changed": True, "findings": result["findings"]}) from None
+                raise RackwrightError(str(error), {"changed": True}) from None
     fail_on_error(plan.findings, f", and serves {counted(len(plan.served), 'port')}", result)
     return result
 

@@ -10,7 +10,7 @@ from typing import Any
 from ..cloud import Logins
 from ..codes import Code
 from ..errors import CloudError, RackwrightError
-from ..findings import NOTHING_WRITTEN, Finding, as_dicts, fail_on_error, silence
+from ..findings import Finding, Notes
 from ..plan import Pruning, Run
 from ..services.ironic import Ironic
 from .catalog import Catalog
@@ -32,26 +32,17 @@ class Policy:
 
 
 def apply(catalog: Catalog, policy: Policy, logins: Logins, run: Run) -> dict[str, Any]:
-    findings: list[Finding] = []
-
-    def note(more: Sequence[Finding]) -> None:
-        findings[:] = silence([*findings, *more], policy.ignored, writing=True)
-        fail_on_error(findings, NOTHING_WRITTEN)
-
-    note([*catalog.findings, *check_templates(catalog.templates, policy.site_steps)])
-    try:
+    with Notes(policy.ignored) as notes:
+        notes.vet([*catalog.findings, *check_templates(catalog.templates, policy.site_steps)])
         policy.pruning.refuse_empty(sum(not template.absent for template in catalog.templates), "templates")
         ironic = Ironic(logins.baremetal)
         live = [template_from_ironic(body) for body in ironic.templates()]
         changes, obstacles = plan_changes(catalog.templates, live, policy.pruning, update_secrets=policy.update_secrets)
         retired = sorted(filter(None, (change.retired_name for change in changes)))
         uses = check_usage(retired, ironic, lambda: logins.main) if retired else ()
-        note([*obstacles, *(_forced(use) if policy.force else use for use in uses)])
-    except RackwrightError as error:
-        error.result.setdefault("findings", as_dicts(findings))
-        raise
+        notes.vet([*obstacles, *(_forced(use) if policy.force else use for use in uses)])
     stages = [[change for change in changes if (change.action == "delete") == last] for last in (False, True)]
-    return run.carry_out(stages, partial(_write, ironic), findings)
+    return run.carry_out(stages, partial(_write, ironic), notes.findings)
 
 
 def _forced(use: Finding) -> Finding:

@@ -11,7 +11,7 @@ from ..codes import Code
 from ..errors import InputError
 from ..files.documents import Document
 from ..files.parcel import Files, documents_of
-from ..findings import NOTHING_WRITTEN, Finding, as_dicts, codes_named, fail_on_error, silence
+from ..findings import Finding, Notes, as_dicts, codes_named, silence
 from ..plan import Pruning, Run, matches_any
 from ..services.ironic import Ironic
 from ..services.nova import Nova
@@ -50,12 +50,12 @@ def assign_traits(options: Options, files: Files, run: Run) -> dict[str, Any]:
     if single and documents:
         raise InputError(f"{next(iter(single))} does not go with assignments or src. Put it into each assignment.")
     assignments, findings = parse_assignments(documents or [Document("node_traits", single)])
-    fail_on_error(silence(findings, ignored, writing=True), NOTHING_WRITTEN)
-    ironic = Ironic(Logins(options).baremetal)
-    changes, obstacles = plan_traits(assignments, _nodes(ironic))
-    findings = silence([*findings, *_partial_view(ironic), *obstacles], ignored, writing=True)
-    fail_on_error(findings, NOTHING_WRITTEN)
-    return run.carry_out([changes], partial(write_traits, ironic), findings)
+    with Notes(ignored) as notes:
+        notes.vet(findings)
+        ironic = Ironic(Logins(options).baremetal)
+        changes, obstacles = plan_traits(assignments, _nodes(ironic))
+        notes.vet([*_partial_view(ironic), *obstacles])
+    return run.carry_out([changes], partial(write_traits, ironic), notes.findings)
 
 
 def survey_cloud(options: Options, files: Files, run: Run) -> dict[str, Any]:

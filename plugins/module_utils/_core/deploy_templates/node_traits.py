@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..codes import Code
-from ..errors import CloudError, InputError, RackwrightError
+from ..errors import InputError
 from ..fields import Fields, Vocabulary, duplicates_in
 from ..files.documents import Document
 from ..findings import Finding
@@ -132,12 +132,9 @@ def _none_chosen(assignment: Assignment, chosen: Sequence[Node], nodes: Sequence
 def write_traits(ironic: Ironic, change: TraitChange) -> None:
     """One request does it, so a node is never seen half changed. What others added since the listing stays."""
     name, uuid = change.name, change.node.uuid
-    try:
-        if len(change.added | change.removed) > 1:
-            ironic.set_traits(name, uuid, change.applied_to(ironic.traits(name, uuid)))
-        elif change.added:
-            ironic.add_trait(name, uuid, min(change.added))
-        else:
-            ironic.remove_trait(name, uuid, min(change.removed))
-    except CloudError as error:
-        raise RackwrightError(str(error), {"changed": not error.was_refused}) from None
+    if len(change.added | change.removed) > 1:
+        ironic.set_traits(name, uuid, change.applied_to(ironic.traits(name, uuid)))
+    elif change.added:
+        ironic.add_trait(name, uuid, min(change.added))
+    else:
+        ironic.remove_trait(name, uuid, min(change.removed))

@@ -8,8 +8,8 @@ from typing import Any
 
 from ..cloud import Cloud
 from ..codes import Code
-from ..errors import CloudError, RackwrightError
-from ..findings import NOTHING_WRITTEN, Finding, as_dicts, counted, errors_in, fail_on_error, listed, silence
+from ..errors import CloudError
+from ..findings import Finding, Notes, counted, errors_in, listed
 from ..plan import Pruning, Run
 from ..services.keystone import Keystone
 from ..services.nova import Nova
@@ -39,12 +39,11 @@ class Application:
         self._checker = checker
         self._policy = policy
         self._run = run
-        self._findings: list[Finding] = []
+        self._notes = Notes(policy.ignored)
 
     def apply(self, connect: Callable[[], Cloud]) -> dict[str, Any]:
-        self._note([*self._catalog.findings, *self._checker.check_all(self._catalog.flavors)])
-        fail_on_error(self._findings, NOTHING_WRITTEN)
-        try:
+        with self._notes:
+            self._notes.vet([*self._catalog.findings, *self._checker.check_all(self._catalog.flavors)])
             self._policy.pruning.refuse_empty(sum(not one.absent for one in self._catalog.flavors), "flavors")
             cloud = connect()
             nova = Nova(cloud)
@@ -53,12 +52,6 @@ class Application:
                 return self._converge(cloud, nova, backups)
             finally:
                 backups.unlock()
-        except RackwrightError as error:
-            error.result.setdefault("findings", as_dicts(self._findings))
-            raise
-
-    def _note(self, findings: Sequence[Finding]) -> None:
-        self._findings = silence([*self._findings, *findings], self._policy.ignored, writing=True)
 
     def _converge(self, cloud: Cloud, nova: Nova, backups: Backups) -> dict[str, Any]:
         if self._policy.pruning.enabled and not cloud.is_admin:
@@ -75,7 +68,7 @@ class Application:
         # Deletions come last, so that a failure never leaves the cloud with fewer flavors than either list.
         stages = [[change for change in changes if (change.action == "delete") == last] for last in (False, True)]
         writer = Writer(nova, backups, self._checker.nova_should_validate)
-        result = self._run.carry_out(stages, writer.write, self._findings)
+        result = self._run.carry_out(stages, writer.write, self._notes.findings)
         for backup in () if self._run.check_mode else pending:
             backups.close(backup.before.name)
         return result
@@ -88,7 +81,7 @@ class Application:
         projects = Projects(Keystone(cloud), self._run)
         wanted = projects.resolved(self._catalog.flavors, live)
         changes = [projects.without_deleted(one) for one in plan_changes(wanted, live, pending, self._policy.pruning)]
-        self._note(
+        self._notes.vet(
             [
                 *partial_view(cloud),
                 *projects.findings,
@@ -98,11 +91,10 @@ class Application:
                 *(_resumption(backup) for backup in pending),
             ]
         )
-        fail_on_error(self._findings, NOTHING_WRITTEN)
         if any(change.destroys for change in changes):
             servers = nova.servers_by_flavor()
             changes = [replace(one, servers=servers.get(one.name, ())) if one.destroys else one for one in changes]
-            self._note([_in_use(change) for change in changes if change.servers])
+            self._notes.add([_in_use(change) for change in changes if change.servers])
         return changes
 
     def _pruned_by_mistake(self, changes: Sequence[FlavorChange]) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from typing import Any
 from ..cloud import Cloud
 from ..errors import InputError
 from ..files.parcel import Files
-from ..findings import as_dicts, codes_named, fail_on_error, silence
+from ..findings import Notes, as_dicts, codes_named, fail_on_error, silence
 from ..plan import Pruning, Run, matches_any
 from ..services.glance import Glance
 from ..services.nova import Nova
@@ -59,5 +59,6 @@ def publish_metadefs(options: Options, files: Files, run: Run) -> dict[str, Any]
     wanted = render_metadefs(registry.definitions)
     if options["prune"] and registry.findings:
         raise InputError(f"{registry.findings[0].message} Until then, prune would remove its keys from Glance.")
-    findings = silence(registry.findings, codes_named(options["ignore"]))
-    return publish(Glance(Cloud(options)), wanted, findings, run, prune=options["prune"])
+    with Notes(codes_named(options["ignore"])) as notes:
+        notes.add(registry.findings)
+        return publish(Glance(Cloud(options)), wanted, notes.findings, run, prune=options["prune"])

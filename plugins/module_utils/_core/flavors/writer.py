@@ -37,10 +37,7 @@ class Writer:
 
     def _delete(self, flavor: Flavor) -> None:
         self._backups.save(Backup(flavor, None))
-        try:
-            self._nova.delete(flavor.name, _id(flavor))
-        except CloudError as error:
-            raise RackwrightError(str(error), {"changed": not error.was_refused}) from None
+        self._nova.delete(flavor.name, _id(flavor))
 
     def _create_or_leave_nothing(self, flavor: Flavor, resumed: Backup | None) -> None:
         # Our own ID lets us find the flavor again if Nova's answer is lost.

@@ -10,7 +10,7 @@ from ..cloud import Cloud
 from ..codes import Code
 from ..errors import CloudError
 from ..files.parcel import Files
-from ..findings import NOTHING_WRITTEN, Finding, as_dicts, codes_named, fail_on_error, silence
+from ..findings import Finding, Notes, as_dicts, codes_named, fail_on_error, silence
 from ..plan import Run, matches_any
 from ..services.placement import Placement
 from ..standard_names import CUSTOM, normalised
@@ -54,17 +54,17 @@ def survey_devices(options: Options, files: Files, run: Run) -> dict[str, Any]:
 def set_reserved(options: Options, files: Files, run: Run) -> dict[str, Any]:
     ignored, hold = codes_named(options["ignore"]), Hold(options)
     reservations, findings = parse_reservations(options["inventories"])
-    fail_on_error(silence(findings, ignored, writing=True), NOTHING_WRITTEN)
     outcomes = []
-    if reservations:
-        placement = Placement(Cloud(options))
-        hold.read_members(placement)
-        groups = _by_provider(placement, reservations, run, findings)
-        repeated = [one for provider, group in groups for one in contradictions(provider["name"], group)]
-        fail_on_error(repeated, NOTHING_WRITTEN)
-        reserver = Reserver(placement, hold, run.check_mode)
-        tried = run.each(lambda pair: _attempt(lambda: reserver.apply(*pair), pair[0]["name"], findings), groups)
-        outcomes = list(filter(None, tried))
+    with Notes(ignored) as notes:
+        notes.vet(findings)
+        if reservations:
+            placement = Placement(Cloud(options))
+            hold.read_members(placement)
+            groups = _by_provider(placement, reservations, run, findings)
+            notes.vet(one for provider, group in groups for one in contradictions(provider["name"], group))
+            reserver = Reserver(placement, hold, run.check_mode)
+            tried = run.each(lambda pair: _attempt(lambda: reserver.apply(*pair), pair[0]["name"], findings), groups)
+            outcomes = list(filter(None, tried))
     if options["conflicts"] == "warn":
         findings = [one._replace(lenient=True) if _is_conflict(one) else one for one in findings]
     findings = silence(sorted(findings, key=_subject), ignored, writing=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..files.parcel import Files
-from ..findings import NOTHING_WRITTEN, codes_named, fail_on_error, listed, silence
+from ..findings import Notes, codes_named, fail_on_error, listed
 from ..plan import Run
 from .devices import Device, parse_devices
 from .profiles import read_profiles
@@ -20,20 +20,20 @@ def clean_devices(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
     ignored = codes_named(options["ignore"])
     devices, findings = parse_devices(options["devices"])
     profiles, profile_findings = read_profiles(options["profiles"])
-    findings += profile_findings
-    fail_on_error(silence(findings, ignored, writing=True), NOTHING_WRITTEN)
-    _refuse_other_hosts(devices, options["host"])
-    folders = (_absolute(options, "records_dir"), _absolute(options, "root"))
-    policy = Policy(profiles, options["erase"], options["adopt"], *folders, run.check_mode)
-    handled = run.each(lambda device: Reclaim(device, policy).run(), devices)
-    findings = silence([*findings, *(found for one in handled for found in one.findings)], ignored, writing=True)
+    with Notes(ignored) as notes:
+        notes.vet([*findings, *profile_findings])
+        _refuse_other_hosts(devices, options["host"])
+        folders = (_absolute(options, "records_dir"), _absolute(options, "root"))
+        policy = Policy(profiles, options["erase"], options["adopt"], *folders, run.check_mode)
+        handled = run.each(lambda device: Reclaim(device, policy).run(), devices)
+        notes.add(found for one in handled for found in one.findings)
     result = {
-        **run.result([one for one in handled if one.action], findings),
+        **run.result([one for one in handled if one.action], notes.findings),
         "cleanings": [one.cleaning for one in handled if one.cleaning],
         "release": [one.device.to_release() for one in handled if one.release],
         "burn": [one.device.to_burn() for one in handled if one.burn],
     }
-    fail_on_error(findings, "; every other device is done", result)
+    fail_on_error(notes.findings, "; every other device is done", result)
     return result
 
 

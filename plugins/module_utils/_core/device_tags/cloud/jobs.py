@@ -10,7 +10,7 @@ from typing import Any
 from ...cloud import Cloud
 from ...errors import InputError, RackwrightError
 from ...files.parcel import Files, documents_of
-from ...findings import NOTHING_WRITTEN, codes_named, fail_on_error, silence
+from ...findings import Notes, codes_named
 from ...plan import Run
 from .guards import Consent
 from .journal import Journal
@@ -29,14 +29,14 @@ def apply_devices(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
     if patience < 1:
         raise InputError(f"wait_timeout is {patience}. Give 1 or more seconds.")
     wanted, findings = parse_servers(documents)
-    fail_on_error(silence(findings, ignored, writing=True), NOTHING_WRITTEN)
-    journal = Journal(options["backup_dir"])
-    survey = Survey(Cloud(options), journal)
-    plan = plan_servers(wanted, survey, Consent(options["detach"], options["recreate_ports"]), run)
-    findings = silence([*findings, *plan.findings], ignored, writing=True)
-    fail_on_error(findings, NOTHING_WRITTEN)
-    if any(step.detaches for change in (*plan.releases, *plan.changes) for step in change.steps):
-        journal.check_writable()
+    with Notes(ignored) as notes:
+        notes.vet(findings)
+        journal = Journal(options["backup_dir"])
+        survey = Survey(Cloud(options), journal)
+        plan = plan_servers(wanted, survey, Consent(options["detach"], options["recreate_ports"]), run)
+        notes.vet(plan.findings)
+        if any(step.detaches for change in (*plan.releases, *plan.changes) for step in change.steps):
+            journal.check_writable()
     written: dict[tuple[str, str], str] = {}
     one_at_a_time = threading.Lock()  # Cinder refuses a shared volume while another server attaches or detaches it
 
@@ -48,7 +48,7 @@ def apply_devices(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
         server_id = written.get((server.id, server.name))
         return ((survey.server(server_id) if server_id else None) or server).summary()
 
-    result = run.carry_out([plan.releases, plan.changes], write, findings)
+    result = run.carry_out([plan.releases, plan.changes], write, notes.findings)
     try:
         return {**result, "servers": run.each(read_back, plan.servers)}
     except RackwrightError as error:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...errors import InputError, RackwrightError
 from ...files.parcel import Files, documents_of
-from ...findings import NOTHING_WRITTEN, codes_named, fail_on_error, silence
+from ...findings import Notes, codes_named
 from ...plan import PartChange, Run
 from ...values import Unquoted, as_uuid, shown
 from ..offline import check_document
@@ -24,9 +24,15 @@ _OUR_KEYS = ("uuid", "devices")
 
 def write_drive(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
     source, document = _document(options, files)
-    findings = silence(check_document(document, source), codes_named(options["ignore"]), writing=True)
-    fail_on_error(findings, NOTHING_WRITTEN)
-    path, uuid, devices = options["path"], options["uuid"], _as_json(document["devices"])
+    with Notes(codes_named(options["ignore"])) as notes:
+        notes.vet(check_document(document, source))
+        changes, kind = _converge(options, _as_json(document["devices"]), run)
+    return {**run.result(changes, notes.findings), "format": kind}
+
+
+def _converge(options: Mapping[str, Any], devices: list[Any], run: Run) -> tuple[list[PartChange], str]:
+    """The changes, and the image's format."""
+    path, uuid = options["path"], options["uuid"]
     if uuid is not None and not as_uuid(uuid):
         raise InputError(f"uuid is {shown(uuid)}. Give the UUID of the domain, or leave it out.")
     try:
@@ -41,7 +47,7 @@ def write_drive(options: Mapping[str, Any], files: Files, run: Run) -> dict[str,
         raise RackwrightError(
             f"Could not update {path}: {error.strerror}. Check your rights, and free space."
         ) from None
-    return {**run.result(changes, findings), "format": image.format}
+    return changes, image.format
 
 
 def _document(options: Mapping[str, Any], files: Files) -> tuple[str, dict[str, Any]]:

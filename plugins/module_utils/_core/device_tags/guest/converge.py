@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...errors import InputError, RackwrightError
-from ...findings import Finding
+from ...findings import Finding, as_dicts
 from .applying import carry_out
 from .choice import Choice, choose
 from .facts import FACTS_FILE
@@ -64,7 +64,7 @@ def remove(system: System, dry: bool) -> Plan:
 
 def no_answer(failures: list[Finding], consequence: str) -> RackwrightError:
     lines = [f"No source gave a new document, so {consequence}:", *(failure.message for failure in failures)]
-    return RackwrightError("\n".join(lines))
+    return RackwrightError("\n".join(lines), {"findings": as_dicts(failures)})
 
 
 def _finish(system: System, plan: Plan, dry: bool) -> Plan:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ...codes import Code
 from ...errors import InputError, RackwrightError
 from ...files.parcel import Files
 from ...findings import codes_named, silence
@@ -20,7 +21,17 @@ from .units import PROGRAM
 
 
 def name_devices(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
-    ignored, system = codes_named(options["ignore"]), System.at(Path(options["root"]))
+    ignored = codes_named(options["ignore"])
+    try:
+        return _name_devices(options, files, run, ignored)
+    except RackwrightError as error:  # the code that the tool shares knows nothing of ignore
+        found = error.result.get("findings", ())
+        error.result["findings"] = [one for one in found if one["code"] not in options["ignore"]]
+        raise
+
+
+def _name_devices(options: Mapping[str, Any], files: Files, run: Run, ignored: frozenset[Code]) -> dict[str, Any]:
+    system = System.at(Path(options["root"]))
     if options["state"] == "absent":
         plan = converge.remove(system, run.check_mode)
         return {**run.result(plan.changes, silence(plan.findings, ignored)), **_as_facts(plan.facts)}

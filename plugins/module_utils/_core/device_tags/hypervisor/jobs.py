@@ -10,7 +10,7 @@ from typing import Any
 from ...codes import Code
 from ...errors import InputError
 from ...files.parcel import Files
-from ...findings import NOTHING_WRITTEN, Finding, as_dicts, codes_named, fail_on_error, silence
+from ...findings import Finding, Notes, as_dicts, codes_named, fail_on_error, silence
 from ...plan import Run
 from ...services.libvirt import Domain, Libvirt
 from ...values import shown
@@ -23,7 +23,9 @@ from .stored import document_of, stored_entries
 def tag_domains(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
     ignored, settings = codes_named(options["ignore"]), _settings(options)
     wanted, findings = read_wanted(options["domains"], prune=settings.prune)
-    with Libvirt(options["uri"], writing=not run.check_mode) as libvirt:
+    notes = Notes(ignored)
+    notes.add(findings)
+    with notes, Libvirt(options["uri"], writing=not run.check_mode) as libvirt:
         directory = Directory(libvirt.domains())
         plans: dict[str, DomainPlan] = {}
         for one in wanted:
@@ -41,10 +43,9 @@ def tag_domains(options: Mapping[str, Any], files: Files, run: Run) -> dict[str,
             else:
                 plans[domain.uuid] = plan_domain(domain, sides, one, settings)
                 findings += plans[domain.uuid].findings
-        findings = silence(findings, ignored, writing=True)
-        fail_on_error(findings, NOTHING_WRITTEN)
+        notes.vet(findings)
         stages = [[write] for plan in plans.values() for write in plan.writes]
-        result = run.carry_out(stages, lambda write: write.perform(), findings)
+        result = run.carry_out(stages, lambda write: write.perform(), notes.findings)
     return {**result, "domains": [plan.result for plan in plans.values()]}
 
 

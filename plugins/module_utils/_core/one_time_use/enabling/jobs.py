@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ...codes import Code
-from ...errors import InputError, RackwrightError
+from ...errors import InputError
 from ...files.parcel import Files
-from ...findings import NOTHING_WRITTEN, Finding, as_dicts, codes_named, errors_in, fail_on_error, silence
+from ...findings import Finding, Notes, as_dicts, codes_named, fail_on_error, silence
 from ...plan import Run
 from . import disk
 from .check import guesses, list_findings, scheduler_findings
@@ -28,22 +28,23 @@ def configure_pci(options: Options, files: Files, run: Run) -> dict[str, Any]:
     ignored, writing = codes_named(options["ignore"]), options[SPEC] is not None
     if options[TAG] and not writing:
         raise InputError(f"{TAG} tags the entries of {SPEC}, which is not given. Give {SPEC}, or leave {TAG} out.")
-    with disk.locked(options["path"]):
+    with disk.locked(options["path"]), Notes(ignored) as notes:
         plan = _Plan(options, given_entries(options)[0] if writing else None)
-        findings = silence(plan.findings(), ignored, writing=writing)
-        fail_on_error(findings, NOTHING_WRITTEN if writing else "")
-        result = {**plan.summary(), "findings": as_dicts(findings)}
+        if writing:
+            notes.vet(plan.findings())
+        else:
+            notes.add(silence(plan.findings(), ignored))
+            fail_on_error(notes.findings)
         if plan.changes:
-            try:
-                disk.refuse_hard_links(options["path"])
-                if not run.check_mode:
-                    disk.replace(plan.old, plan.new)
-            except RackwrightError as error:
-                raise RackwrightError(str(error), {"findings": result["findings"]}) from None
+            disk.refuse_hard_links(options["path"])
+            if not run.check_mode:
+                disk.replace(plan.old, plan.new)
+    name = f"{options['path']} [{SECTION}]"
+    changes = [{"name": name, "action": "update"}] if plan.changes else []
+    result = {**plan.summary(), "changes": changes, "findings": as_dicts(notes.findings)}
     if run.diff and plan.changes:
-        header = f"{options['path']} [{SECTION}]"
         sides = {"before": excerpt(plan.old), "after": excerpt(plan.new)}
-        result["diff"] = [{"before_header": header, "after_header": header, **sides}]
+        result["diff"] = [{"before_header": name, "after_header": name, **sides}]
     return result
 
 
@@ -86,7 +87,7 @@ class _Plan:
     def findings(self) -> list[Finding]:
         findings = list(self._checks())
         # A list with errors is not written, and what it would lose says nothing about the corrected one.
-        if not any(finding.code.blocks_writes for finding in errors_in(findings)):
+        if not any(finding.blocks_writes for finding in findings):
             findings += [finding._replace(lenient=self._options["force"]) for finding in self._losses()]
         return findings
 
