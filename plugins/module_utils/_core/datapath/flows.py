@@ -45,10 +45,6 @@ def is_ours(cookie: int) -> bool:
     return cookie >> 32 == SHARED_COOKIE >> 32
 
 
-def is_learnt(cookie: int) -> bool:
-    return cookie >> 32 == LEARNT_COOKIE >> 32
-
-
 def shared_flows(provider: Provider, wiring: Wiring) -> Flows:
     mark = f"cookie={SHARED_COOKIE:#x}"
     return Flows(

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import tempfile
 from pathlib import Path
 from typing import Any
+
+
+def require_writable(folder: Path) -> None:
+    """Raises an OSError unless the folder can be written or made. It creates nothing, so check mode can ask."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        raise PermissionError(errno.EACCES, "not a writable folder", str(nearest))
 
 
 def write_json(path: Path, data: Any) -> None:

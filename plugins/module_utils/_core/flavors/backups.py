@@ -5,7 +5,6 @@ from __future__ import annotations
 import fcntl
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from typing import IO, Any
 from urllib.parse import urlsplit
 
 from ..errors import RackwrightError
-from ..files.durable import write_json
+from ..files.durable import require_writable, write_json
 from ..findings import errors_in
 from .entry import parse_flavor
 from .model import BLANK, Flavor
@@ -62,9 +61,8 @@ class Backups:
 
     def check_writable(self) -> None:
         """For check mode, which must create nothing."""
-        nearest = next(path for path in (self._pending, *self._pending.parents) if os.path.exists(path))
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-            raise self._unusable(f"{nearest} is not a writable folder")
+        with self._files():
+            require_writable(self._pending)
 
     def save(self, backup: Backup) -> None:
         record = {
@@ -95,10 +93,9 @@ class Backups:
         try:
             yield
         except OSError as error:
-            raise self._unusable(f"{error.filename or self.folder}: {error.strerror}") from None
-
-    def _unusable(self, cause: str) -> RackwrightError:
-        return RackwrightError(f"Backups of flavors cannot be kept ({cause}). Set backup_dir to a writable folder.")
+            cause = f"{error.filename or self.folder}: {error.strerror}"
+            text = f"Backups of flavors cannot be kept ({cause}). Set backup_dir to a writable folder."
+            raise RackwrightError(text) from None
 
 
 def _read(path: Path) -> Backup:

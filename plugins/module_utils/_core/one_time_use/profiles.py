@@ -11,8 +11,8 @@ from ..codes import Code
 from ..fields import Fields, Vocabulary
 from ..findings import Finding, errors_in
 from ..spelling import closest, did_you_mean, squashed
-from ..standard_names import CUSTOM, normalised
 from ..values import as_text, shown
+from .enabling.names import class_name
 from .steps import command, nvme_erase, nvme_health, pci_reset
 from .steps.work import Step
 
@@ -26,8 +26,6 @@ _STEPS: dict[str, tuple[Vocabulary, Callable[[str, Fields], Step]]] = {
     "command": (command.FIELDS, command.parse),
     "verify": (command.FIELDS, command.parse),
 }
-# The standard classes that suit a PCI device. Compute hosts need not have os-resource-classes.
-_STANDARD_CLASSES = ("PCI_DEVICE", "PGPU", "VGPU", "VGPU_DISPLAY_HEAD", "FPGA", "SRIOV_NET_VF", "DISK_GB")
 _PCI_ID = re.compile(r"(?:0x)?([0-9a-f]{4}):(?:0x)?([0-9a-f]{4})")
 
 
@@ -71,7 +69,7 @@ def read_profiles(entries: Any) -> tuple[list[Profile], list[Finding]]:
 
 def profile_for(profiles: Sequence[Profile], resource_class: str, pci_id: str) -> Profile | None:
     for profile in profiles:
-        by_class = not profile.resource_classes or _resource_class(resource_class) in profile.resource_classes
+        by_class = not profile.resource_classes or class_name(resource_class.strip()) in profile.resource_classes
         if by_class and (not profile.pci_ids or pci_id.lower() in profile.pci_ids):
             return profile
     return None
@@ -101,13 +99,7 @@ def _profile(fields: Fields, unnamed: str) -> Profile:
     if not fields.stated.keys() & {"resource_class", "pci_id"} and not fields.others:
         fields.refuse("resource_class", "it selects no device. Give it a resource_class, a pci_id, or both.")
     pci_ids = tuple(_pci_id(fields, text) for text in ids or ())
-    return Profile(name, tuple(map(_resource_class, classes or ())), pci_ids, _steps(fields))
-
-
-def _resource_class(text: str) -> str:
-    """As Nova reads the resource_class of a device_spec entry."""
-    name = text.strip().upper()
-    return name if name in _STANDARD_CLASSES or name.startswith(CUSTOM) else CUSTOM + normalised(name)
+    return Profile(name, tuple(class_name(text.strip()) for text in classes or ()), pci_ids, _steps(fields))
 
 
 def _pci_id(fields: Fields, text: str) -> str:

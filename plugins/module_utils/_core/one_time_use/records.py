@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import RackwrightError
-from ..files.durable import append_json_line, write_json
+from ..files.durable import append_json_line, require_writable, write_json
 from .procedure import CLEANED, FAILED, UNFIT
 
 FORMAT = 1
@@ -77,7 +77,7 @@ class Records:
         path = self.path.with_suffix(".lock")
         with self._files():
             if self._check_mode:
-                self._check_writable()
+                require_writable(self.folder)
                 handle = os.open(path, os.O_RDONLY) if path.exists() else -1
             else:
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -116,11 +116,6 @@ class Records:
     def add_to_history(self, entry: dict[str, Any]) -> None:
         with self._files():
             append_json_line(self.path.with_suffix(".history.jsonl"), entry)
-
-    def _check_writable(self) -> None:
-        nearest = next(path for path in (self.folder, *self.folder.parents) if os.path.exists(path))
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-            raise PermissionError(0, "not a writable folder", str(nearest))
 
     @contextmanager
     def _files(self) -> Iterator[None]:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import fcntl
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ...errors import RackwrightError
-from ...files.durable import write_json
+from ...files.durable import require_writable, write_json
 from .model import PORT, VOLUME, Attachment, Saved
 
 FORMAT = 1
@@ -27,9 +26,8 @@ class Journal:
             return tuple(_read(path) for path in sorted((self._folder / server_id).glob("*.json")))
 
     def check_writable(self) -> None:
-        nearest = next(path for path in (self._folder, *self._folder.absolute().parents) if os.path.exists(path))
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-            raise self._unusable(f"{nearest} is not a writable folder")
+        with self._files():
+            require_writable(self._folder)
 
     @contextmanager
     def locked(self, server_id: str, name: str) -> Iterator[None]:
@@ -69,10 +67,9 @@ class Journal:
         try:
             yield
         except OSError as error:
-            raise self._unusable(f"{error.filename or self._folder}: {error.strerror}") from None
-
-    def _unusable(self, cause: str) -> RackwrightError:
-        return RackwrightError(f"Detached devices cannot be recorded ({cause}). Set backup_dir to a writable folder.")
+            cause = f"{error.filename or self._folder}: {error.strerror}"
+            text = f"Detached devices cannot be recorded ({cause}). Set backup_dir to a writable folder."
+            raise RackwrightError(text) from None
 
 
 def _read(path: Path) -> Saved:

@@ -28,6 +28,7 @@ _LEGAL = re.compile(r"CUSTOM_[A-Z0-9_]{1,248}")
 
 
 def class_name(text: str) -> str:
+    """Cleaning profiles use it too, so that one spelling selects the same devices in both."""
     return text.upper() if text.upper() in STANDARD_CLASSES else _custom(text)
 
 
