@@ -77,7 +77,7 @@ domains:
   elements: dict
 changes:
   description: What was changed, each with C(name) and C(action).
-  returned: success
+  returned: when the writing has begun, also after a failure
   type: list
   elements: dict
 findings:

@@ -95,7 +95,7 @@ ansible_facts:
       type: dict
 changes:
   description: The C(name) and C(action) of each file and device that changed.
-  returned: success
+  returned: success, and when a required role is unresolved
   type: list
   elements: dict
 findings:

@@ -62,7 +62,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 changes:
-  description: The C(name) and C(uuid) of each node that changed, with the traits C(added) and C(removed).
+  description:
+    - The C(name) and C(uuid) of each node that changed, with the traits C(added) and C(removed).
+    - The C(action) is V(update).
   returned: when the writing has begun, also after a failure
   type: list
   elements: dict

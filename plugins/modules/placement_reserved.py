@@ -43,7 +43,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 changes:
-  description: The C(name) and C(uuid) of each provider that changed, with its counts by class C(before) and C(after).
+  description:
+    - The C(name) and C(uuid) of each provider that changed, with its counts by class C(before) and C(after).
+    - The C(action) is V(update).
   returned: when the writing has begun, also after a failure
   type: list
   elements: dict

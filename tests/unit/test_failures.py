@@ -1,5 +1,7 @@
 """What every module that writes returns when it fails, and what can be silenced."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from tests.support import core
@@ -35,6 +37,32 @@ def test_a_blocker_can_be_silenced_only_where_it_is_a_warning():
     assert notes.findings == []
     with pytest.raises(Failure, match="nothing was written"):
         notes.vet([Finding(Code.NOVA_DOMAIN, None, "not forced")])
+
+
+def test_a_stop_returns_the_errors_of_single_items_and_is_not_caused_by_them():
+    notes = core("findings").Notes(frozenset())
+    notes.add([Finding(Code.AMBIGUOUS_PORT, None, "one port")])
+    notes.vet([])
+    with pytest.raises(Failure, match="Found 1 error") as caught:
+        notes.vet([Finding(Code.NOVA_REFUSES, None, "all ports")])
+    assert codes(caught.value.result["findings"]) == ["ambiguous-port", "nova-refuses"]
+
+
+@pytest.mark.parametrize("given", [["no-host", " drift", ""], ["no-host, drift"], ["no-host\ndrift\n"]])
+def test_codes_may_come_as_the_text_of_a_survey(given):
+    assert core("findings").codes_named(given) == {Code.NO_HOST, Code.DRIFT}
+
+
+@pytest.mark.parametrize("accepted", [0, 1])
+def test_a_half_written_namespace_counts_as_a_change(accepted):
+    header = dict.fromkeys(("namespace", "display_name", "description", "visibility", "protected"), "a")
+    live = header | {"resource_type_associations": [], "properties": {}}
+    glance = Mock(namespace_names=lambda: ["a"], namespace=lambda name: live)
+    glance.put_property.side_effect = [None] * accepted + [CloudError("Could not write.", 403)]
+    wanted = live | {"properties": {"x": {}, "y": {}}}
+    with pytest.raises(Failure) as caught:
+        core("flavors.publish").publish(glance, [wanted], [], core("plan").Run(), prune=False)
+    assert caught.value.result["changed"] is bool(accepted)
 
 
 @pytest.mark.parametrize(("status", "changed"), [(403, False), (500, True), (None, True)])

@@ -61,9 +61,10 @@ def with_place(finding: Mapping[str, Any]) -> str:
 
 
 def codes_named(labels: Iterable[str]) -> frozenset[Code]:
+    """An entry may be blank, or hold several codes between commas or lines, as an AWX survey gives them."""
     known = {code.label: code for code in Code}
     codes = set()
-    for label in labels:
+    for label in " ".join(map(str, labels)).replace(",", " ").split():
         if label not in known:
             hint = did_you_mean(closest(label, known), "The codes are listed in docs/reference/findings.md.")
             raise InputError(f"ignore: {label!r} is not a finding code. {hint}")
@@ -85,13 +86,16 @@ def as_dicts(findings: Iterable[Finding]) -> list[dict[str, Any]]:
 
 
 def fail_on_error(findings: Sequence[Finding], consequence: str = "", result: Mapping[str, Any] | None = None) -> None:
-    errors = errors_in(findings)
-    if errors:
-        lines = [f"Found {counted(len(errors), 'error')}{consequence}:"]
-        lines += [with_place(error.as_dict()) for error in errors[:SHOWN_IN_A_MESSAGE]]
-        if len(errors) > SHOWN_IN_A_MESSAGE:
-            lines.append(f"... and {len(errors) - SHOWN_IN_A_MESSAGE} more in the returned findings.")
-        raise RackwrightError("\n".join(lines), {**(result or {}), "findings": as_dicts(findings)})
+    if errors := errors_in(findings):
+        raise RackwrightError(_told(errors, consequence), {**(result or {}), "findings": as_dicts(findings)})
+
+
+def _told(errors: Sequence[Finding], consequence: str) -> str:
+    lines = [f"Found {counted(len(errors), 'error')}{consequence}:"]
+    lines += [with_place(error.as_dict()) for error in errors[:SHOWN_IN_A_MESSAGE]]
+    if len(errors) > SHOWN_IN_A_MESSAGE:
+        lines.append(f"... and {len(errors) - SHOWN_IN_A_MESSAGE} more in the returned findings.")
+    return "\n".join(lines)
 
 
 class Notes:
@@ -112,9 +116,11 @@ class Notes:
         self.findings = silence([*self.findings, *findings], self._ignored, writing=True)
 
     def vet(self, findings: Iterable[Finding]) -> None:
-        """Add them, and stop before the first write if there is any error."""
-        self.add(findings)
-        fail_on_error(self.findings, NOTHING_WRITTEN)
+        """Add them, and stop before the first write if one of them is an error. What came by `add` stops nothing."""
+        new = silence(findings, self._ignored, writing=True)
+        self.add(new)
+        if errors := errors_in(new):
+            raise RackwrightError(_told(errors, NOTHING_WRITTEN), {"findings": as_dicts(self.findings)})
 
 
 def counted(number: int, noun: str) -> str:

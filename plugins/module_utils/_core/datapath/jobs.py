@@ -9,7 +9,7 @@ from typing import Any
 from ..deadline import within
 from ..errors import RackwrightError
 from ..files.parcel import Files
-from ..findings import NOTHING_WRITTEN, Notes, as_dicts, codes_named, counted, errors_in, fail_on_error, silence
+from ..findings import Notes, as_dicts, codes_named, counted, errors_in, fail_on_error, silence
 from ..plan import Run
 from . import store
 from .converge import Datapath
@@ -40,11 +40,11 @@ def _converge(settings: Settings, stored: Mapping[str, Any], notes: Notes, run: 
     with store.Turn(folder) as turn, Switch(settings.host.ovsdb) as switch:
         datapath = Datapath(settings, switch)
         plan, saving = datapath.plan(claims), store.plan_save(folder, stored)
-        notes.add(plan.findings)
+        notes.add(plan.findings)  # a bad port does not stop the others
         datapath.vet()
         if _is_new_way_to_nova(settings):
             # Diverting would take a path that works from every guest of the host.
-            fail_on_error(silence(nova_findings(settings, plan), settings.ignored), NOTHING_WRITTEN)
+            notes.vet(nova_findings(settings, plan))
         result = {**run.result([*saving, *plan.changes], plan.findings), "ports": _described(plan.served)}
         if result["changed"] and not run.check_mode:
             if saving:

@@ -44,7 +44,8 @@ class TraitChange:
         return self.node.name
 
     def summary(self) -> dict[str, Any]:
-        return {"name": self.name, "uuid": self.node.uuid, "added": sorted(self.added), "removed": sorted(self.removed)}
+        traits = {"added": sorted(self.added), "removed": sorted(self.removed)}
+        return {"name": self.name, "action": "update", "uuid": self.node.uuid, **traits}
 
     def sides(self) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
         return {"traits": sorted(self.node.traits)}, {"traits": self.applied_to(self.node.traits)}

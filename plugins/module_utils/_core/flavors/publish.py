@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ..errors import CloudError
 from ..findings import Finding
 from ..plan import Run
 from ..services.glance import Glance
@@ -67,18 +68,29 @@ def _merged(found: Mapping[str, Any], wanted: Mapping[str, Any], *, prune: bool)
 
 
 def _write(glance: Glance, change: NamespaceChange) -> None:
+    for done, request in enumerate(_requests(glance, change)):
+        try:
+            request()
+        except CloudError as error:
+            if done:
+                error.result["changed"] = True
+            raise
+
+
+def _requests(glance: Glance, change: NamespaceChange) -> Iterator[Callable[[], object]]:
     name, before, after = change.name, change.before, change.after
     if not after:
-        glance.delete_namespace(name)
+        yield partial(glance.delete_namespace, name)
     elif not before:
-        glance.create_namespace(after)
+        yield partial(glance.create_namespace, after)
     else:
         if any(before.get(field) != after[field] for field in _HEADER):
-            glance.update_namespace({field: after[field] for field in (*_HEADER, "owner") if field in after})
+            header = {field: after[field] for field in (*_HEADER, "owner") if field in after}
+            yield partial(glance.update_namespace, header)
         for association in after[_ASSOCIATIONS][len(before[_ASSOCIATIONS]) :]:
-            glance.associate(name, association)
+            yield partial(glance.associate, name, association)
         for key, definition in after["properties"].items():
             if before["properties"].get(key) != definition:
-                glance.put_property(name, key, definition, exists=key in before["properties"])
+                yield partial(glance.put_property, name, key, definition, exists=key in before["properties"])
         for key in before["properties"].keys() - after["properties"].keys():
-            glance.delete_property(name, key)
+            yield partial(glance.delete_property, name, key)

@@ -61,13 +61,12 @@ def set_reserved(options: Options, files: Files, run: Run) -> dict[str, Any]:
             placement = Placement(Cloud(options))
             hold.read_members(placement)
             groups = _by_provider(placement, reservations, run, findings)
+            notes.add(_judged(findings, options["conflicts"]))  # an unknown provider does not stop the others
             notes.vet(one for provider, group in groups for one in contradictions(provider["name"], group))
             reserver = Reserver(placement, hold, run.check_mode)
             tried = run.each(lambda pair: _attempt(lambda: reserver.apply(*pair), pair[0]["name"], findings), groups)
             outcomes = list(filter(None, tried))
-    if options["conflicts"] == "warn":
-        findings = [one._replace(lenient=True) if _is_conflict(one) else one for one in findings]
-    findings = silence(sorted(findings, key=_subject), ignored, writing=True)
+    findings = silence(_judged(findings, options["conflicts"]), ignored, writing=True)
     result = run.result([outcome for outcome in outcomes if outcome.before != outcome.after], findings)
     result["inventories"] = [inventory for outcome in outcomes for inventory in outcome.inventories()]
     fail_on_error(findings, "; every other provider is done", result)
@@ -97,6 +96,12 @@ def _attempt(action: Callable[[], Answer], subject: str, findings: list[Finding]
         code, key = (Code.UNKNOWN_INVENTORY, "provider") if error.status == 404 else (Code.WRITE_FAILED, None)
         findings.append(Finding(code, key, str(error), subject=subject))
     return None
+
+
+def _judged(findings: Sequence[Finding], conflicts: str) -> list[Finding]:
+    """Sorted, because they come in the order in which threads end."""
+    ordered = sorted(findings, key=_subject)
+    return [one._replace(lenient=True) if conflicts == "warn" and _is_conflict(one) else one for one in ordered]
 
 
 def _is_conflict(finding: Finding) -> bool:

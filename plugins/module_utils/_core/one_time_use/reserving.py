@@ -39,7 +39,8 @@ class Outcome:
         return [{**shared, "resource_class": name, "reserved": count} for name, count in self.after.items()]
 
     def summary(self) -> dict[str, Any]:
-        return {"name": self.name, "uuid": self.uuid, "before": dict(self.before), "after": dict(self.after)}
+        counts = {"before": dict(self.before), "after": dict(self.after)}
+        return {"name": self.name, "action": "update", "uuid": self.uuid, **counts}
 
     def sides(self) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
         return {"reserved": dict(self.before)}, {"reserved": dict(self.after)}

@@ -25,8 +25,8 @@ def name_devices(options: Mapping[str, Any], files: Files, run: Run) -> dict[str
     try:
         return _name_devices(options, files, run, ignored)
     except RackwrightError as error:  # the code that the tool shares knows nothing of ignore
-        found = error.result.get("findings", ())
-        error.result["findings"] = [one for one in found if one["code"] not in options["ignore"]]
+        found, labels = error.result.get("findings", ()), {code.label for code in ignored}
+        error.result["findings"] = [one for one in found if one["code"] not in labels]
         raise
 
 
