@@ -26,6 +26,7 @@
       rackwright.openstack.metadefs:
         definitions: "{{ flavors_definitions | default(omit) }}"
         definitions_src: "{{ flavors_definitions_src | default(omit) }}"
+        ignore: "{{ flavors_ignore or [] }}"
       when: flavors_publish_metadefs | bool
 
     - name: Ask Placement which hosts can take each flavor

@@ -4,6 +4,7 @@ metadata_datapath_secret: ""
 metadata_datapath_secret_file: ""
 metadata_datapath_nova_host: ""
 metadata_datapath_options: {}
+metadata_datapath_ignore: []
 metadata_datapath_source: host
 metadata_datapath_ports: []
 metadata_datapath_cloud: ""

@@ -31,6 +31,11 @@ argument_specs:
         type: raw
         default: {}
         no_log: true
+      metadata_datapath_ignore:
+        description: Finding codes to leave out.
+        type: list
+        elements: str
+        default: []
       metadata_datapath_source:
         description: Where the ports come from. Only with V(host) is a new server served without another run.
         type: str

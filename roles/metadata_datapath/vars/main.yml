@@ -7,15 +7,23 @@ _metadata_datapath_secret: >-
   {{ metadata_datapath_secret
      or (lookup('ansible.builtin.file', metadata_datapath_secret_file) if metadata_datapath_secret_file else '') }}
 
-# An AWX survey gives a mapping as text.
-_metadata_datapath_options: >-
+# An AWX survey gives a list or a mapping as text.
+_metadata_datapath_given: >-
   {{ (metadata_datapath_options | from_yaml if metadata_datapath_options is string else metadata_datapath_options)
-     | default({}, true)
+     | default({}, true) }}
+_metadata_datapath_ignore: >-
+  {{ [_metadata_datapath_given.ignore | default([]), metadata_datapath_ignore]
+     | flatten | join(' ') | replace(',', ' ') | split }}
+_metadata_datapath_options: >-
+  {{ _metadata_datapath_given
+     | combine({'ignore': _metadata_datapath_ignore})
      | combine({'nova_metadata_host': metadata_datapath_nova_host} if metadata_datapath_nova_host else {})
      | combine({'metadata_proxy_shared_secret': _metadata_datapath_secret} if _metadata_datapath_secret else {}) }}
+# neutron.yml needs unknown-resource to refuse a host that Nova does not know.
 _metadata_datapath_cloud_options: >-
   {{ (metadata_datapath_connection | from_yaml if metadata_datapath_connection is string else metadata_datapath_connection)
      | default({}, true)
-     | combine({'cloud': metadata_datapath_cloud} if metadata_datapath_cloud else {}) }}
+     | combine({'cloud': metadata_datapath_cloud} if metadata_datapath_cloud else {})
+     | combine({'ignore': _metadata_datapath_ignore | reject('eq', 'unknown-resource') | list}) }}
 _metadata_datapath_bound_ports: >-
   {{ metadata_datapath_bound.ports | map('combine', {} if metadata_datapath_dhcp_hops | bool else {'next_hops': []}) | list }}
