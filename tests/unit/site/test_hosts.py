@@ -84,11 +84,26 @@ def test_two_groups_that_clash_only_together_fail_their_host(site):
         "secert: 031337",
         "{secret: 31337, shared_secret: 031337}",
         "hosts: {a: 31337}",
+        "{secret 31337, nbthread: 1}",
+        "nova_metadata_host: nova\n  shared_secret:31337",
+        "nbthread: 1\n  secret=31337",
+        "secret: '{{ vault_31337 }}'",
     ],
 )
 def test_no_mistake_shows_a_secret(site, text):
     found = site_findings(site, {"metadata_datapath.yml": text})
     assert (len(found), "31337" in json.dumps(found).replace(str(site), "")) == (1, False)
+
+
+def test_a_variable_in_a_setting_of_the_datapath_is_refused_and_not_sent_to_a_host(site):
+    text = "state_dir: '{{ base }}/datapath'\nhosts:\n  c1:\n    secret: '{{ vault_secret }}'"
+    found = site_findings(site, {"metadata_datapath.yml": text})
+    assert [(one["severity"], one["line"], one["message"].split()[-1]) for one in found] == [
+        ("error", 1, "metadata_datapath_state_dir."),
+        ("error", 4, "metadata_datapath_secret."),
+    ]
+    with pytest.raises(Failure, match="files are not templated"):
+        site_variables(site, "metadata_datapath", "c1")
 
 
 def test_settings_that_reach_no_host_are_reported(site):

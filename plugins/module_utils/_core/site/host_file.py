@@ -116,7 +116,7 @@ class HostFile:
             variable = f"{self.shape.role}_{opt_in}"
             self.refuse(section, word, f"a file cannot set {opt_in}. Pass the variable {variable} to the run.")
         elif word != _key(word):
-            text = f"a key that starts with {shown(_key(word))} is not a setting. Put a space after its colon."
+            text = f"a key that starts with {shown(_key(word))} is not a setting. End its name with a colon and space."
             self.refuse(section, _key(word), text)
         else:
             meant = self._vocabulary.unknown(bare).suggestion
@@ -142,5 +142,5 @@ def selects(selector: str, host: str, groups: Collection[str]) -> bool:
 
 
 def _key(word: str) -> str:
-    """With no space after its colon, a key has swallowed its value, which may be a secret."""
-    return re.split("[:=]", word)[0]
+    """With no colon, or no space after it, a key has swallowed its value, which may be a secret."""
+    return re.split(r"[:=]|(?<=secret)\s", word, flags=re.IGNORECASE)[0]

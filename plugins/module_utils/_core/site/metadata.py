@@ -27,6 +27,9 @@ _VARIABLES = {name: name for name in (*_OF_THE_ROLE, "ports", "lease", "state_di
     "nova_metadata_host": "nova_host"
 }
 _OTHER_SPELLINGS = {SECRET: ("secret", "shared_secret"), "nova_metadata_host": ("nova_host",)}
+_VARIABLE = re.compile(r"\{\{.+\}\}")
+# A wrong indent and a wrong colon make the secret's line a part of the value above it.
+_SECRETS_LINE = re.compile(r"\s(?:\w+_)?secret[\s:=]", re.IGNORECASE)
 _KINDS = {"int": "a whole number", "bool": "true or false", "list": "a list"}
 
 
@@ -59,7 +62,12 @@ class DatapathFile:
         return {**own, f"{_ROLE}_options": typed} if typed else own
 
     def _typed(self, file: HostFile, section: Section) -> dict[str, Any]:
-        typed = {name: _converted(value, self._rules[name]) for name, value in section.values().items()}
+        typed = {}
+        for name, value in section.values().items():
+            if slip := _slip_in(name, value):
+                file.refuse(section, name, slip)
+            else:
+                typed[name] = _converted(value, self._rules[name])
         for name in (name for name, value in typed.items() if value is None):
             rule, value = self._rules[name], section.settings[name].data
             choices = rule.get("choices", ())
@@ -68,6 +76,17 @@ class DatapathFile:
             text = f"{name} {'cannot be used' if name == SECRET else f'is {shown(value)}'}. Give {wanted}."
             file.refuse(section, name, text, closest(as_text(value) or "", choices))
         return {name: value for name, value in typed.items() if value is not None}
+
+
+def _slip_in(name: str, value: Any) -> str | None:
+    """Told without the value. A secret or a path could be any text, so no later check would object."""
+    text = value if isinstance(value, str) else ""
+    if _VARIABLE.search(text):
+        variable = f"{_ROLE}_{'secret' if name == SECRET else _VARIABLES.get(name, 'options')}"
+        return f"{name} holds {{{{ }}}}, and files are not templated. Write the value, or give it in {variable}."
+    if name != SECRET and _SECRETS_LINE.search(text):
+        return f"{name} runs on into the line of the secret. Correct that line's indent, and write secret: VALUE."
+    return None
 
 
 def _converted(value: Any, rule: Mapping[str, Any]) -> Any:
