@@ -31,28 +31,41 @@
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   tasks:
-    - name: Refuse a folder that holds no site
-      ansible.builtin.fail:
-        msg: "{{ site_folder }} holds no file of a site, such as flavors.yml. Name a site's folder."
-      when: audit_has_site and site_files.values() | flatten == []
+    # What such a file states would pass for unmanaged.
+    - name: Look for files of the site that are not read
+      rackwright.openstack.site_check:
+        fail_on_error: false
+      module_defaults:
+        rackwright.openstack.site_check: "{{ site_check_options }}"
+      register: audited_site
+      when: audit_has_site
+
+    - name: Take the holds from the site
+      rackwright.openstack.site_variables:
+        path: "{{ site_folder }}"
+        file: one_time_use
+        host: "{{ inventory_hostname }}"
+        inherited: "{{ audit_holds }}"
+      register: audited_holds
+      when: audit_has_site and site_files.one_time_use != []
 
     - name: Read and check the cloud
       rackwright.openstack.audit_info:
         validation: "{{ flavors_validation | default(omit, true) }}"
         allow: "{{ flavors_allow | default(omit, true) }}"
-        hold: "{{ one_time_use_hold | default(omit, true) }}"
-        hold_aggregates: "{{ one_time_use_hold_aggregates | default(omit, true) }}"
+        hold: "{{ audited_holds.variables.one_time_use_hold | default(audit_holds.one_time_use_hold) }}"
+        hold_aggregates: "{{ audited_holds.variables.one_time_use_hold_aggregates | default(audit_holds.one_time_use_hold_aggregates) }}"
         drift: "{{ audit_has_site }}"
         flavors_src: "{{ site_flavors if audit_has_site else omit }}"
-        flavors: "{{ flavors_catalog | default(omit, true) }}"
+        flavors: "{{ flavors_catalog | default(omit, true) if audit_has_flavors else omit }}"
         profiles: "{{ flavors_profiles | default(omit, true) }}"
         prune_flavors: "{{ flavors_prune_pattern | default(['*']) if flavors_prune | default(false, true) | bool else [] }}"
         templates_src: "{{ site_deploy_templates if audit_has_site else omit }}"
-        templates: "{{ deploy_templates_list | default(omit, true) }}"
+        templates: "{{ deploy_templates_list | default(omit, true) if audit_has_bare_metal else omit }}"
         prune_templates: >-
           {{ deploy_templates_prune_pattern | default(['*']) if deploy_templates_prune | default(false, true) | bool else [] }}
         node_traits_src: "{{ site_node_traits if audit_has_site else omit }}"
-        node_traits: "{{ deploy_templates_node_traits | default(omit, true) }}"
+        node_traits: "{{ deploy_templates_node_traits | default(omit, true) if audit_has_bare_metal else omit }}"
       module_defaults:
         rackwright.openstack.audit_info: "{{ audit_options }}"
       register: audited
@@ -64,6 +77,7 @@
         health: >-
           {{ dict(asked | map(attribute='inventory_hostname') | zip(asked | map(attribute='audited_datapath')))
              | rackwright.openstack.datapath_health(ignore=audit_ignored) }}
-        findings: "{{ audited.findings + health.findings }}"
+        unread: "{{ audited_site.findings | default([]) | selectattr('code', 'in', ['mistyped-file', 'unknown-file']) | list }}"
+        findings: "{{ unread + audited.findings + health.findings }}"
         report_sections: >-
           {{ audited.sections | combine({'title': 'Audit'}, {'datapath': health.hosts} if health.hosts else {}) }}

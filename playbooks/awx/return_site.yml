@@ -1,4 +1,5 @@
 ---
+# Follows the playbook export, whose result it reads.
 - name: Return an exported site, because a job's files are thrown away
   hosts: localhost
   gather_facts: false
@@ -10,4 +11,8 @@
         aggregate: false
       vars:
         folder: "{{ site | string | expanduser | realpath }}"
-        paths: "{{ query('ansible.builtin.fileglob', folder ~ '/*.yml', folder ~ '/vars/*.yml') | sort }}"
+        # Only what the export has written. Any other file may hold secrets, and the lookup would even decrypt it.
+        kinds: "{{ exported.exported | map('replace', 'nodes', 'node_traits') | list }}"
+        allow: "{{ [folder ~ '/vars/allow.yml'] | select('file') | list if 'flavors' in kinds else [] }}"
+        paths: "{{ kinds | map('extract', folder | rackwright.openstack.site_files) | flatten + allow }}"
+      when: not ansible_check_mode  # the files are still the old ones

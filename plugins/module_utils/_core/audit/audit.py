@@ -10,7 +10,7 @@ from ..codes import Code
 from ..deploy_templates import offline as offline_templates
 from ..deploy_templates.jobs import survey_of
 from ..deploy_templates.node_traits import parse_assignments
-from ..errors import CloudError, RackwrightError
+from ..errors import CloudError, InputError, RackwrightError
 from ..files.parcel import Files, documents_of
 from ..findings import Finding, as_dicts, codes_named, errors_in, silence
 from ..flavors import offline as offline_flavors
@@ -108,14 +108,14 @@ class Audit:
         options = {**self._options, "flavors": self._options["flavors"] or []}
         catalog = offline_flavors.catalog_of(options, {"src": self._stated("flavors_src")})
         if self._is_usable("flavors", catalog.findings, catalog.origins):
-            pruning = Pruning(True, self._options["prune_flavors"])
+            pruning = self._pruning("flavors", [not one.absent for one in catalog.flavors])
             self._note(flavor_drift(catalog.flavors, pruning, self._cloud, self._run), catalog.origins)
 
     def _template_drift(self) -> None:
         options = {**self._options, "templates": self._options["templates"] or []}
         catalog = offline_templates.catalog_of(options, {**self._files, "src": self._stated("templates_src")})
         if self._is_usable("deploy templates", catalog.findings, catalog.origins):
-            pruning = Pruning(True, self._options["prune_templates"])
+            pruning = self._pruning("templates", [not one.absent for one in catalog.templates])
             self._note(template_drift(catalog.templates, pruning, self._cloud.templates), catalog.origins)
 
     def _trait_drift(self) -> None:
@@ -123,6 +123,18 @@ class Audit:
         assignments, findings = parse_assignments(documents)
         if self._is_usable("node traits", findings):
             self._note(trait_drift(assignments, self._cloud.nodes))
+
+    def _pruning(self, things: str, kept: Sequence[bool]) -> Pruning:
+        """The playbook site never prunes by a list that keeps nothing."""
+        patterns = self._options[f"prune_{things}"]
+        pruning = Pruning(bool(patterns), patterns)
+        try:
+            pruning.refuse_empty(sum(kept), things)
+        except InputError as error:
+            if self._stated(f"{things}_src") or self._options[things] is not None:
+                self._leave_out(f"pruning of the {things}", f"site would stop, because {error}")
+            return Pruning()
+        return pruning
 
     def _stated(self, option: str) -> Sequence[tuple[str, bytes]]:
         return self._files.get(option, ())

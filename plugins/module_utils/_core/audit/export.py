@@ -9,15 +9,17 @@ from typing import Any
 from ..codes import Code
 from ..deploy_templates.catalog import parse_catalog
 from ..deploy_templates.check import check_templates
+from ..deploy_templates.node_traits import parse_assignments
 from ..deploy_templates.offline import site_steps_of
 from ..errors import CloudError, InputError, RackwrightError
-from ..files.documents import read_documents
+from ..files.documents import Document, read_documents
 from ..files.parcel import Files
 from ..findings import Finding, as_dicts, codes_named, errors_in, listed, silence
 from ..flavors.access import with_access
 from ..flavors.export import partial_view
 from ..flavors.offline import checker_of
 from ..plan import Run
+from ..site.bare_metal import BareMetal
 from ..site.folder import FLAVORS, NODE_TRAITS, TEMPLATES, files_of
 from .entries import flavor_entries, template_entries, trait_entries, yaml_of
 from .folder import FileChange, plan_file, write_file
@@ -106,9 +108,14 @@ class Export:
             return
         self._contents[TEMPLATES] = {"templates": template_entries(templates, self._findings)}
         self._counts["deploy_templates"] = len(templates)
-        self._warn_of(check_templates(templates, self._site_steps))
+        checked = list(check_templates(templates, self._site_steps))
+        self._warn_of(checked)
+        if self._cloud.has_nova:
+            broken = {finding.subject for finding in errors_in(checked)}
+            self._warn_of(BareMetal(templates, broken, (), self._site_steps).plans(self._cloud.flavors)[1])
         if self._cloud.ironic.shows_every_node:
             self._contents[NODE_TRAITS] = trait_entries(self._cloud.nodes)
+            self._warn_of(parse_assignments([Document(f"{NODE_TRAITS}.yml", self._contents[NODE_TRAITS])])[1])
             self._counts["nodes"] = sum(bool(node.traits) for node in self._cloud.nodes)
         else:
             self._leave_out("node traits", "Ironic shows a project only its own nodes. Use a token with system scope.")
