@@ -127,6 +127,7 @@ def test_addresses_are_allocated_once_and_kept_in_ovsdb(host):
     first = addresses(apply(host, ports=listed(*vms[3:]), **small))
     message, result = failure_of("metadata_datapath", **host.options(ports=listed(*vms), **small))
     assert "all 5 meta IPs of 100.100.0.0/29 are taken" in message
+    assert codes(result["findings"]) == ["range-full"]
     assert first.items() <= addresses(result).items()
     assert sorted(ip for ip, _ in addresses(result).values()) == [f"100.100.0.{n}" for n in range(2, 7)]
 

@@ -141,6 +141,16 @@ def test_any_other_conflict_fails_with_its_message(lab, api, providers):
     assert ("409: Inventory in use" in message, providers.reserved(provider)) == (True, 0)
 
 
+@pytest.mark.parametrize(("status", "changed"), [(403, False), (500, True)])
+def test_a_failed_write_counts_as_a_change_if_it_may_have_acted(lab, api, providers, status, changed):
+    providers.add(NAME)
+    with Proxy(lab.url("placement"), before_the_first_write(lambda request: (status, None))) as proxy:
+        _, result = failure_of(
+            "placement_reserved", inventories=[entry(NAME, 1)], cloud=api.through(proxy, "placement")
+        )
+    assert (result["changed"], codes(result["findings"])) == (changed, ["write-failed"])
+
+
 def test_a_release_whose_answer_is_lost_is_made_once_and_reported(lab, api, providers):
     provider = providers.add(NAME, reserved=1)
     with Proxy(lab.url("placement"), before_the_first_write(lambda request: request.forward() and DROP)) as proxy:

@@ -47,6 +47,9 @@ def test_modes(options, expected):
         ({"hw:mem_page_size": "2Mb"}, "misleading-value", "2MB"),
         ({"hw:mem_encryption": True}, "image-needed", None),
         ({"hw_rng:rate_period": 24}, "missing-dependency", None),
+        ({"quota:cpu_period": 999}, "driver-refuses", None),
+        ({"quota:disk_total_iops_sec": 200, "quota:disk_read_iops_sec": 100}, "driver-refuses", None),
+        ({"resourcess:VGPU": 1}, "suspect-group", "resources:VGPU"),
     ],
 )
 def test_what_works_but_misleads_is_a_warning(specs, code, suggestion):

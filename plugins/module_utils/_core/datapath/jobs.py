@@ -28,6 +28,7 @@ _NOT_STORED = ("state", "_parcel")
 
 def converge_host(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
     if options["state"] == "absent":
+        codes_named(options["ignore"])  # a removal finds nothing, but a slip is named as in any other run
         return _remove(Host.from_options(options), run)
     settings, stored = Settings.from_options(options), {k: v for k, v in options.items() if k not in _NOT_STORED}
     with Notes(settings.ignored) as notes:

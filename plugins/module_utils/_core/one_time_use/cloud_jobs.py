@@ -54,7 +54,7 @@ def survey_devices(options: Options, files: Files, run: Run) -> dict[str, Any]:
 def set_reserved(options: Options, files: Files, run: Run) -> dict[str, Any]:
     ignored, hold = codes_named(options["ignore"]), Hold(options)
     reservations, findings = parse_reservations(options["inventories"])
-    outcomes = []
+    outcomes, in_doubt = [], False
     with Notes(ignored) as notes:
         notes.vet(findings)
         if reservations:
@@ -65,9 +65,10 @@ def set_reserved(options: Options, files: Files, run: Run) -> dict[str, Any]:
             notes.vet(one for provider, group in groups for one in contradictions(provider["name"], group))
             reserver = Reserver(placement, hold, run.check_mode)
             tried = run.each(lambda pair: _attempt(lambda: reserver.apply(*pair), pair[0]["name"], findings), groups)
-            outcomes = list(filter(None, tried))
+            outcomes, in_doubt = list(filter(None, tried)), bool(reserver.in_doubt)
     findings = silence(_judged(findings, options["conflicts"]), ignored, writing=True)
     result = run.result([outcome for outcome in outcomes if outcome.before != outcome.after], findings)
+    result["changed"] |= in_doubt
     result["inventories"] = [inventory for outcome in outcomes for inventory in outcome.inventories()]
     fail_on_error(findings, "; every other provider is done", result)
     return result

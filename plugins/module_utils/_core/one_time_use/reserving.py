@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..codes import Code
@@ -61,6 +61,7 @@ class Reserver:
     placement: Placement
     hold: Hold
     check_mode: bool
+    in_doubt: set[str] = field(default_factory=set)  # providers that a failed write may have changed
 
     def apply(self, provider: Provider, reservations: Sequence[Reservation]) -> Outcome:
         stated = next((one.generation for one in reservations if one.generation is not None), None)
@@ -91,6 +92,8 @@ class Reserver:
             return self.placement.write_inventories(provider["uuid"], inventories)
         except CloudError as error:
             if error.code != CONCURRENT_UPDATE:
+                if not error.was_refused:
+                    self.in_doubt.add(provider["uuid"])
                 raise
             return None
 

@@ -10,7 +10,8 @@ from ...codes import Code
 from ...fields import Vocabulary, duplicates_in
 from ...findings import Finding
 from ...values import as_boolean, as_text, shown
-from .names import TRAIT, class_findings, class_name, trait_findings, trait_name
+from ..devices import TRAIT
+from .names import class_findings, class_name, trait_findings, trait_name
 from .patterns import IDS, Patterns
 from .selection import EVERYTHING, Selection
 

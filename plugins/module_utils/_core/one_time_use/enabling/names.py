@@ -13,8 +13,6 @@ from ...spelling import closest
 from ...standard_names import CUSTOM, normalised, standard_traits
 from ...values import shown
 
-TRAIT = "HW_PCI_ONE_TIME_USE"
-
 # Listed here, because the Python that Ansible uses on a compute host seldom has os-resource-classes.
 STANDARD_CLASSES = (
     *("DISK_GB", "FPGA", "IPV4_ADDRESS", "MEMORY_MB", "MEM_ENCRYPTION_CONTEXT", "PCI_DEVICE", "PCPU", "PGPU"),
