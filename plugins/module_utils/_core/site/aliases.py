@@ -11,8 +11,9 @@ from ..codes import Code
 from ..fields import Fields, Vocabulary
 from ..findings import Finding
 from ..flavors.model import Flavor
+from ..one_time_use.devices import TRAIT
 from ..one_time_use.enabling.entry import Entry
-from ..one_time_use.enabling.names import TRAIT, class_findings, class_name, trait_findings, trait_name
+from ..one_time_use.enabling.names import class_findings, class_name, trait_findings, trait_name
 from ..one_time_use.enabling.patterns import IDS
 from ..one_time_use.enabling.selection import EVERYTHING, Selection
 from ..spelling import closest, did_you_mean
