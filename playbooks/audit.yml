@@ -11,7 +11,7 @@
         host: "{{ inventory_hostname }}"
         groups: "{{ group_names }}"
       register: audited_settings
-      when: site_folder != '' and site_files.metadata_datapath != []
+      when: site_files.metadata_datapath != []
 
     - name: Read the health of the datapath
       rackwright.openstack.metadata_datapath_info:
@@ -47,7 +47,7 @@
         host: "{{ inventory_hostname }}"
         inherited: "{{ audit_holds }}"
       register: audited_holds
-      when: audit_has_site and site_files.one_time_use != []
+      when: site_files.one_time_use != []
 
     - name: Read and check the cloud
       rackwright.openstack.audit_info:
@@ -56,15 +56,15 @@
         hold: "{{ audited_holds.variables.one_time_use_hold | default(audit_holds.one_time_use_hold) }}"
         hold_aggregates: "{{ audited_holds.variables.one_time_use_hold_aggregates | default(audit_holds.one_time_use_hold_aggregates) }}"
         drift: "{{ audit_has_site }}"
-        flavors_src: "{{ site_flavors if audit_has_site else omit }}"
+        flavors_src: "{{ site_flavors }}"
         flavors: "{{ flavors_catalog | default(omit, true) if audit_has_flavors else omit }}"
         profiles: "{{ flavors_profiles | default(omit, true) }}"
         prune_flavors: "{{ flavors_prune_pattern | default(['*']) if flavors_prune | default(false, true) | bool else [] }}"
-        templates_src: "{{ site_deploy_templates if audit_has_site else omit }}"
+        templates_src: "{{ site_deploy_templates }}"
         templates: "{{ deploy_templates_list | default(omit, true) if audit_has_bare_metal else omit }}"
         prune_templates: >-
           {{ deploy_templates_prune_pattern | default(['*']) if deploy_templates_prune | default(false, true) | bool else [] }}
-        node_traits_src: "{{ site_node_traits if audit_has_site else omit }}"
+        node_traits_src: "{{ site_node_traits }}"
         node_traits: "{{ deploy_templates_node_traits | default(omit, true) if audit_has_bare_metal else omit }}"
       module_defaults:
         rackwright.openstack.audit_info: "{{ audit_options }}"

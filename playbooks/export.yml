@@ -14,7 +14,7 @@
     - name: Read the cloud, and write the files
       rackwright.openstack.site_export:
         # The module starts in the playbook's folder, so a relative name is resolved here.
-        dest: "{{ site | string | expanduser | realpath }}"
+        dest: "{{ site | string | trim | expanduser | realpath }}"
         overwrite: "{{ export_overwrite | default(false, true) }}"
       module_defaults:
         rackwright.openstack.site_export: "{{ audit_options }}"

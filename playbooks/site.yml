@@ -31,7 +31,7 @@
 
 # Before the flavors, so that none hands out a device that Nova would not burn yet.
 - name: Apply the site's one-time-use devices
-  hosts: "{{ site_patterns.one_time_use if site_folder and site_files.one_time_use else '!all' }}"
+  hosts: "{{ site_patterns.one_time_use if site_files.one_time_use else '!all' }}"
   serial: "{{ batch_size | default('100%', true) }}"
   gather_facts: false
   vars_files: [vars/site.yml]
@@ -53,7 +53,7 @@
 
 # Before the servers, whose guests read their tags through it.
 - name: Apply the site's metadata datapath
-  hosts: "{{ site_patterns.metadata_datapath if site_folder and site_files.metadata_datapath else '!all' }}"
+  hosts: "{{ site_patterns.metadata_datapath if site_files.metadata_datapath else '!all' }}"
   serial: "{{ batch_size | default('100%', true) }}"
   gather_facts: false
   vars_files: [vars/site.yml]
@@ -74,7 +74,7 @@
       when: site_host.variables | length > 0
 
 - name: Tag the devices of the site's libvirt domains
-  hosts: "{{ site_patterns.domain_device_tags if site_folder and site_files.domain_device_tags else '!all' }}"
+  hosts: "{{ site_patterns.domain_device_tags if site_files.domain_device_tags else '!all' }}"
   serial: "{{ batch_size | default('100%', true) }}"
   gather_facts: false
   vars_files: [vars/site.yml]

@@ -10,7 +10,7 @@
           exported_site: "{{ dict(paths | map('relpath', folder) | zip(query('ansible.builtin.file', *paths, rstrip=false))) }}"
         aggregate: false
       vars:
-        folder: "{{ site | string | expanduser | realpath }}"
+        folder: "{{ site | string | trim | expanduser | realpath }}"
         # Only what the export has written. Any other file may hold secrets, and the lookup would even decrypt it.
         kinds: "{{ exported.exported | map('replace', 'nodes', 'node_traits') | list }}"
         allow: "{{ [folder ~ '/vars/allow.yml'] | select('file') | list if 'flavors' in kinds else [] }}"

@@ -1,8 +1,8 @@
 ---
 audit_has_site: "{{ site | default('', true) | string | trim | length > 0 }}"
 # The playbook site runs a role, and so applies its variables, only if the folder has a file for it.
-audit_has_flavors: "{{ audit_has_site and site_flavors != [] }}"
-audit_has_bare_metal: "{{ audit_has_site and site_deploy_templates + site_node_traits != [] }}"
+audit_has_flavors: "{{ site_flavors != [] }}"
+audit_has_bare_metal: "{{ site_deploy_templates + site_node_traits != [] }}"
 audit_holds:
   one_time_use_hold: "{{ one_time_use_hold | default([], true) }}"
   one_time_use_hold_aggregates: "{{ one_time_use_hold_aggregates | default([], true) }}"

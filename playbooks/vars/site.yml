@@ -1,6 +1,15 @@
 ---
-site_folder: "{{ site | default('', true) | string | expanduser }}"
-site_files: "{{ site_folder | rackwright.openstack.site_files }}"
+site_folder: "{{ site | default('', true) | string | trim | expanduser }}"
+# It must not fail without a site: before ansible-core 2.19, a condition works out every variable that it names.
+site_files: "{{ site_folder | rackwright.openstack.site_files if site_folder else site_no_files }}"
+site_no_files:
+  flavors: []
+  deploy_templates: []
+  node_traits: []
+  one_time_use: []
+  metadata_datapath: []
+  domain_device_tags: []
+  server_devices: []
 site_flavors: "{{ site_files.flavors }}"
 site_deploy_templates: "{{ site_files.deploy_templates }}"
 site_node_traits: "{{ site_files.node_traits }}"

@@ -6,9 +6,10 @@ from uuid import UUID
 
 import pytest
 
+from tests.environment import ROOT
 from tests.support import core
 from tests.support.jobs import run_job
-from tests.support.playbooks import ansible_playbook
+from tests.support.playbooks import ansible_playbook, write_playbook
 from tests.support.sites import site_findings, write_site
 from tests.support.templates import raid
 
@@ -58,6 +59,17 @@ def test_an_export_warns_of_each_error_that_check_will_find_across_its_files(clo
     errors = [(one["code"], one["subject"]) for one in site_findings(site) if one["severity"] == "error"]
     assert errors
     assert [(one["code"], one["subject"]) for one in told if one["severity"] == "warning"] == errors
+
+
+def test_without_a_site_the_playbooks_see_no_files(tmp_path):
+    """On ansible-core 2.18, audit and reclaim_devices work out site_files even if they have no use for it."""
+    task = {"assert": {"that": "site_files == none_of_each"}}
+    variables = {"none_of_each": {kind: [] for kind in core("site.folder").KINDS}}
+    play = write_playbook(
+        tmp_path / "play.json", [task], vars=variables, vars_files=[str(ROOT / "playbooks/vars/site.yml")]
+    )
+    done = ansible_playbook(play)
+    assert done.returncode == 0, done.stdout
 
 
 def test_awx_gets_the_exported_files_and_no_other_of_their_folder(site):
