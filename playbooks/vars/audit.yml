@@ -10,6 +10,7 @@ audit_ignore_lists:
   - "{{ flavors_ignore | default([], true) }}"
   - "{{ deploy_templates_ignore | default([], true) }}"
   - "{{ one_time_use_ignore | default([], true) }}"
+  - "{{ metadata_datapath_ignore | default([], true) }}"
   - "{{ site_ignore | default([], true) }}"
 # A survey gives a list as one text.
 audit_ignored: "{{ audit_ignore_lists | flatten | join(' ') | replace(',', ' ') | split }}"
@@ -23,4 +24,5 @@ audit_settings:
   ignore: "{{ audit_ignored }}"
   definitions: "{{ flavors_definitions | default([]) }}"
   definitions_src: "{{ flavors_definitions_src | default([]) }}"
+  image_properties: "{{ flavors_image_properties | default({}, true) }}"
   site_steps: "{{ deploy_templates_site_steps | default([]) }}"

@@ -38,5 +38,6 @@ site_check_basics:
     deploy_templates: "{{ deploy_templates_ignore | default([], true) }}"
     node_traits: "{{ deploy_templates_ignore | default([], true) }}"
     one_time_use: "{{ one_time_use_ignore | default([], true) }}"
+    metadata_datapath: "{{ metadata_datapath_ignore | default([], true) }}"
     domain_device_tags: "{{ device_tags_ignore | default([], true) }}"
     server_devices: "{{ server_devices_ignore | default([], true) }}"

@@ -60,6 +60,7 @@ extends_documentation_fragment:
   - rackwright.openstack.flavors.definition_files
   - rackwright.openstack.flavors.validation
   - rackwright.openstack.flavors.profiles
+  - rackwright.openstack.flavors.image
   - rackwright.openstack.hold
 """
 
@@ -114,6 +115,7 @@ from ..module_utils._options import (
     CATALOG,
     DEFINITIONS,
     HOLD,
+    IMAGE,
     SITE_STEPS,
     STRINGS,
     TEMPLATES,
@@ -125,6 +127,7 @@ SPEC: Spec = {
     **BAREMETAL,
     **VALIDATION,
     **DEFINITIONS,
+    **IMAGE,
     **SITE_STEPS,
     **HOLD,
     "drift": {"type": "bool", "default": False},

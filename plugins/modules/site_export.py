@@ -29,6 +29,7 @@ extends_documentation_fragment:
   - rackwright.openstack.common.writes
   - rackwright.openstack.flavors
   - rackwright.openstack.flavors.definition_files
+  - rackwright.openstack.flavors.image
 """
 
 EXAMPLES = r"""
@@ -58,11 +59,12 @@ findings:
 
 from ..module_utils._core.audit.jobs import export_site
 from ..module_utils._module import run_module
-from ..module_utils._options import BAREMETAL, DEFINITIONS, SITE_STEPS, Spec
+from ..module_utils._options import BAREMETAL, DEFINITIONS, IMAGE, SITE_STEPS, Spec
 
 SPEC: Spec = {
     **BAREMETAL,
     **DEFINITIONS,
+    **IMAGE,
     **SITE_STEPS,
     "dest": {"type": "path", "required": True},
     "overwrite": {"type": "bool", "default": False},

@@ -8,7 +8,7 @@ import pytest
 
 from tests.environment import ROOT
 from tests.support import core
-from tests.support.jobs import run_job
+from tests.support.jobs import codes, run_job
 from tests.support.playbooks import ansible_playbook, write_playbook
 from tests.support.sites import site_findings, write_site
 from tests.support.templates import raid
@@ -59,6 +59,17 @@ def test_an_export_warns_of_each_error_that_check_will_find_across_its_files(clo
     errors = [(one["code"], one["subject"]) for one in site_findings(site) if one["severity"] == "error"]
     assert errors
     assert [(one["code"], one["subject"]) for one in told if one["severity"] == "warning"] == errors
+
+
+def test_audit_and_export_judge_a_flavor_with_the_image_that_check_is_given(cloud, site, monkeypatch):
+    entry = {"name": "rt", "vcpus": 2, "ram": 512, "disk": 1, "extra_specs": {"hw:cpu_thread_policy": "require"}}
+    cloud.has_nova, cloud.flavors = True, [core("flavors.entry").parse_flavor(entry, "", {})[0]]
+    monkeypatch.setattr(core("audit.audit"), "Placement", lambda cloud: None)
+    monkeypatch.setattr(core("audit.audit"), "Fitter", lambda *given: None)
+    monkeypatch.setattr(core("audit.audit"), "fit", lambda *given: ([], []))
+    for module, options in {"audit_info": {}, "site_export": {"dest": str(site)}}.items():
+        assert codes(run_job(module, **options)["findings"]) == ["cpu-policy"]
+        assert run_job(module, image_properties={"hw_cpu_policy": "dedicated"}, **options)["findings"] == []
 
 
 def test_without_a_site_the_playbooks_see_no_files(tmp_path):
