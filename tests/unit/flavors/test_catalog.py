@@ -122,6 +122,8 @@ UNREADABLE = {
     "empty.yml": ("# nothing\n", "is empty"),
     "tabs.yml": ("a:\n\tram: 1\n", "line 2.*not tabs"),
     "pasted.yml": ("- name: a\n  ram:\xa01\n  disk: 1\n", "line 3.*no-break spaces"),
+    "merged.yml": ("- name: a\n<<<<<<< HEAD\n  ram: 1\n=======\n  ram: 2\n>>>>>>> b\n", "line 2: a merge conflict"),
+    "merged.csv": ("name\r\n<<<<<<< HEAD\r\na\r\n=======\r\nb\r\n>>>>>>> b\r\n", "line 2: a merge conflict"),
     "template.yml": ("- name: {{ x }}\n", "not templated"),
     "python.yml": ("- !!python/name:os.getcwd ''\n", "cannot be used here"),
     "text.yml": ("just words", "not a catalog"),

@@ -131,3 +131,16 @@ def bomb(first, levels):
 def test_every_file_is_held_to_the_limits(site, name, content, limit):
     (found,) = site_findings(site, {name: content})
     assert (found["code"], limit in found["message"]) == ("unreadable-file", True)
+
+
+def test_a_list_may_stand_under_the_name_of_its_role_variable(site):
+    templates = [{"name": "CUSTOM_A", "steps": [{"interface": "deploy", "step": "nope", "priority": 70, "args": {}}]}]
+    lists = {
+        "flavors.yml": ("flavors_catalog", [{"name": "a", "ram": "lots"}]),
+        "deploy_templates.yml": ("deploy_templates_list", templates),
+        "node_traits.yml": ("deploy_templates_node_traits", [{"nodes": "*", "traits": ["lower"]}]),
+    }
+    bare = site_findings(site / "bare", {name: entries for name, (_, entries) in lists.items()})
+    named = site_findings(site / "named", {name: {key: entries} for name, (key, entries) in lists.items()})
+    assert len(bare) >= len(lists)
+    assert [(one["code"], one["key"]) for one in named] == [(one["code"], one["key"]) for one in bare]

@@ -119,7 +119,7 @@ def _entries(origin: Origin, findings: list[Finding]) -> Iterator[tuple[str | No
         for word, content in data.items():
             if word.startswith("."):
                 continue
-            if squashed(word).endswith("templates") and not word.startswith("CUSTOM_"):
+            if squashed(word).endswith(("templates", "templateslist")) and not word.startswith("CUSTOM_"):
                 yield from () if content is None else _entries(origin.below(word), findings)
             else:
                 yield word, origin.below(word), {"steps": content} if isinstance(content, list) else content

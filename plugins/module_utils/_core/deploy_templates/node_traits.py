@@ -20,6 +20,7 @@ from .traits import is_trait, not_a_trait
 MOST_TRAITS = 50
 STATES = ("present", "absent", "exact")
 _FIELDS = Vocabulary({"nodes": ("node",), "resource_class": (), "conductor_group": (), "traits": (), "state": ()})
+_LIST_NAMES = (["assignments"], ["nodetraits"], ["deploytemplatesnodetraits"])  # the last is the role's variable
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class TraitChange:
 def parse_assignments(documents: Iterable[Document]) -> tuple[list[Assignment], list[Finding]]:
     assignments, findings = [], []
     for source, data in documents:
-        if isinstance(data, dict) and [squashed(word) for word in data] in (["assignments"], ["nodetraits"]):
+        if isinstance(data, dict) and [squashed(word) for word in data] in _LIST_NAMES:
             findings += [finding.about(source) for finding in duplicates_in(data)]
             (data,) = data.values()
         entries = data if isinstance(data, list) else [data]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import json
+import re
 import sys
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
 class Document(NamedTuple):
@@ -31,6 +33,11 @@ def read_documents(source: str, content: bytes) -> list[Document]:
     if len(content) > MAX_BYTES:
         raise too_large(source)
     text, form = decoded(source, content), format_of(source)
+    if "\n>>>>>>> " in text and (marker := _CONFLICT.search(text)):
+        line = text.count("\n", 0, marker.start()) + 1
+        raise InputError(
+            f"{source}, line {line}: a merge conflict is not resolved. Keep one side, without the markers."
+        )
     if not text.strip():
         parts = []
     elif form == "json":

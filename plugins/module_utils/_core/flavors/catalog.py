@@ -118,7 +118,9 @@ def _sections(root: Origin, findings: list[Finding]) -> Iterator[tuple[str | Non
 
 def _section_name(word: str, content: Any) -> str | None:
     is_switch = as_boolean(content) is not None  # such as manage_flavors: true
-    if word.lower().endswith(("_flavors", "_flavours")) and not (is_switch or _is_flavor_body(content)):
+    if word.lower().endswith(("_flavors", "_flavours", "flavors_catalog")) and not (
+        is_switch or _is_flavor_body(content)
+    ):
         return "flavors"  # a variables file, such as openstack_flavors: [...]
     return _SECTIONS.field(word)
 
