@@ -4,7 +4,6 @@ It has no disk of its own: /usr, Python and the checkout are this machine's, rea
 """
 
 import json
-import os
 import platform
 import socket
 import subprocess
@@ -99,10 +98,10 @@ class Guest(Machine):
 
     def _command(self, agent, monitor):
         start = initramfs.build(self.directory, self.module_files, self.folders)
-        accelerators = ["-accel", "kvm"] if os.access("/dev/kvm", os.R_OK | os.W_OK) else []
         words = [
             *("setpriv", "--pdeathsig", "KILL", "qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot"),
-            *("-machine", "q35", *accelerators, "-accel", "tcg", "-m", "768"),
+            # Never KVM: inside a virtual machine, /dev/kvm can open and then run no guest.
+            *("-machine", "q35", "-accel", "tcg", "-m", "768"),
             *("-nic", "none", "-display", "none", "-device", "intel-iommu,intremap=off"),
             *("-kernel", self.kernel, "-initrd", start),
             *("-append", f"intel_iommu=on iommu=pt {KERNEL_OPTIONS}"),
