@@ -65,7 +65,8 @@ class FileAction(ActionBase):
         path = os.path.expanduser(name)
         if not os.path.isabs(path):
             # The working directory comes last: it serves the collection's own playbooks, given a name with -e.
-            folders = [*self._task.get_search_path(), os.getcwd()]
+            # On ansible-core 2.18 the search path lacks the playbook's folder if the playbook is JSON.
+            folders = [*self._task.get_search_path(), self._loader.get_basedir(), os.getcwd()]
             places = [os.path.join(folder, below, path) for folder in folders for below in ("files", "")]
             path = next(filter(os.path.exists, places), path)
         if not os.path.isfile(path):

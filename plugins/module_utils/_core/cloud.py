@@ -170,8 +170,7 @@ class Service:
                 raise CloudError(f"Could not {doing}: the answer holds no {items}. Check the endpoint {self.url}.")
             known = len(found)
             found.update({item[marker]: item for item in page[items]})
-            has_next = page.get("next") or any(link["rel"] == "next" for link in page.get(f"{items}_links", ()))
-            if not has_next:
+            if not _has_next(page, items):
                 return list(found.values())
             if len(found) == known:
                 raise CloudError(f"Could not {doing}: the pages repeat, so the list is incomplete. Check any proxy.")
@@ -267,3 +266,9 @@ def _code(response: Any) -> str | None:
 
 def _sentence(cause: object) -> str:
     return " ".join(str(cause).split())[:600].rstrip(".") + "."
+
+
+def _has_next(page: Mapping[str, Any], items: str) -> bool:
+    """As Glance and Ironic say it, or Keystone, or the others."""
+    keystones = isinstance(page.get("links"), dict) and page["links"].get("next")
+    return bool(page.get("next") or keystones or any(link["rel"] == "next" for link in page.get(f"{items}_links", ())))

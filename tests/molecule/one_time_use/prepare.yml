@@ -11,6 +11,7 @@
 
     - name: Survey
       rackwright.openstack.one_time_devices_info:
+      delegate_to: localhost
       register: survey
 
     - name: Check that Nova has burned them all

@@ -5,6 +5,7 @@
   tasks:
     - name: Survey
       rackwright.openstack.one_time_devices_info:
+      delegate_to: localhost
       register: survey
 
     - name: Check that each device is free, blank and on record

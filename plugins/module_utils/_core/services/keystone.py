@@ -14,14 +14,14 @@ class Keystone:
 
     def projects_called(self, name_or_id: str) -> list[str]:
         """The IDs of the projects that have this ID, or else this name."""
-        doing = f"look up project {name_or_id}"
+        doing, query = f"look up project {name_or_id}", {"name": name_or_id}
         try:
             with tolerating(404):
                 if "/" not in name_or_id:
                     project = self._api.call(doing, "GET", "projects", name_or_id)["project"]
                     if not project.get("is_domain"):  # Keystone answers for a domain too, such as "default"
                         return [project["id"]]
-            named = self._api.call(doing, "GET", "projects", query={"name": name_or_id})["projects"]
+            named = self._api.listing(doing, "projects", items="projects", marker="id", version=None, query=query)
         except CloudError as error:
             if error.status != 403:
                 raise
