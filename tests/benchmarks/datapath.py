@@ -16,7 +16,7 @@ from tests.support.proxy_host import PROVIDER, ProxyHost, identities, keeper, se
 from .measure import ROUNDS
 from .metadata_proxy import ASKER, SIZES, restart_spec_form
 
-PORTS, COMING, AT_A_TIME = 1_000, 100, 10
+PORTS, COMING = 1_000, 100
 LEASE = 120
 ABOUT_A_SECOND = 1.5
 
@@ -31,7 +31,7 @@ def churn(bench):
 
 def _churned(folder, size, form):
     everyone = list(identities(size + COMING).items())
-    counts = [*range(size, size + COMING + 1, AT_A_TIME), *range(size + COMING - AT_A_TIME, size - 1, -AT_A_TIME)]
+    counts = [*range(size, size + COMING), *range(size + COMING, size - 1, -1)]
     with ProxyHost() as host, host.nova() as nova:
         proxy, settings = host.proxy(folder, nova, guest_request_limit=0), settings_with(nova_metadata_port=nova.port)
 

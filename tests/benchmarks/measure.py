@@ -72,9 +72,10 @@ class Bench:
         self.report(f"openstack.cloud.{module} / ours", peer.seconds / ours.seconds, least=least, detail=detail)
 
     def report(self, what, value, *, most=None, least=None, detail=""):
-        met = value <= most if least is None else value >= least
-        target = f"at most {most}" if least is None else f"at least {least}"
-        print(f"  {what:<62}{value:7.2f}  {target:<13}{'met' if met else 'MISSED':<8}{detail}", flush=True)
+        met = (most is None or value <= most) and (least is None or value >= least)
+        target = f"at most {most}" if most is not None else f"at least {least}" if least is not None else ""
+        verdict = target and ("met" if met else "MISSED")
+        print(f"  {what:<62}{value:7.2f}  {target:<13}{verdict:<8}{detail}", flush=True)
         self.missed += [] if met else [what]
 
 

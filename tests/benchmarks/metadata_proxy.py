@@ -1,7 +1,9 @@
 """haproxy with one backend and a map, beside the spec's form with a backend for each VM."""
 
+import itertools
 import statistics
 import sys
+from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,20 +16,31 @@ from .measure import ROUNDS
 
 SIZES = (100, 1_000, 10_000)
 REQUESTS = 1_000
-ASKER = "100.100.0.10"
+# The spec's form tries its rules in order, so a guest's place among the ports matters to it.
+ASKER, LAST = "100.100.0.10", "100.100.0.11"
 NOVA = SimpleNamespace(port=8775)
 
 _COMMON = "defaults\n mode http\n timeout connect 30s\n timeout client 30s\n timeout server 30s\n"
 _INSTANT_NOVA = f"{_COMMON}frontend nova\n bind 127.0.0.1:{NOVA.port}\n http-request return status 200\n"
 _GUEST = """
 import socket, sys
-source, gateway, connections, each = sys.argv[1:]
-for _ in range(int(connections)):
-    with socket.create_connection((gateway, 80), 30, (source, 0)) as line:
-        for _ in range(int(each)):
+source, gateway, times, at_once, each = sys.argv[1:]
+for _ in range(int(times)):
+    lines = [socket.create_connection((gateway, 80), 30, (source, 0)) for _ in range(int(at_once))]
+    for _ in range(int(each)):
+        for line in lines:
             line.sendall(b"GET /latest/meta-data/ HTTP/1.1\\r\\nHost: metadata\\r\\n\\r\\n")
-            assert line.recv(4096).startswith(b"HTTP/1.1 200")
+        assert all(line.recv(4096).startswith(b"HTTP/1.1 200") for line in lines)
+    for line in lines:
+        line.close()
 """
+# How often the guest connects, with how many connections at once, and the requests on each.
+WITH_TARGET = "one kept connection"
+LOADS = {
+    WITH_TARGET: (1, 1, REQUESTS),
+    "ten kept connections": (1, 10, REQUESTS // 10),
+    "a connection a request": (REQUESTS, 1, 1),
+}
 
 
 def restart_spec_form(settings, provider, folder, command, served):
@@ -48,6 +61,8 @@ def restart_spec_form(settings, provider, folder, command, served):
         backends += [f" server metasrv {settings.authority}"]
     head = f"global\n user {settings.user}\n group {settings.group}\n maxconn {settings.maxconn}\n nbthread 1"
     frontend = f"frontend public\n bind {provider.gateway}:80 interface {provider.tap}"
+    if not served:  # the least that any haproxy can cost
+        backends = [" default_backend all", "backend all", f" server metasrv {settings.authority}"]
     folder = folder.resolve()
     folder.mkdir(exist_ok=True)
     (folder / "haproxy.cfg").write_text("\n".join([head, _COMMON, frontend, *rules, *backends, ""]))
@@ -59,9 +74,9 @@ class _Form:
     """One haproxy in a host of its own, so that all forms and sizes can take turns."""
 
     def __init__(self, host, folder, size, *, as_in_spec):
-        self._host, self.kept_alive, self.one_each = host, [], []
+        self._host, self._turns = host, defaultdict(list)
         pairs = list(identities(size).items())
-        served = dict(pairs[size // 2 :] + pairs[: size // 2])  # the guest that asks is in the middle
+        served = dict(pairs[size // 2 :] + pairs[:1] + pairs[2 : size // 2] + pairs[1:2])
         host.start_from(folder.with_suffix(".nova"), _INSTANT_NOVA)
         if as_in_spec:
             settings = settings_with(nova_metadata_port=NOVA.port)
@@ -74,17 +89,17 @@ class _Form:
         self._process = Path(f"/proc/{pid}")
 
     def take_turn(self):
-        self.kept_alive.append(self._microseconds(1, REQUESTS))
-        self.one_each.append(self._microseconds(REQUESTS, 1))
+        for load, guest in itertools.product(LOADS, (ASKER, LAST)):
+            before = self._nanoseconds()
+            self._host.guests.run(sys.executable, "-IS", "-c", _GUEST, guest, PROVIDER.gateway, *LOADS[load])
+            self._turns[load, guest].append((self._nanoseconds() - before) / 1000 / REQUESTS)
+
+    def microseconds(self, load, guest=ASKER):
+        return statistics.median(self._turns[load, guest])
 
     @property
     def megabytes(self):
         return int((self._process / "status").read_text().partition("VmRSS:")[2].split()[0]) / 1024
-
-    def _microseconds(self, connections, each):
-        before = self._nanoseconds()
-        self._host.guests.run(sys.executable, "-IS", "-c", _GUEST, ASKER, PROVIDER.gateway, connections, each)
-        return (self._nanoseconds() - before) / 1000 / REQUESTS
 
     def _nanoseconds(self):
         return int((self._process / "schedstat").read_text().split()[0])
@@ -93,39 +108,34 @@ class _Form:
 def requests(bench):
     print("metadata proxy: haproxy's CPU a request, and its memory", flush=True)
     with ExitStack() as hosts:
-        ours, spec = (
-            {
-                size: _Form(
-                    hosts.enter_context(ProxyHost()), bench.folder / f"{name}-{size}", size, as_in_spec=as_in_spec
-                )
-                for size in SIZES
-            }
-            for name, as_in_spec in (("map", False), ("spec", True))
-        )
+
+        def form(name, size):
+            host = hosts.enter_context(ProxyHost())
+            return _Form(host, bench.folder / f"{name}-{size}", size, as_in_spec=name == "spec")
+
+        ours, spec = ({size: form(name, size) for size in SIZES} for name in ("map", "spec"))
+        bare = form("spec", 0)
         for _ in range(ROUNDS):
-            for form in (*ours.values(), *spec.values()):
-                form.take_turn()
-        _report(bench, ours, spec)
+            for one in (*ours.values(), *spec.values(), bare):
+                one.take_turn()
+        _report(bench, ours, spec, bare)
 
 
-def _report(bench, ours, spec):
-    def both(measure):
-        mine, theirs = ({size: measure(forms[size]) for size in SIZES} for forms in (ours, spec))
-        return mine, theirs, f"ours {_row(mine)}; the spec's form {_row(theirs)}"
-
+def _report(bench, ours, spec, bare):
     few, many = SIZES[0], SIZES[-1]
-    mine, theirs, figures = both(lambda form: statistics.median(form.kept_alive))
-    bench.report(f"CPU a request, {many:,} ports / {few}", mine[many] / mine[few], most=1.5, detail=f"µs: {figures}")
-    bench.report(f"CPU a request, the spec's form / ours at {many:,}", theirs[many] / mine[many], least=10)
-    mine, theirs, figures = both(lambda form: statistics.median(form.one_each))
-    bench.report(
-        "the first, with a connection for each request", mine[many] / mine[few], most=1.5, detail=f"µs: {figures}"
-    )
-    # Most of this is the kernel's work for two new connections, which is the same in both forms.
-    print(f"  the second, with a connection for each request, has no target: {theirs[many] / mine[many]:.1f}")
-    mine, _, figures = both(lambda form: form.megabytes)
-    bench.report(f"haproxy's MB at {many:,} ports", mine[many], most=30, detail=figures)
+    for load in LOADS:
+        mine, theirs = ({size: forms[size].microseconds(load) for size in SIZES} for forms in (ours, spec))
+        floor = bare.microseconds(load)
+        print(f" {load}, µs: ours {_row(mine.values())}; the spec's form {_row(theirs.values())}; no rule {floor:.0f}")
+        bench.report(f"CPU a request, {many:,} ports / {few}", mine[many] / mine[few], most=1.5)
+        for_last = spec[many].microseconds(load, LAST) / ours[many].microseconds(load, LAST)
+        detail = f"{theirs[many] / floor:.1f} at best; {for_last:.1f} for the last guest"
+        what, least = f"CPU a request, the spec's form / ours at {many:,}", 10 if load == WITH_TARGET else None
+        bench.report(what, theirs[many] / mine[many], least=least, detail=detail)
+    mine, theirs = (_row(form.megabytes for form in forms.values()) for forms in (ours, spec))
+    detail = f"ours {mine}; the spec's form {theirs}"
+    bench.report(f"haproxy's MB at {many:,} ports", ours[many].megabytes, most=30, detail=detail)
 
 
-def _row(by_size):
-    return ", ".join(f"{value:.0f}" for value in by_size.values())
+def _row(values):
+    return ", ".join(f"{value:.0f}" for value in values)
