@@ -129,7 +129,7 @@ def _report(bench, ours, spec, bare):
         print(f" {load}, µs: ours {_row(mine.values())}; the spec's form {_row(theirs.values())}; no rule {floor:.0f}")
         bench.report(f"CPU a request, {many:,} ports / {few}", mine[many] / mine[few], most=1.5)
         for_last = spec[many].microseconds(load, LAST) / ours[many].microseconds(load, LAST)
-        detail = f"{theirs[many] / floor:.1f} at best; {for_last:.1f} for the last guest"
+        detail = f"{theirs[many] / floor:.1f} with no rule; {for_last:.1f} for the last guest"
         what, least = f"CPU a request, the spec's form / ours at {many:,}", 10 if load == WITH_TARGET else None
         bench.report(what, theirs[many] / mine[many], least=least, detail=detail)
     mine, theirs = (_row(form.megabytes for form in forms.values()) for forms in (ours, spec))
