@@ -270,3 +270,4 @@ def test_the_findings_of_a_datapath_name_their_host():
     results = {host: {"configured": True, "healthy": False, "findings": [found]} for host in ("c1", "c2")}
     joined = plugin("filter.datapath_health").datapath_health(results)
     assert ([one["message"] for one in joined["findings"]], joined["hosts"]) == (["c1: gone.", "c2: gone."], results)
+    assert plugin("filter.datapath_health").datapath_health(results, ignore=["drift, datapath-drift"])["findings"] == []

@@ -24,8 +24,10 @@ def join_hosts(results: Any, ignore: list[str]) -> dict[str, Any]:
         else:
             unread.append(Finding(Code.NOT_AUDITED, None, f"not audited. {_cause(result)}", subject=host))
             hosts[host] = {"msg": _cause(result)}
-    kept = [finding for finding in findings if finding["code"] not in ignore]
-    return {"hosts": hosts, "findings": [*kept, *as_dicts(silence(unread, codes_named(ignore)))]}
+    ignored = codes_named(ignore)
+    labels = {code.label for code in ignored}
+    kept = [finding for finding in findings if finding["code"] not in labels]
+    return {"hosts": hosts, "findings": [*kept, *as_dicts(silence(unread, ignored))]}
 
 
 def _on_host(finding: Mapping[str, Any], host: str) -> dict[str, Any]:
