@@ -20,18 +20,26 @@ class Request:
 
     def forward(self):
         """The real service's status and JSON."""
+        return self.forward_whole()[:2]
+
+    def forward_whole(self):
+        """With the header in which Keystone gives a token."""
         connection = http.client.HTTPConnection(self.upstream, timeout=60)
         try:
             connection.request(self.method, self.path, self.body, self.headers)
             response = connection.getresponse()
             content = response.read()
-            return response.status, json.loads(content) if content else None
+            headers = {name: value for name, value in response.getheaders() if name.lower() == "x-subject-token"}
+            return response.status, json.loads(content) if content else None, headers
         finally:
             connection.close()
 
 
 class Proxy:
-    """`handle` takes a Request, and gives a status and JSON, or DROP to close the connection without an answer."""
+    """`handle` takes a Request, and gives a status and JSON, or DROP to close the connection without an answer.
+
+    Headers may follow as a third item. Bytes in place of JSON are sent as they are.
+    """
 
     def __init__(self, service_url, handle):
         target = urlsplit(service_url)
@@ -41,9 +49,13 @@ class Proxy:
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 answer = handle(Request(self.command, self.path, dict(self.headers), body, target.netloc))
                 if answer is not DROP:
-                    content = b"" if answer[1] is None else json.dumps(answer[1]).encode()
-                    self.send_response(answer[0])
-                    self.send_header("Content-Type", "application/json")
+                    status, content, headers = (*answer, {})[:3]
+                    if not isinstance(content, bytes):
+                        content = b"" if content is None else json.dumps(content).encode()
+                    self.send_response_only(status)
+                    usual = {"Date": self.date_time_string(), "Content-Type": "application/json"}
+                    for name, value in (usual | headers).items():
+                        self.send_header(name, value)
                     self.send_header("Content-Length", str(len(content)))
                     self.end_headers()
                     self.wfile.write(content)

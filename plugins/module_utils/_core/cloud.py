@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
+from .answers import has_next, http_date, nonsense, refusal, silence
 from .errors import CloudError, InputError, MissingLibraryError
+from .login import Login, reading_settings
+from .retries import Attempts
+from .services.shapes import flaw_of, shape_of
 
 Version = tuple[int, int]
 
@@ -27,13 +31,7 @@ _SETTINGS = {
     "api_timeout": "api_timeout",
     "interface": "interface",
 }
-_PASSING_FAULTS = (None, 429, 502, 503, 504)
 _PAUSES = (0.5, 2.0)
-_ADVICE = {
-    None: "Check the network and the service, then run again.",
-    401: "Check the credentials.",
-    403: "Use credentials whose roles allow this.",
-}
 
 
 class Cloud:
@@ -52,11 +50,12 @@ class Cloud:
             # Otherwise the SDK mixes in the credentials of whatever cloud OS_CLOUD or clouds.yaml names.
             settings.update(load_envvars=False, load_yaml_config=False)
         settings.update({theirs: options[ours] for ours, theirs in _SETTINGS.items() if options.get(ours) is not None})
-        with _logging_in():
+        with reading_settings():
             self._config = openstack.connect(**settings).config
             self.session: Any = self._config.get_session()
             self.session.timeout = self.session.timeout or options.get("timeout")
-            self.session.get_auth_headers()
+            self._login = Login(self.session, _PAUSES)
+            self._login.token_headers()
             auth: Any = self.session.auth
             self._access = auth.get_access(self.session) if hasattr(auth, "get_access") else None
 
@@ -82,7 +81,7 @@ class Cloud:
         return bool(self._config.get_endpoint(service_type) or (in_catalog and any(in_catalog.values())))
 
     def service(self, service_type: str, title: str, major: int) -> Service:
-        from keystoneauth1 import adapter, exceptions
+        from keystoneauth1 import adapter
 
         located = adapter.Adapter(
             self.session,
@@ -93,13 +92,10 @@ class Cloud:
             min_version=str(major),
             max_version=f"{major}.latest",
         )
-        try:
-            found: Any = located.get_endpoint_data()
-        except (exceptions.ClientException, OSError) as error:
-            raise CloudError(f"Could not find {title}: {_sentence(error)} Check region_name and interface.") from None
+        found = self._login.discover(located, title)
         if found is None or not found.url:
             raise CloudError(f"Could not find {title}: the cloud has no {service_type} endpoint. Check region_name.")
-        return Service(self.session, service_type, title, found.url, found.max_microversion)
+        return Service(self._login, service_type, title, found.url, found.max_microversion)
 
 
 class Logins:
@@ -118,20 +114,35 @@ class Logins:
         return Cloud({**self._options, "cloud": other, "auth": None, "auth_type": None}) if other else self.main
 
 
+class Answer(NamedTuple):
+    body: Any
+    follows_doubt: bool  # an earlier attempt at this write got no clear answer, so a copy may still arrive
+
+
 class Service:
-    def __init__(self, session: Any, service_type: str, title: str, url: str, newest: Version | None) -> None:
-        self._session = session
+    def __init__(self, login: Login, service_type: str, title: str, url: str, newest: Version | None) -> None:
+        self._login = login
         self._type = service_type
         self._title = title
         self.url = url.rstrip("/")
         self.newest = newest  # None: the service did not say
+        self._clock: tuple[datetime, float] | None = None
+
+    def now(self) -> datetime | None:
+        """By the service's clock, and up to a second behind it. None until an answer has had a date."""
+        clock = self._clock
+        return None if clock is None else clock[0] + timedelta(seconds=time.monotonic() - clock[1])
 
     def require(self, version: Version) -> None:
         if self.newest is not None and self.newest < version:
             offered, needed = ("{}.{}".format(*one) for one in (self.newest, version))
             raise CloudError(f"{self._title} offers API version {offered}, and {needed} is needed. Upgrade it.")
 
-    def call(
+    def call(self, doing: str, method: str, *path: str, **options: Any) -> Any:
+        """The body alone of what `send` gives."""
+        return self.send(doing, method, *path, **options).body
+
+    def send(
         self,
         doing: str,
         method: str,
@@ -141,23 +152,27 @@ class Service:
         body: Any = None,
         repeatable: bool = False,
         busy: tuple[int, ...] = (),
-    ) -> Any:
+    ) -> Answer:
         """`doing` completes "Could not ...". Reads, and writes that are safe to repeat, outlast a passing fault."""
         if any(part in (".", "..") for part in path):
             raise CloudError(
                 f"Could not {doing}: a name of only dots cannot be put in a URL. Change it by other means."
             )
         url = "/".join([self.url, *(quote(part, safe=":") for part in path)])
-        pauses, may_have_acted = list(_PAUSES) if repeatable or method == "GET" else [], False
-        while True:
+
+        def attempt() -> Any:
+            response = self._request(doing, method, url, version, query, body)
             try:
-                return self._request(doing, method, url, version, query, body)
-            except CloudError as error:
-                error.follows_doubt = may_have_acted
-                if not pauses or error.status not in (*_PASSING_FAULTS, *busy):
-                    raise
-                may_have_acted = method != "GET" and not error.was_refused
-            time.sleep(pauses.pop(0))
+                content = response.json() if response.content else None
+            except (ValueError, RecursionError):
+                raise nonsense(doing, "the answer is not JSON", self.url) from None
+            flaw = flaw_of(content, shape_of(self._type, method, path, response.status_code), query)
+            if flaw:
+                raise nonsense(doing, flaw, self.url)
+            return content
+
+        attempts = Attempts(_PAUSES, writes=method != "GET", repeatable=repeatable or method == "GET", busy=busy)
+        return Answer(attempts.make(attempt), attempts.follows_doubt)
 
     def listing(
         self, doing: str, *path: str, items: str, marker: str, version: Version | None, query: Mapping[str, Any]
@@ -166,11 +181,12 @@ class Service:
         found: dict[str, dict[str, Any]] = {}
         while True:
             page = self.call(doing, "GET", *path, version=version, query=query)
-            if not isinstance(page, dict) or not isinstance(page.get(items), list):
-                raise CloudError(f"Could not {doing}: the answer holds no {items}. Check the endpoint {self.url}.")
+            flaw = flaw_of(page, {items: [{marker: str}], f"{items}_links?": [{"rel": str}]})
+            if flaw:
+                raise nonsense(doing, flaw, self.url)
             known = len(found)
             found.update({item[marker]: item for item in page[items]})
-            if not _has_next(page, items):
+            if not has_next(page, items):
                 return list(found.values())
             if len(found) == known:
                 raise CloudError(f"Could not {doing}: the pages repeat, so the list is incomplete. Check any proxy.")
@@ -180,7 +196,7 @@ class Service:
         from keystoneauth1 import exceptions
 
         try:
-            response = self._session.request(
+            response = self._login.request(
                 url,
                 method,
                 params=query,
@@ -188,21 +204,16 @@ class Service:
                 headers={"Accept": "application/json"},
                 microversion=version,
                 microversion_service_type=self._type,
-                raise_exc=False,
                 log=self._type != "baremetal",  # deploy steps can hold passwords
             )
         except (exceptions.ClientException, OSError) as error:
-            place = f"{self._title} at {urlsplit(self.url).netloc}"
-            raise CloudError(f"Could not {doing}: no answer from {place}. {_sentence(error)} {_ADVICE[None]}") from None
-        status = response.status_code
-        if status >= 300:
-            advice = "Look at its log, then run again." if status >= 500 else _ADVICE.get(status, "")
-            text = f"Could not {doing}: {self._title} answered {status}: {_reason(response)} {advice}"
-            raise CloudError(text.strip(), status, _code(response))
-        try:
-            return response.json() if response.content else None
-        except ValueError:
-            raise CloudError(f"Could not {doing}: the answer is not JSON. Check the endpoint {self.url}.") from None
+            raise silence(doing, f"{self._title} at {urlsplit(self.url).netloc}", error) from None
+        date = http_date(response.headers.get("Date"))
+        if date:
+            self._clock = date, time.monotonic()
+        if response.status_code >= 300:
+            raise refusal(doing, self._title, response)
+        return response
 
 
 @contextmanager
@@ -221,54 +232,3 @@ def _start_log(path: str, *, debug: bool) -> None:
         openstack.enable_logging(debug=debug, http_debug=False, path=path)
     except OSError as error:
         raise InputError(f"sdk_log_path: {path} cannot be written ({error.strerror}). Choose another file.") from None
-
-
-@contextmanager
-def _logging_in() -> Iterator[None]:
-    import yaml
-    from keystoneauth1 import exceptions
-    from openstack.exceptions import SDKException
-
-    try:
-        yield
-    except yaml.YAMLError as error:  # its own text quotes the line, which may hold a password
-        mark = getattr(error, "problem_mark", None)
-        place = f"{mark.name}, line {mark.line + 1}" if mark else "clouds.yaml"
-        raise InputError(f"Could not log in: {place} is not valid YAML. Correct it.") from None
-    except (exceptions.ClientException, SDKException, OSError, TypeError, ValueError, AttributeError) as error:
-        fix = "Check cloud and auth, or the clouds.yaml or OS_* variables of the host that runs the task."
-        raise CloudError(f"Could not log in: {_sentence(error)} {fix}") from None
-
-
-def _reason(response: Any) -> str:
-    """Each service wraps its message differently."""
-    try:
-        reason = response.json()
-    except ValueError:
-        reason = response.reason if "<html" in response.text.lower() else response.text
-    for _ in range(4):
-        if isinstance(reason, str) and reason.startswith("{"):
-            with suppress(ValueError):
-                reason = json.loads(reason)
-        if isinstance(reason, list) and reason:
-            reason = reason[0]
-        if isinstance(reason, dict) and reason:
-            named = (reason[key] for key in ("message", "detail", "faultstring") if key in reason)
-            reason = next(named, next(iter(reason.values())))
-    return _sentence(reason or response.reason)
-
-
-def _code(response: Any) -> str | None:
-    with suppress(ValueError, LookupError, TypeError):
-        return str(response.json()["errors"][0]["code"])
-    return None
-
-
-def _sentence(cause: object) -> str:
-    return " ".join(str(cause).split())[:600].rstrip(".") + "."
-
-
-def _has_next(page: Mapping[str, Any], items: str) -> bool:
-    """As Glance and Ironic say it, or Keystone, or the others."""
-    keystones = isinstance(page.get("links"), dict) and page["links"].get("next")
-    return bool(page.get("next") or keystones or any(link["rel"] == "next" for link in page.get(f"{items}_links", ())))

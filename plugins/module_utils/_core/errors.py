@@ -30,8 +30,17 @@ class CloudError(RackwrightError):
         self.status = status
         self.code = code
         self.follows_doubt = False  # an earlier attempt at the same write may have had its effect
+        self.retry_after: float | None = None  # seconds
 
     @property
     def was_refused(self) -> bool:
         """The request surely had no effect. After any other failure it may have had one."""
         return self.status is not None and 400 <= self.status < 500 and not self.follows_doubt
+
+
+class UnsentError(CloudError):
+    """A request could not be made, because the login or the search for its endpoint has failed for good."""
+
+    @property
+    def was_refused(self) -> bool:
+        return not self.follows_doubt

@@ -1,0 +1,123 @@
+"""What keystoneauth asks by itself: tokens and API versions. It hides some faults, and blames others on the user."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from .answers import nonsense, refusal, sentence, silence
+from .errors import CloudError, InputError, UnsentError
+from .retries import Attempts
+
+_MISREAD = (TypeError, ValueError, AttributeError, LookupError)  # keystoneauth trusts an answer's shape
+
+
+class Login:
+    """One keystoneauth session. Its own requests are watched, so that they can be repeated like any read."""
+
+    def __init__(self, session: Any, pauses: Sequence[float]) -> None:
+        self._session, self._pauses = session, pauses
+        self._send, session.request = session.request, self._watched
+        self._thread = threading.local()
+
+    def token_headers(self) -> dict[str, str]:
+        """Logs in, unless the token is still good."""
+        try:
+            return Attempts(self._pauses).make(self._log_in)
+        except CloudError as error:  # without its status, or Keystone's 404 would pass for that of the thing asked for
+            raise UnsentError(str(error)) from None
+
+    def request(self, url: str, method: str, headers: dict[str, str], **options: Any) -> Any:
+        """The response, whatever its status. A token that has expired is replaced once."""
+
+        def send() -> Any:
+            signed = {**headers, **self.token_headers()}
+            return self._send(url, method, headers=signed, authenticated=False, raise_exc=False, **options)
+
+        response = send()
+        if response.status_code == 401 and hasattr(self._session.auth, "get_access"):
+            self._session.invalidate()
+            return send()
+        return response
+
+    def discover(self, adapter: Any, title: str) -> Any:
+        """The endpoint's data. That has no versions only if the service has no version document."""
+        self.token_headers()
+        return Attempts(self._pauses).make(lambda: self._discover(adapter, title))
+
+    def _log_in(self) -> dict[str, str]:
+        from keystoneauth1 import exceptions
+
+        self._thread.seen = seen = []
+        with reading_settings():
+            try:
+                return dict(self._session.get_auth_headers())
+            except (exceptions.ClientException, *_MISREAD) as error:
+                if not seen:
+                    raise
+                url, outcome = seen[-1]
+                fault = _fault("log in", "Keystone", url, outcome)
+                if not fault and isinstance(error, (exceptions.InvalidResponse, *_MISREAD)):
+                    fault = nonsense("log in", "the answer holds no token", url)
+                raise fault or error from None
+
+    def _discover(self, adapter: Any, title: str) -> Any:
+        from keystoneauth1 import exceptions
+
+        doing, found, failure = f"find {title}", None, None
+        self._thread.seen = seen = []
+        try:
+            found = adapter.get_endpoint_data()
+        except (exceptions.ClientException, OSError) as error:
+            failure = UnsentError(f"Could not {doing}: {sentence(error)} Check region_name and interface.")
+        except _MISREAD:
+            failure = nonsense(doing, "the answer is no list of versions", seen[-1][0] if seen else "of the catalog")
+        if found is None or found.status is None:  # it tries several URLs, and then goes on without versions
+            faults = [fault for fault in (_fault(doing, title, *one) for one in seen) if fault]
+            failure = max(faults, key=lambda fault: fault.retry_after or 0, default=failure)
+        if failure:
+            raise failure
+        return found
+
+    def _watched(self, url: str, method: str, **options: Any) -> Any:
+        from keystoneauth1 import exceptions
+
+        seen = getattr(self._thread, "seen", [])
+        try:
+            response = self._send(url, method, **options)
+        except (exceptions.HttpError, exceptions.ConnectionError) as error:
+            seen.append((url, error.response if isinstance(error, exceptions.HttpError) else error))
+            raise
+        seen.append((url, response))
+        return response
+
+
+@contextmanager
+def reading_settings() -> Iterator[None]:
+    import yaml
+    from keystoneauth1 import exceptions
+    from openstack.exceptions import SDKException
+
+    try:
+        yield
+    except yaml.YAMLError as error:  # its own text quotes the line, which may hold a password
+        mark = getattr(error, "problem_mark", None)
+        place = f"{mark.name}, line {mark.line + 1}" if mark else "clouds.yaml"
+        raise InputError(f"Could not log in: {place} is not valid YAML. Correct it.") from None
+    except (exceptions.ClientException, SDKException, OSError, *_MISREAD) as error:
+        fix = "Check cloud and auth, or the clouds.yaml or OS_* variables of the host that runs the task."
+        raise UnsentError(f"Could not log in: {sentence(error)} {fix}") from None
+
+
+def _fault(doing: str, title: str, url: str, outcome: Any) -> CloudError | None:
+    """What went wrong on the way or in the service, and so is not the user's doing."""
+    if isinstance(outcome, Exception):
+        return silence(doing, f"{title} at {urlsplit(url).netloc}", outcome)
+    if outcome.status_code == 429 or outcome.status_code >= 500:
+        return refusal(doing, title, outcome)
+    if outcome.status_code < 300 and not outcome.content:
+        return nonsense(doing, "the answer is empty", url)
+    return None
