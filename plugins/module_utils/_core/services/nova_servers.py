@@ -7,6 +7,8 @@ from typing import Any
 
 from ..cloud import Cloud, Version, tolerating
 from ..errors import CloudError
+from ..findings import counted, listed
+from .nova_cells import SHOWS_DOWN_CELLS, nameless, unreachable_servers
 
 READS_TAGS = (2, 70)
 SETS_DELETION = (2, 79)  # delete_on_termination, at an attach
@@ -19,6 +21,7 @@ class NovaServers:
     def __init__(self, cloud: Cloud) -> None:
         self._api = cloud.service("compute", "Nova", 2)
         self.newest = self._api.newest or (2, 0)
+        self._project_id = cloud.project_id
 
     def require_tags(self) -> None:
         """An endpoint without microversions takes a tag and drops it, so one that names none is refused too."""
@@ -31,8 +34,23 @@ class NovaServers:
             )
 
     def names(self) -> list[dict[str, Any]]:
-        """The ID and name of each server of the token's project."""
-        return self._api.listing("list the servers", "servers", items="servers", marker="id", version=None, query={})
+        """The ID and name of each server of the token's project. Never only some, since a name must be unique."""
+        version = min(SHOWS_DOWN_CELLS, self.newest) if self._api.newest else None
+        found = self._api.listing(
+            "list the servers", "servers", items="servers", marker="id", version=version, query={}
+        )
+        hidden = nameless(found) or unreachable_servers(self._api, self._project_id)
+        if hidden:
+            raise CloudError(
+                f"A cell of Nova is down, and hides the names of {counted(len(hidden), 'server')} of this project "
+                f"({listed(hidden)}). So no name is sure to be free or unique, and nothing was written. "
+                "Run again when the cell is back, or list only servers that exist, by their IDs."
+            )
+        return found
+
+    def unreachable(self) -> list[str]:
+        """Of all projects."""
+        return unreachable_servers(self._api)
 
     def of_all_projects(self, host: str | None = None) -> list[dict[str, Any]]:
         query = {"all_tenants": "true", **({"host": host} if host else {})}
