@@ -1,5 +1,8 @@
 """A site's own definitions, and the pages and metadefs that are made from the registry."""
 
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+
 import docutils.core
 import pytest
 from ansible.errors import AnsibleFilterError
@@ -25,6 +28,7 @@ def register():
     return [
         base.ExtraSpecValidator(name="acme:level", description="A level.", value={"type": int, "min": 1}),
         base.ExtraSpecValidator(name="hw:pmu", description="Not ours.", value={"type": str}),
+        base.ExtraSpecValidator(name="acme:id", description="", value={"type": str, "pattern": "(a+)+"}),
     ]
 """
 
@@ -74,6 +78,51 @@ def test_novas_validator_plugins_load_without_nova_and_a_broken_one_is_a_warning
     assert codes(check({"acme:level": 1})) == ["broken-validator"]
     assert codes(check({"acme:level": 0, "hw:pmu": "x"}, ignore=["broken-validator"])) == ["invalid-value"] * 2
     assert "acme:level" in page([], "markdown")
+    assert codes(check({"acme:id": ALMOST}, ignore=["broken-validator"])) == ["invalid-value"]
+
+
+SLOW, ALMOST = "([a-z0-9]+-?)+", "a" * 44 + "_"
+SLOW_DEFINITIONS = [{"name": "site:id", "value": {"pattern": SLOW}}, {"name": "site:of.{x}", "parameters": {"x": SLOW}}]
+
+
+@pytest.mark.parametrize(
+    ("specs", "code"),
+    [
+        ({"site:id": ALMOST}, "invalid-value"),
+        ({"site:id": "A" + ALMOST}, "invalid-value"),  # refused at once, but the guess in lower case is not
+        ({f"site:of.{ALMOST}": 1}, "unknown-key"),
+        ({f"site:fo.{ALMOST}": 1}, "unknown-key"),
+    ],
+)
+def test_a_pattern_that_backtracks_gives_a_finding_in_any_thread_and_still_takes_what_matches(specs, code):
+    good = {"site:id": "a" * 200 + "-b", "site:of." + "a" * 200: 1}
+    with ThreadPoolExecutor(2) as pool:
+        found = list(pool.map(lambda given: check(given, definitions=SLOW_DEFINITIONS), [specs, good]))
+    assert [codes(one) for one in found] == [[code], []]
+
+
+def test_a_slow_pattern_is_named_even_for_an_allowed_key_and_in_metadefs():
+    for specs in ({"site:id": ALMOST}, {f"site:of.{ALMOST}": 1}):
+        (found,) = check(specs, definitions=SLOW_DEFINITIONS, allow=["site:*"])
+        assert (SLOW in found["message"], "takes too long" in found["message"]) == (True, True)
+    with pytest.raises(AnsibleFilterError, match="takes too long"):
+        metadefs([{"name": "site:{x}", "parameters": {"x": "(|)" * 60 + "x"}}])
+
+
+def test_forks_match_side_by_side_with_their_parent():
+    """As Ansible's workers do."""
+
+    def match_all(letter):
+        texts = [f"{letter}{number}\n\ud800" for number in range(200)]
+        assert [expressions.whole_match("(?s)(?P<all>.*)", text)["all"] for text in texts] == texts
+
+    expressions = core("expressions")
+    assert expressions.starts_match("0[12]", ["01a", "03", "a01"]) == [True, False, False]
+    child = multiprocessing.get_context("fork").Process(target=match_all, args=("a",))
+    child.start()
+    match_all("b")
+    child.join(60)
+    assert child.exitcode == 0
 
 
 MARKUP = [

@@ -10,13 +10,14 @@ from typing import Any
 
 from ..codes import Code
 from ..errors import InputError
+from ..expressions import SlowPatternError
 from ..findings import Finding, errors_in
 from ..spelling import did_you_mean
 from ..values import as_boolean, shown
 from .boot.guest import Guest, Image
 from .boot.rules import try_boot
 from .model import Flavor
-from .registry.definition import Definition
+from .registry.definition import Definition, Rule
 from .registry.lookup import Registry
 from .registry.suggestions import Suggester
 
@@ -77,13 +78,13 @@ class Checker:
     def _check_spec(self, key: str, value: str) -> Iterator[Finding]:
         definition = self._find(key)
         if definition is None:
-            if not self._allows(key):
+            if key in self.registry.undecided:  # not left to allow, which would pass over its value's rule
+                text = f"{key[:255]} could not be held against a definition. {self.registry.undecided[key]}"
+                yield Finding(Code.UNKNOWN_KEY, key, text, lenient=self._validation == "permissive")
+            elif not self._allows(key):
                 yield self._unknown(key, value)
             return
-        if not definition.rule.accepts(value):
-            meant = definition.rule.intended(value)
-            text = f"{key} cannot be {shown(value)}. It takes {definition.rule}. {did_you_mean(meant, '')}"
-            yield Finding(Code.INVALID_VALUE, key, text.strip(), meant)
+        yield from _check_value(key, value, definition.rule)
         if definition.status == "deprecated":
             fix = f"Use {definition.replacement}." if definition.replacement else "Plan to remove it."
             yield Finding(Code.DEPRECATED_KEY, key, f"{key} is deprecated. {fix}", definition.replacement)
@@ -131,6 +132,16 @@ class Checker:
         if definition and definition.rule.type == "boolean":
             return as_boolean(value or "false") in [as_boolean(choice) for choice in choices or ("true",)]
         return value in choices if choices else value is not None
+
+
+def _check_value(key: str, value: str, rule: Rule) -> Iterator[Finding]:
+    try:
+        if not rule.accepts(value):
+            meant = rule.intended(value)
+            text = f"{key} cannot be {shown(value)}. It takes {rule}. {did_you_mean(meant, '')}"
+            yield Finding(Code.INVALID_VALUE, key, text.strip(), meant)
+    except SlowPatternError as error:
+        yield Finding(Code.INVALID_VALUE, key, f"{key} probably cannot be {shown(value)}. {error}")
 
 
 def _codes_that_read(key: str) -> tuple[Code, ...]:

@@ -91,7 +91,8 @@ def _rule(entry: Any, place: str) -> Rule:
     choices = fields.stated.get("enum", [])
     if not isinstance(choices, list) or None in map(as_text, choices):
         raise InputError(f"{place}: enum is {shown(choices)}. Give a list of values.")
-    rule = Rule(kind, tuple(as_text(one) or "" for one in choices), _pattern(fields), None, minimum, maximum)
+    texts = tuple(as_text(one) or "" for one in choices)
+    rule = Rule(kind, texts, _pattern(fields), None, minimum, maximum, is_custom=True)
     if (bounded and kind != "integer") or (kind != "string" and (rule.choices or rule.pattern)):
         fields.refuse("type", "min and max go with type integer, and enum and pattern with type string. Choose one.")
     if minimum is not None and maximum is not None and minimum > maximum:
@@ -106,9 +107,8 @@ def _parameters(entries: Any, name: str, place: str) -> tuple[Parameter, ...]:
     parameters = []
     for entry in entries if isinstance(entries, list) else [entries]:
         fields = _fields(entry, _PARAMETER, place)
-        parameters.append(
-            Parameter(fields.text("name") or "", _pattern(fields) or ".+", fields.text("description") or "")
-        )
+        word, description = fields.text("name") or "", fields.text("description") or ""
+        parameters.append(Parameter(word, _pattern(fields) or ".+", description, is_custom=True))
         _finish(fields, place)
     if sorted(parameter.name for parameter in parameters) != sorted(re.findall(r"\{(\w+)\}", name)):
         raise InputError(f"{place}: they do not match the name. Give one parameter for each {{placeholder}} in it.")

@@ -4,13 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...expressions import SlowPatternError, whole_match
 from ...spelling import closest
 from ...values import as_boolean, as_integer
 
 STATUSES = ("supported", "experimental", "deprecated")
+
+
+def _groups(pattern: str, text: str, *, is_custom: bool) -> dict[str, str] | None:
+    """A site's own pattern may raise SlowPatternError. The built-in ones are known to be quick."""
+    if is_custom:
+        return whole_match(pattern, text)
+    match = re.fullmatch(pattern, text)
+    return match.groupdict("") if match else None
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,7 @@ class Rule:
     wording: str | None = None  # the pattern, for people
     minimum: int | None = None
     maximum: int | None = None
+    is_custom: bool = False
 
     def accepts(self, value: str) -> bool:
         if self.type == "boolean":
@@ -34,7 +45,7 @@ class Rule:
                 return False
             return (self.minimum is None or number >= self.minimum) and (self.maximum is None or number <= self.maximum)
         if self.pattern is not None:
-            return re.fullmatch(self.pattern, value) is not None
+            return _groups(self.pattern, value, is_custom=self.is_custom) is not None
         return not self.choices or value in self.choices
 
     def intended(self, value: str) -> str | None:
@@ -49,7 +60,11 @@ class Rule:
             wholes = [one for one in self.choices if part and (one.startswith(part) or one.endswith(f"-{part}"))]
             guesses = [closest(value, self.choices), wholes[0] if len(wholes) == 1 else None]
             guesses += [compact, compact.upper(), part, closest(value, re.findall(r"[a-z]{3,}", self.pattern or ""))]
-        return next((guess for guess in guesses if guess and self.accepts(guess)), None)
+        for guess in filter(None, guesses):
+            with suppress(SlowPatternError):
+                if self.accepts(guess):
+                    return guess
+        return None
 
     def __str__(self) -> str:
         if self.type == "boolean":
@@ -81,6 +96,10 @@ class Parameter:
     pattern: str
     description: str = ""
     values: Callable[[], tuple[str, ...]] | None = None  # the only values, where a library lists them
+    is_custom: bool = False
+
+    def accepts(self, text: str) -> bool:
+        return _groups(self.pattern, text, is_custom=self.is_custom) is not None
 
 
 @dataclass(frozen=True)
@@ -110,16 +129,21 @@ class Definition:
 
     def dependencies_of(self, key: str) -> Iterator[tuple[str, list[str]]]:
         """Each key that this one needs, with its parameters filled in, and the values that will do."""
-        match = self.name_pattern.fullmatch(key)
+        stated = self._parameters_in(key) or {}
         for dependency in self.depends_on:
-            for name, value in match.groupdict("").items() if match else ():
+            for name, value in stated.items():
                 dependency = dependency.replace(f"{{{name}}}", value)
             needed, _, choices = dependency.partition("=")
             yield needed, choices.split("|") if choices else []
 
     def matches(self, key: str) -> bool:
-        match = self.name_pattern.fullmatch(key)
-        return match is not None and all(match[one.name] in one.values() for one in self.parameters if one.values)
+        stated = self._parameters_in(key)
+        return stated is not None and all(stated[one.name] in one.values() for one in self.parameters if one.values)
+
+    def _parameters_in(self, key: str) -> dict[str, str] | None:
+        if not key.startswith(self.name.partition("{")[0]):
+            return None
+        return _groups(self.name_pattern.pattern, key, is_custom=any(one.is_custom for one in self.parameters))
 
 
 def by_namespace(definitions: Iterable[Definition]) -> dict[str, list[Definition]]:

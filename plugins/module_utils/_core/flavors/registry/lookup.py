@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from ...expressions import SlowPatternError
 from ...findings import Finding
 from . import hardware, quotas, scheduling
 from .definition import Definition
@@ -28,9 +29,14 @@ class Registry:
         self._custom = list(custom)
         self._built_in = _Index(BUILT_IN)
         self.findings: list[Finding] = []
+        self.undecided: dict[str, str] = {}  # by key: why no definition could be found for it
 
     def find(self, key: str) -> Definition | None:
-        return self._built_in.find(key) or self._added_index.find(key)
+        try:
+            return self._built_in.find(key) or self._added_index.find(key)
+        except SlowPatternError as error:
+            self.undecided[key] = str(error)
+            return None
 
     @property
     def definitions(self) -> list[Definition]:

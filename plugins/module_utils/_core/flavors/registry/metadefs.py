@@ -47,11 +47,9 @@ def _concrete_keys(definition: Definition) -> Iterator[str]:
 def _examples(parameter: Parameter) -> tuple[str, ...]:
     if parameter.values:
         return parameter.values()
-    if re.fullmatch(parameter.pattern, ""):
+    if parameter.accepts(""):
         return ("",)
-    return (
-        () if re.fullmatch(parameter.pattern, "A") else tuple(n for n in _NUMBERS if re.fullmatch(parameter.pattern, n))
-    )
+    return () if parameter.accepts("A") else tuple(filter(parameter.accepts, _NUMBERS))
 
 
 def _property(key: str, definition: Definition) -> dict[str, Any]:
