@@ -14,6 +14,7 @@ from ..spelling import closest, did_you_mean, squashed
 from ..values import as_text, shown
 from .enabling.names import class_name
 from .steps import command, nvme_erase, nvme_health, pci_reset
+from .steps.placeholders import is_template
 from .steps.work import Step
 
 _FIELDS = Vocabulary(
@@ -96,6 +97,9 @@ def _profile(fields: Fields, unnamed: str) -> Profile:
     for field, given in (("resource_class", classes), ("pci_id", ids)):
         if given == []:
             fields.refuse(field, f"{field} is an empty list, which selects no device. Fill it, or leave it out.")
+    if any(map(is_template, classes or ())):
+        # It would match no device, and so leave them all to a later profile.
+        fields.refuse("resource_class", "resource_class holds {{ }} or {% %}, and a profile is no template. Name it.")
     if not fields.stated.keys() & {"resource_class", "pci_id"} and not fields.others:
         fields.refuse("resource_class", "it selects no device. Give it a resource_class, a pci_id, or both.")
     pci_ids = tuple(_pci_id(fields, text) for text in ids or ())

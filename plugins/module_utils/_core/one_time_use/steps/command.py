@@ -15,6 +15,7 @@ from ..hardware.namespaces import await_disks, start_nvme
 from ..hardware.nodes import controller_of
 from ..hardware.pci import attribute
 from ..hardware.trouble import DeviceError
+from .placeholders import filled, is_template, relies_on, slips_in
 from .work import LONGEST_TIMEOUT, Work
 
 FIELDS = Vocabulary({"step": (), "argv": ("command", "cmd"), "timeout": (), "driver": ()})
@@ -36,14 +37,18 @@ class Command:
         program = Path(self.argv[0]).name
         work.note(program=program, status=None)
         if self.driver == "nvme":
-            await_disks(start_nvme(work.device, work.runner))
+            if not await_disks(start_nvme(work.device, work.runner)) and self.proves:
+                raise DeviceError(f"the drive shows no namespace for {program} to check. Put nvme_erase before it.")
         elif self.driver:
             drivers.bind(work.device, self.driver, work.runner)
-        argv = [word.replace("{address}", work.device.address) for word in self.argv]
+        argv, variables = filled(self.argv, work.device.address), _variables(work)
+        for name, value in variables.items():
+            if not value and relies_on(argv, name):
+                raise DeviceError(f"argv uses ${name}, which is empty now. Give the step a driver, such as nvme.")
         path = work.log_dir / f"{work.device.address}-step{len(work.steps)}.log"
         with _private(path) as log:
             work.touched = True
-            status = work.runner.run(argv, self.timeout, log, log, variables=_variables(work))
+            status = work.runner.run(argv, self.timeout, log, log, variables=variables)
         work.note(status=status, log=str(path))
         if status is None:
             raise DeviceError(f"{program} was ended after {self.timeout} s. See {path}, or raise the step's timeout.")
@@ -71,8 +76,11 @@ def _argv(fields: Fields) -> tuple[str, ...]:
         fields.refuse("argv", "it names no program. Add one, for example argv: [/usr/local/sbin/wipe, '{address}']")
     elif any(word is None or "\0" in word for word in words):
         fields.refuse("argv", "argv holds something that is not a word. Write '{address}' in quotes.")
-    elif re.search(r"\s|^\w+=", words[0] or ""):
+    elif re.search(r"\s|^\w+=", words[0] or "") and not is_template(words[0] or ""):
         fields.refuse("argv", "no shell reads argv. Give a list: first the program, then each argument as one item.")
+    else:
+        for slip in slips_in([word or "" for word in words]):
+            fields.refuse("argv", *slip)
     return tuple(word or "" for word in words)
 
 
