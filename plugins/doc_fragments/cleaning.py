@@ -15,7 +15,9 @@ options:
         C(minimum) is the weakest kind allowed, one of V(zero) (the default), V(format), V(crypto) and V(sanitize).
         C(method) fixes the method, as V(sanitize_crypto), V(sanitize_block), V(sanitize_overwrite), V(format_crypto),
         V(format_user_data) or V(zero). C(read_back) is V(sample) (the default) or V(full). C(block_size), V(512) or
-        V(4096), undoes a tenant's choice. C(timeout) is 21600 seconds by default.
+        V(4096), undoes a tenant's choice. C(timeout) is 21600 seconds by default. Unallocated capacity is erased
+        and given back in a namespace, unless C(keep_layout) is true. C(single_port) states that nobody can use the
+        second port of a dual-port drive, which is otherwise refused.
       - V(nvme_health) keeps a drive out of the pool if it gives a critical warning or is past C(max_percent_used)
         (100 by default), C(min_available_spare) or C(max_media_errors). Such a drive is still erased.
         C(ignore_warnings) takes any of V(spare), V(temperature), V(reliability), V(read_only), V(volatile_backup) and
@@ -25,7 +27,8 @@ options:
         C(driver) names a kernel driver to bind the device to first. C({address}) in a word becomes the PCI address.
         The environment has C(RACKWRIGHT_ADDRESS), C(RACKWRIGHT_PCI_ID), C(RACKWRIGHT_SYSFS), C(RACKWRIGHT_DRIVER),
         C(RACKWRIGHT_CONTROLLER) and C(RACKWRIGHT_PROFILE). Only the program's name and exit status are returned. Its
-        output goes to a file on the host that only root can read.
+        output goes to a file on the host that only root can read. A template, or a near miss of C({address}) or of
+        one of these variables, is an error.
       - V(verify) is a command whose exit status 0 is your own proof that the device is clean.
       - See docs/cleaning.md.
     type: raw

@@ -14,7 +14,8 @@ from .cleaning import controller
 
 HOME = Path("/run/stand-in")
 # A read is named by its opcode and its first command word, and any other call by its subcommand.
-NAMESPACE, CONTROLLER, ALLOCATED, HEALTH, SANITIZE_LOG = "6-0", "6-1", "6-16", "2-8355842", "2-8355969"
+NAMESPACE, CONTROLLER, ATTACHED, ALLOCATED = "6-0", "6-1", "6-2", "6-16"
+HEALTH, SANITIZE_LOG = "2-8355842", "2-8355969"
 _SANITIZE_STATES = {"never": 0, "done": 1, "running": 2, "failed": 3}
 _PROGRAM = f"""#!/bin/sh
 nvme=/usr/sbin/nvme controller=$2 call=$1
@@ -22,12 +23,16 @@ cd {HOME}
 if [ $1 = admin-passthru ]; then call=${{3#*=}}-${{5#*=}}; else echo "$@" >> calls; fi
 # QEMU lacks the command. That it says so shows that the real program took the options and sent it.
 sent() {{ $nvme "$@" 2>&1 | grep -qi opcode || exit 1; }}
+rejected() {{ echo "NVMe status: $1" >&2; exit 1; }}
 if [ -e $call.sh ]; then . ./$call.sh; elif [ -e $call.bin ]; then exec cat $call.bin; else exec $nvme "$@"; fi
 """
 
 
 def install(address, scripts=None, patches=None, sanitize=()):
-    """`patches` has [offset, format, value] by call. `sanitize` has the [state, shell] of each look at that log."""
+    """`patches` has [offset, format, value] by call. `sanitize` has the [state, shell] of each look at that log.
+
+    A patch named CALL.LATER lies ready as CALL.LATER.bin, for a script to move into place.
+    """
     require_guest()
     HOME.mkdir()
     for call, changes in (patches or {}).items():
@@ -63,7 +68,7 @@ def remove():
 
 
 def _real_answer(address, call):
-    opcode, word = call.split("-")
+    opcode, word = call.partition(".")[0].split("-")
     nsid, size = (0, 4096) if opcode == "6" else (0xFFFFFFFF, 512)
     options = [f"--opcode={opcode}", f"--cdw10={word}", f"--namespace-id={nsid}", f"--data-len={size}", "-r", "-b"]
     return subprocess.run(["nvme", "admin-passthru", controller(address), *options], capture_output=True).stdout

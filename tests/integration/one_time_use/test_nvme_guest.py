@@ -8,7 +8,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from tests.environment import ROOT, system
 from tests.guest import Guest, cleaning, stand_in
-from tests.guest.drives import SECRET, Drive
+from tests.guest.drives import SECRET, Drive, unreadable
 from tests.support import core, plugin
 
 VFIO, NVME = ["vfio-pci", "vfio-pci"], ["nvme", None]
@@ -25,6 +25,8 @@ def drives(tmp_path_factory):
         Drive(folder, "large", [0x0D], namespaces=1, size=4 * 1024 * 1024),
         Drive(folder, "single", [0x09], namespaces=1, managed=True),
         Drive(folder, "dual", [0x0E, 0x0F], namespaces=1, managed=True),
+        Drive(folder, "scarred", [0x10], namespaces=1, faults=unreadable(5, heals=True)),
+        Drive(folder, "broken", [0x11], namespaces=1, faults=unreadable(5, heals=False)),
     )
     return {drive.serial: drive for drive in made}
 
@@ -146,6 +148,14 @@ def test_a_drive_below_the_minimum_is_left_as_it_was(guest, drives):
     assert (drive.is_untouched(), guest.call(cleaning.binding, drive.address)) == (True, VFIO)
 
 
+def test_an_unreadable_block_is_erased_and_has_to_be_readable_afterwards(guest, drives):
+    report = erase(guest, drives["scarred"])
+    assert (verdict(report), drives["scarred"].with_secrets()) == (("cleaned", ""), [])
+    assert report["read_back"]["namespaces"][0]["unreadable_before"] == 1
+    assert_stopped(erase(guest, drives["broken"]), "failed", "cannot be read in the 512 bytes from byte 2560")
+    assert drives["broken"].with_secrets() == []
+
+
 def test_a_device_that_is_no_drive_keeps_its_driver(guest):
     sata = "0000:00:1f.2"
     assert_stopped(guest.call(cleaning.clean, sata, ["nvme_erase"]), "failed", "8086:2922 is not an NVMe controller")
@@ -236,12 +246,14 @@ class TestHeld:
         assert_stopped(erase(guest, drive), "refused", f"holds its IOMMU group, /dev/vfio/{group}")
         assert (drive.is_untouched(), guest.call(cleaning.binding, drive.address)) == (True, VFIO)
 
-    def test_a_namespace_that_another_controller_has_is_refused(self, guest, drives):
+    def test_a_namespace_that_another_controller_has_is_refused_unless_that_port_is_unused(self, guest, drives):
         drive = drives["dual"]
-        assert_stopped(erase(guest, drive), "refused", "leads to the same drive")
+        assert_stopped(erase(guest, drive, single_port=True), "refused", "leads to the same drive")
         guest.call(cleaning.bind, drive.addresses[1], "vfio-pci")  # now only the drive itself knows
         assert_stopped(erase(guest, drive), "refused", "namespace 1 is attached to the drive's controller 1")
         assert drive.is_untouched()
+        report = erase(guest, drive, single_port=True)
+        assert (verdict(report), report["steps"][0]["single_port"], drive.with_secrets()) == (("cleaned", ""), True, [])
 
 
 class TestWithAStandInNvme:
@@ -297,13 +309,13 @@ class TestWithAStandInNvme:
         assert_stopped(erase(guest, drive), "failed", "namespace 2 stays detached")
         assert SECRET in drive.images[2].read_bytes()
 
-    def test_the_capacity_of_a_deleted_namespace_is_erased_and_left_unallocated(self, guest, drives, undo):
+    def test_the_capacity_of_a_deleted_namespace_is_erased_and_may_be_left_unallocated(self, guest, drives, undo):
         drive = drives["managed"]
         undo(detach(guest, drive, 2))
         patches = {stand_in.CONTROLLER: [[296, "<Q", drive.size]], stand_in.ALLOCATED: [[4, "<I", 0]]}
         scripts = {"create-ns": 'sent "$@"; rm *.bin', "delete-ns": 'sent "$@"; $nvme detach-ns $controller $3 -c 0'}
         guest.call(stand_in.install, drive.address, scripts, patches)
-        assert (verdict(erase(guest, drive)), drive.with_secrets()) == (("cleaned", ""), [])
+        assert (verdict(erase(guest, drive, keep_layout=True)), drive.with_secrets()) == (("cleaned", ""), [])
         calls = guest.call(stand_in.calls)
         assert (calls[0], calls[-1]) == ("create-ns --nsze=64 --ncap=64 --flbas=0", "delete-ns --namespace-id=2")
 
@@ -316,6 +328,33 @@ class TestWithAStandInNvme:
         guest.call(stand_in.install, drive.address, scripts, patches, [["never", None], ["done", ERASE]])
         assert (verdict(erase(guest, drive)), drive.with_secrets()) == (("cleaned", ""), [])
         assert [call.split()[0] for call in guest.call(stand_in.calls)] == ["create-ns", "attach-ns", "sanitize"]
+
+    def test_a_drive_with_one_id_and_a_rest_that_no_namespace_holds_is_made_anew(self, guest, drives, undo):
+        drive, rest = drives["single"], 512
+        controller = guest.call(cleaning.controller, drive.address)
+        undo(f"PATH=/usr/sbin; nvme attach-ns {controller} -n 1 -c 0 || true; nvme ns-rescan {controller}")
+
+        def identity(unallocated):
+            return [[280, "<Q", drive.size + rest], [296, "<Q", unallocated], [516, "<I", 1]]
+
+        patches = {"6-1": identity(rest), "6-1.full": identity(rest), "6-1.bare": identity(drive.size + rest)}
+        scripts = {
+            "delete-ns": "$nvme detach-ns $controller $3 -c 0 2>&1; cp 6-1.bare.bin 6-1.bin; cp 6-16.bare.bin 6-16.bin",
+            "create-ns": '[ ${3#*=} -le 64 ] || rejected "No room(0x4115)"; cp 6-1.full.bin 6-1.bin; rm 6-16.bin',
+        }
+        guest.call(stand_in.install, drive.address, scripts, patches | {"6-16.bare": [[0, "<I", 0]]})
+        report = erase(guest, drive)
+        assert (verdict(report), drive.with_secrets()) == (("cleaned", ""), [])
+        assert (report["read_back"]["capacity"]["leftover_bytes"], report["steps"][0]["deleted"]) == (rest, [1])
+        assert guest.sh(f"blockdev --getsize64 {guest.call(cleaning.disk, drive.address, 1)}") == str(drive.size)
+
+    def test_a_drive_of_nvme_1_0_is_erased_through_nvme_cli_2_5(self, guest, drives):
+        drive = drives["plain"]
+        old = {stand_in.CONTROLLER: [[80, "<I", 0], [256, "B", 0x06], [516, "<I", 3]]}
+        line = "echo 'Admin Command Identify is Success and result: 0x00000000'"
+        scripts = {stand_in.ATTACHED: 'rejected "INVALID_FIELD(4002)"', stand_in.NAMESPACE: f'{line}; $nvme "$@"'}
+        guest.call(stand_in.install, drive.address, scripts, old)
+        assert (verdict(erase(guest, drive)), drive.with_secrets()) == (("cleaned", ""), [])
 
     def test_wear_is_held_against_the_limits(self, guest, drives):
         drive = drives["small"]

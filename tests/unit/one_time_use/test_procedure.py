@@ -155,6 +155,8 @@ def test_only_the_hosts_address_in_a_domain_counts_and_doubt_refuses(device, dev
     [
         ("sriov_numvfs", "0", "2", "virtual functions"),
         ("net/eth0/flags", "0x1002", "0x1003", "eth0 is up"),
+        ("net/eth0/flags", "0x1002", "", "eth0 is up"),
+        ("virtfn0", None, "", "virtual functions"),
         ("6eba5b41/mdev_type", None, "", "mediated devices 6eba5b41"),
     ],
 )
@@ -174,6 +176,82 @@ def test_what_cannot_be_looked_at_counts_as_held(device):
     (device.root / "etc").unlink()
     shutil.rmtree(device.root / "dev")
     assert "/dev/vfio lacks its group" in procedure.refusals(device)[0].text
+
+
+def put(root, name, text=""):
+    (root / name).parent.mkdir(parents=True, exist_ok=True)
+    (root / name).write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "folder"),
+    [
+        ("etc/docker/daemon.json", '{"data-root": "/srv/d"}', "srv/d/volumes/nova_libvirt_qemu/_data"),
+        ("etc/containers/storage.conf", '[storage]\ngraphroot = "/srv/p"', "srv/p/volumes/nova_libvirt_qemu/_data"),
+        ("proc/77/comm", "virtqemud\n", "proc/77/root/etc/libvirt/qemu"),
+    ],
+)
+def test_domains_are_found_in_a_moved_data_folder_and_in_the_daemons_container(device, name, text, folder):
+    put(device.root, name, text)
+    add_domain(device.root, ADDRESS, "instance-7", folder)
+    assert "domain instance-7" in procedure.refusals(device)[0].text
+
+
+@pytest.mark.parametrize("sign", ["proc/77/comm", "run/libvirt/libvirt-sock", "etc/kolla/nova-libvirt/config.json"])
+def test_a_libvirt_whose_domains_cannot_be_found_counts_as_a_holder(device, sign):
+    assert "No sign of libvirt" in clean(device, VERIFIED).assumed[0]
+    put(device.root, sign, "libvirtd\n")
+    assert "no folder of its domains is found" in clean(device, VERIFIED).findings[0].text
+    (device.root / "etc/libvirt/qemu").mkdir(parents=True)
+    report = clean(device, VERIFIED)
+    assert (report.outcome, report.assumed) == ("cleaned", [])
+
+
+@pytest.mark.parametrize(
+    ("missing", "words"),
+    [
+        ("proc/self/mountinfo", "lists no mounts"),
+        ("proc/2/comm", "does not show all of the host's processes"),
+        (f"sys/bus/pci/devices/{ADDRESS}/nvme0n1/holders", "holders: No such file"),
+        ("dev/nvme0n1", "nvme0n1: No such file"),
+    ],
+)
+def test_a_disk_counts_as_held_when_a_list_of_its_users_is_missing(device, monkeypatch, missing, words):
+    monkeypatch.setattr(core("one_time_use.hardware.guards"), "_PATIENCE", 0)
+    put(device.path, "nvme0n1/dev", "259:0")
+    put(device.path, "nvme0n1/uevent", "DEVNAME=nvme0n1\nDEVTYPE=disk")
+    (device.path / "nvme0n1/holders").mkdir()
+    put(device.root, "dev/nvme0n1")
+    put(device.root, "proc/self/mountinfo", "1 0 8:1 / / rw")
+    put(device.root, "proc/2/comm", "kthreadd")
+    assert procedure.refusals(device) == []
+    (device.root / missing).rename(device.root / "aside")
+    assert words in procedure.refusals(device)[0].text
+
+
+@pytest.mark.parametrize("vendor", ["", "0xffff"])
+def test_a_device_without_a_pci_id_is_refused(device, vendor):
+    (device.path / "vendor").write_text(vendor)
+    assert codes(clean(device, VERIFIED)) == ["device-missing"]
+
+
+def test_a_cleaning_with_no_proof_is_no_success(device):
+    profile = core("one_time_use.profiles").Profile("p", (), (), ())
+    report = procedure.clean(device, profile, restore_to=device.binding(), lock_fd=0, log_dir=device.root)
+    assert (report.outcome, codes(report)) == ("failed", ["cleaning-failed"])
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome"),
+    [('! test -s "$RACKWRIGHT_CONTROLLER"n1', "failed"), ('test -z "$RACKWRIGHT_CONTROLLER"', "cleaned")],
+)
+def test_a_check_does_not_run_on_an_empty_controller_name(device, script, outcome):
+    assert clean(device, shell(script, "verify")).outcome == outcome
+
+
+def test_a_shells_own_address_variable_is_left_to_it(device):
+    script = f'address={{address}}; test "${{address}}" = {ADDRESS}'
+    assert clean(device, shell(script, "verify")).outcome == "cleaned"
 
 
 def test_a_missing_device_is_refused(device):

@@ -60,6 +60,8 @@ def test_no_profiles_and_a_lone_profile_are_taken():
         ({"resource_class": None}, "invalid-field", None),
         ({"resource_class": []}, "invalid-field", None),
         ({"resource_class": ""}, "invalid-field", None),
+        ({"resource_class": "{{ class }}"}, "invalid-field", None),
+        ({"steps": [{"step": "nvme_erase", "single_port": "maybe"}]}, "invalid-field", None),
         ({"pci_id": "8086"}, "invalid-field", None),
         ({"pci_id": "0000:8a:00.0"}, "invalid-field", None),
         ({"vendor_id": "8086"}, "invalid-field", None),

@@ -1,5 +1,6 @@
 """What the read-back takes for proof, on a disk that is only memory."""
 
+import errno
 import os
 
 import pytest
@@ -15,11 +16,16 @@ SIZE = BLOCK * BLOCKS
 class Memory:
     def __init__(self):
         self.data, self.written = bytearray(os.urandom(SIZE)), []
+        self.unreadable, self.unwritable, self.error = range(0), range(0), errno.ENODATA
 
     def read(self, offset, size):
+        if max(offset, self.unreadable.start) < min(offset + size, self.unreadable.stop):
+            raise OSError(self.error, "bad block")
         return bytes(self.data[offset : offset + size])
 
     def write(self, offset, data):
+        if offset in self.unwritable:
+            raise OSError(self.error, "bad block")
         self.written.append(offset)
         self.data[offset : offset + len(data)] = data
 
@@ -89,4 +95,50 @@ def test_a_disk_that_drops_writes_proves_nothing():
     disk = Memory()
     disk.write = lambda offset, data: None
     with pytest.raises(DeviceError, match="does not keep"):
+        witness_of(disk)
+
+
+def scarred(blocks):
+    disk = Memory()
+    disk.unreadable = disk.unwritable = range(blocks * BLOCK)
+    witness = witness_of(disk)
+    disk.unreadable = disk.unwritable = range(0)
+    disk.zero(0, SIZE)
+    return disk, witness
+
+
+@pytest.mark.parametrize("noise", [False, True])
+def test_bad_blocks_do_not_stop_the_erase_and_make_the_read_back_full(noise):
+    disk, witness = scarred(1)
+    if noise:
+        disk.data[:] = os.urandom(SIZE)
+    proof = check(witness, disk)
+    assert (proof["unreadable_before"], proof["bytes_read"], proof["reads_as"]) == (1, SIZE, "blank")
+
+
+@pytest.mark.parametrize("block", [0, 12_345])
+def test_any_block_that_stays_unreadable_fails_the_proof(block):
+    disk, witness = scarred(1)
+    disk.unreadable = range(block * BLOCK, (block + 1) * BLOCK)
+    with pytest.raises(DeviceError, match="cannot be read"):
+        check(witness, disk)
+
+
+def test_data_that_comes_back_in_a_bad_block_is_not_taken_for_noise():
+    disk, witness = scarred(1)
+    disk.data[:BLOCK] = os.urandom(BLOCK)
+    with pytest.raises(DeviceError, match="holds data at byte 0"):
+        check(witness, disk)
+
+
+def test_without_a_single_marker_nothing_is_proved():
+    disk, witness = scarred(BLOCKS)
+    with pytest.raises(DeviceError, match="took no marker"):
+        check(witness, disk)
+
+
+def test_a_disk_that_is_gone_is_not_taken_for_bad_blocks():
+    disk = Memory()
+    disk.unreadable, disk.error = range(SIZE), errno.ENODEV
+    with pytest.raises(OSError, match="bad block"):
         witness_of(disk)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from ..codes import Code
 from ..findings import Finding
 from .hardware import drivers
 from .hardware.commands import Runner
+from .hardware.domains import has_domain_folder
 from .hardware.guards import holders_of
 from .hardware.pci import Binding, PciDevice
 from .hardware.trouble import BusyError, DeviceError, reason
@@ -33,12 +36,17 @@ class Report:
     wear: dict[str, Any] | None
     steps: list[dict[str, Any]]
     findings: list[Finding]
+    assumed: list[str] = field(default_factory=list)
 
 
 def refusals(device: PciDevice) -> list[Finding]:
     """Why the device may not be touched now. Changes nothing."""
     if not device.exists:
         text = f"this host has no PCI device {device.address}. Check that it is the right host, and the device seated."
+        return [Finding(Code.DEVICE_MISSING, None, text)]
+    if not re.fullmatch(r"(?!ffff)[0-9a-f]{4}:[0-9a-f]{4}", device.pci_id):
+        # Without it, the profile that was chosen may be a weaker one than the device's own.
+        text = f"sysfs gives no PCI ID for {device.address}. Check that the device is seated, and see the kernel's log."
         return [Finding(Code.DEVICE_MISSING, None, text)]
     return [Finding(Code.DEVICE_BUSY, None, text) for text in holders_of(device)]
 
@@ -52,7 +60,7 @@ def clean(
         stopped = _run([step for step in profile.steps if fit_first and step.name == "nvme_health"], work)
         if not stopped and not work.worn:
             # Whoever holds the device at the end may have written to it after the proof.
-            stopped = _run(profile.steps, work) or refusals(device)
+            stopped = _run(profile.steps, work) or refusals(device) or _unproved(work)
     finally:
         unrestored = _restore(work, restore_to)
     if unrestored or (stopped and (work.touched or stopped[0].code is Code.CLEANING_FAILED)):
@@ -60,7 +68,20 @@ def clean(
     else:
         outcome = REFUSED if stopped else UNFIT if work.worn else CLEANED
     findings = [*stopped, *unrestored, *(Finding(Code.DEVICE_WORN, None, text) for text in dict.fromkeys(work.worn))]
-    return Report(outcome, work.serial, work.method, work.read_back or None, work.wear, work.steps, findings)
+    assumed = [] if stopped else _assumed(device)
+    return Report(outcome, work.serial, work.method, work.read_back or None, work.wear, work.steps, findings, assumed)
+
+
+def _unproved(work: Work) -> list[Finding]:
+    text = "no step proved that the data is gone. Add nvme_erase or a verify step to the profile."
+    return [] if work.read_back else [Finding(Code.CLEANING_FAILED, None, text)]
+
+
+def _assumed(device: PciDevice) -> list[str]:
+    with contextlib.suppress(OSError):
+        if has_domain_folder(device.root):
+            return []
+    return ["No sign of libvirt was found on the host, so no stopped domain was looked for."]
 
 
 def _run(steps: Sequence[Step], work: Work) -> list[Finding]:

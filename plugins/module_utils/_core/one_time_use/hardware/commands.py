@@ -72,7 +72,7 @@ class Runner(NamedTuple):
                 raise DeviceError(f"{' '.join(argv[:3])} did not end within {timeout} s. See the kernel's log.")
             out.seek(0)
             err.seek(0)
-            return Output(status, out.read(), " ".join(err.read(300).decode(errors="replace").split()).rstrip("."))
+            return Output(status, out.read(), " ".join(err.read(600).decode(errors="replace").split()).rstrip("."))
 
     def write(self, path: Path, text: str, timeout: int = 120) -> None:
         """A write to sysfs waits for the driver, which may never answer, so a child makes it."""

@@ -2,29 +2,47 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
 from .nodes import Node
-from .pci import PciDevice
+from .pci import PciDevice, attribute
 
-_FOLDERS = (
-    # Packages, and the containers that share these folders with the host
-    "etc/libvirt/qemu",
-    "run/libvirt/qemu",
-    # kolla-ansible, on Docker and on Podman
-    "var/lib/docker/volumes/nova_libvirt_qemu/_data",
-    "var/lib/containers/storage/volumes/nova_libvirt_qemu/_data",
+# Packages, and the containers that share these folders with the host
+_FOLDERS = ("etc/libvirt/qemu", "run/libvirt/qemu")
+_KOLLA_VOLUME = "volumes/nova_libvirt_qemu/_data"
+# Docker's and Podman's data folder, and the file and the setting that move it.
+_ENGINES = (
+    ("var/lib/docker", "etc/docker/daemon.json", re.compile(r'"(?:data-root|graph)"\s*:\s*"/([^"]+)"')),
+    (
+        "var/lib/containers/storage",
+        "etc/containers/storage.conf",
+        re.compile(r"""^\s*graphroot\s*=\s*["']/([^"']+)""", re.MULTILINE),
+    ),
 )
+_DAEMONS = (b"libvirtd", b"virtqemud")
+_SIGNS_OF_LIBVIRT = ("run/libvirt", "var/lib/libvirt/qemu", "etc/kolla/nova-libvirt")
 
 
 def domains_with(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:
     """A stopped domain counts: its owner expects the data to be there when it starts."""
     disks = {os.path.realpath(node.path) for node in nodes if node.is_block}
     seen = set()
-    for path in _files(device.root):
+    daemons = _daemons(device.root)
+    folders = _folders(device.root, daemons)
+    if not folders:
+        for sign in [*daemons, *(device.root / name for name in _SIGNS_OF_LIBVIRT)]:
+            if sign.exists():
+                yield (
+                    f"the host has libvirt ({sign}), and no folder of its domains is found, so one may have the "
+                    "device. Start libvirt, or make /etc/libvirt/qemu a link to that folder."
+                )
+                return
+    for path in (folder / name for folder, names in folders.items() for name in names if name.endswith(".xml")):
         try:
             tree = ElementTree.parse(path).getroot()
             named = _names_address(tree, device.address) or _names_disk(tree, device.root, disks)
@@ -41,14 +59,34 @@ def domains_with(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:
             )
 
 
-def _files(root: Path) -> Iterator[Path]:
-    for folder in _FOLDERS:
+def has_domain_folder(root: Path) -> bool:
+    return bool(_folders(root, _daemons(root)))
+
+
+def _folders(root: Path, daemons: Sequence[Path]) -> dict[Path, list[str]]:
+    """Those that exist, with the names in each. A daemon in a container of any kind shows its own under /proc."""
+    places = [top / folder for top in (root, *(daemon / "root" for daemon in daemons)) for folder in _FOLDERS]
+    for usual, settings, moved in _ENGINES:
+        places += [root / data / _KOLLA_VOLUME for data in (usual, *moved.findall(attribute(root / settings)))]
+    found = {}
+    for place in places:
         # Not glob, which takes a folder that we may not read for an empty one.
-        try:
-            names = sorted(os.listdir(root / folder))
-        except FileNotFoundError:
-            continue
-        yield from (root / folder / name for name in names if name.endswith(".xml"))
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            found[place] = sorted(os.listdir(place))
+    return found
+
+
+def _daemons(root: Path) -> list[Path]:
+    """Plain calls, because every guard reads the name of every process."""
+    found, processes = [], f"{root}/proc"
+    for number in filter(str.isdigit, os.listdir(processes) if os.path.isdir(processes) else ()):
+        with (
+            contextlib.suppress(FileNotFoundError, ProcessLookupError),
+            open(f"{processes}/{number}/comm", "rb", 0) as name,
+        ):
+            if name.read(16).strip() in _DAEMONS:
+                found.append(root / "proc" / number)
+    return found
 
 
 def _names_address(tree: ElementTree.Element, address: str) -> bool:

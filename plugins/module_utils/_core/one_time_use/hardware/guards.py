@@ -19,6 +19,7 @@ from .vfio import group_held
 # udev and monitoring agents open a disk for a moment, and nodes come and go while a driver starts.
 _PATIENCE = 3.0
 _INTERFACE_UP = 1
+_UNSEEN = "there is no telling whether it is in use ({}). Run as root, on the host itself."
 # Users in the kernel that neither claim a disk nor show up as its holder.
 _BACKING_FILES = (
     ("sys/block/loop*/loop/backing_file", "a loop device"),
@@ -36,7 +37,7 @@ def holders_of(device: PciDevice) -> list[str]:
             lasting = [*_group(device), *domains_with(device, nodes), *_functions(device), *_stacks(device, nodes)]
             passing = [] if lasting else [*_claims(nodes), *_processes(device, nodes)]
         except OSError as error:
-            passing = [f"there is no telling whether it is in use ({reason(error)}). Run as root, on the host itself."]
+            passing = [_UNSEEN.format(reason(error))]
         if not passing or time.monotonic() > deadline:
             return lasting + passing
         time.sleep(0.2)
@@ -65,13 +66,13 @@ def _group(device: PciDevice) -> list[str]:
 
 def _functions(device: PciDevice) -> Iterator[str]:
     """Other ways into the same hardware."""
-    if attribute(device.path / "sriov_numvfs") not in ("", "0"):
+    if attribute(device.path / "sriov_numvfs") not in ("", "0") or any(device.path.glob("virtfn*")):
         yield "it has virtual functions, which others may be using. Write 0 to its sriov_numvfs."
     mediated = sorted(link.parent.name for link in device.path.glob("*/mdev_type"))
     if mediated:
         yield f"it has the mediated devices {listed(mediated)}. Remove them."
     for flags in device.path.glob("net/*/flags"):
-        if int(attribute(flags) or "0", 16) & _INTERFACE_UP:
+        if not attribute(flags) or int(attribute(flags), 16) & _INTERFACE_UP:
             yield f"its network interface {flags.parent.name} is up. If the host does not need it, set it down."
     controller = controller_of(device)
     for subsystem in subsystems_of(device):
@@ -89,6 +90,8 @@ def _stacks(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:
     if not disks:
         return
     mounts = [line.split() for line in attribute(device.root / "proc/self/mountinfo").splitlines()]
+    if not mounts:
+        yield _UNSEEN.format("/proc lists no mounts")
     swaps = [line.split()[0] for line in attribute(device.root / "proc/swaps").splitlines()]
     backing = {attribute(path): user for pattern, user in _BACKING_FILES for path in device.root.glob(pattern)}
     for disk in disks:
@@ -120,6 +123,9 @@ def _claims(nodes: Sequence[Node]) -> Iterator[str]:
 def _processes(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:
     """A plain open, such as QEMU's, claims nothing."""
     names = {(node.is_block, node.number): node.name for node in nodes}
+    # Only the host's own, unfiltered /proc shows the kernel's threads.
+    if names and attribute(device.root / "proc/2/comm") != "kthreadd":
+        yield _UNSEEN.format("/proc does not show all of the host's processes")
     for process in device.root.glob("proc/[0-9]*") if names else ():
         held = sorted({names[key] for key in _open_nodes(process) if key in names})
         if held:

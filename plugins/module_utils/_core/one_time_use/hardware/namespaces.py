@@ -55,6 +55,13 @@ class Claims:
             if nsid not in self.disks:
                 self.disks[nsid] = Disk(node)
 
+    def delete(self, nsid: int) -> None:
+        """Waits for the disk to go, or it could be taken for that of a new namespace with the same ID."""
+        self.drop(nsid)
+        self._nvme.delete(nsid)
+        self._nvme.rescan()
+        _await(lambda: nsid not in _disks(self._nvme.device), f"the disk of namespace {nsid}", "go away")
+
     def drop(self, nsid: int) -> None:
         if nsid in self.disks:
             self.disks.pop(nsid).close()
@@ -88,9 +95,9 @@ def _await_disk(device: PciDevice, namespace: Namespace) -> None:
     _await(is_there, f"the disk of namespace {namespace.nsid}")
 
 
-def _await(is_there: Callable[[], bool], what: str) -> None:
+def _await(is_there: Callable[[], bool], what: str, change: str = "come up") -> None:
     deadline = time.monotonic() + _PATIENCE
     while not is_there():
         if time.monotonic() > deadline:
-            raise DeviceError(f"{what} did not come up within {_PATIENCE} s. See the kernel's log.")
+            raise DeviceError(f"{what} did not {change} within {_PATIENCE} s. See the kernel's log.")
         time.sleep(0.1)

@@ -33,14 +33,21 @@ def nodes_of(device: PciDevice) -> list[Node]:
     """Partitions too. With NVMe multipath, the disks hang off the subsystem and not off the PCI function."""
     nodes = []
     for top in (device.path.resolve(), *subsystems_of(device)):
-        for parent, _, files in os.walk(top):
+        for parent, _, files in os.walk(top, onerror=_unless_gone):
             folder = Path(parent)
             # A multipath disk's hidden paths have no name under /dev.
-            name = "dev" in files and re.search(r"^DEVNAME=(.+)", attribute(folder / "uevent"), re.MULTILINE)
+            uevent = attribute(folder / "uevent") if "dev" in files else ""
+            name = re.search(r"^DEVNAME=(.+)", uevent, re.MULTILINE)
             if name and attribute(folder / "hidden") != "1":
-                is_block = (folder / "holders").is_dir()
+                is_block = (folder / "holders").is_dir() or bool(re.search(r"DEVTYPE=(disk|partition)\b", uevent))
                 nodes.append(Node(folder, device.root / "dev" / name[1], attribute(folder / "dev"), is_block))
     return sorted(nodes)
+
+
+def _unless_gone(error: OSError) -> None:
+    """Left to itself, os.walk takes a folder that it may not read for an empty one."""
+    if not isinstance(error, FileNotFoundError):
+        raise error
 
 
 def open_alone(path: Path, flags: int) -> int | None:

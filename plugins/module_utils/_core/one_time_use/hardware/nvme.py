@@ -5,6 +5,7 @@ Everything is read as the bytes that the NVMe specification lays down. nvme-cli'
 
 from __future__ import annotations
 
+import re
 import struct
 from typing import NamedTuple
 
@@ -14,10 +15,22 @@ from .pci import PciDevice
 from .trouble import DeviceError
 
 ALL_NAMESPACES = 0xFFFFFFFF
-_GET_LOG, _IDENTIFY = 0x02, 0x06
+_GET_LOG, _IDENTIFY, _MANAGE_NAMESPACES = 0x02, 0x06, 0x0D
 _KEEP_EVENTS = 1 << 15
 _LONGEST_LIST = 1024
 _TIMEOUT = 120
+# nvme-cli 2.5 prints this before the data. The other versions send it to standard error.
+_STATUS_LINE = re.compile(rb"\AAdmin Command [ -~]* is Success and result: 0x[0-9a-f]+\n")
+_STATUS = re.compile(r"NVMe status:.*\((?:0x)?([0-9a-f]+)\)", re.IGNORECASE)
+UNSUPPORTED, _INVALID_FIELD, _INVALID_NAMESPACE, NO_CAPACITY, NO_FREE_ID = 0x001, 0x002, 0x00B, 0x115, 0x116
+
+
+class RejectedError(DeviceError):
+    """The drive itself said no. `status` is the code and its type, without the flags."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class Controller(NamedTuple):
@@ -29,6 +42,9 @@ class Controller(NamedTuple):
     formats: bool
     formats_with_new_key: bool
     sanitize_bits: int
+    total: int = 0
+    version: tuple[int, int] = (0, 0)  # stated only since NVMe 1.2
+    highest_nsid: int = 0
 
 
 class BlockFormat(NamedTuple):
@@ -47,10 +63,15 @@ class Namespace(NamedTuple):
     blocks: int
     format: BlockFormat
     formats: tuple[BlockFormat, ...]
+    unbacked: int = 0  # the blocks by which a thin one is larger than its capacity
 
     @property
     def size(self) -> int:
         return self.blocks * self.format.size
+
+    @property
+    def capacity(self) -> int:
+        return (self.blocks - self.unbacked) * self.format.size
 
 
 class Health(NamedTuple):
@@ -69,13 +90,16 @@ class Sanitize(NamedTuple):
     percent: int
 
 
-class Nvme(NamedTuple):
-    device: PciDevice
-    runner: Runner
+class Nvme:
+    def __init__(self, device: PciDevice, runner: Runner) -> None:
+        self.device, self.runner = device, runner
+        self._known: Controller | None = None
 
     def controller(self) -> Controller:
         data = self._identify(0x01)
-        return Controller(
+        if not any(data):
+            raise DeviceError("the drive's description of itself is empty. See the kernel's log, or replace the drive.")
+        self._known = Controller(
             serial=data[4:24].decode("ascii", "replace").strip(" \0"),
             number=_number(data, 78, 2),
             may_have_peers=bool(data[76] & 0x02),
@@ -84,7 +108,11 @@ class Nvme(NamedTuple):
             formats=bool(data[256] & 0x02),
             formats_with_new_key=bool(data[524] & 0x04),
             sanitize_bits=data[328] & 0x07,
+            total=_number(data, 280, 16),
+            version=(_number(data, 82, 2), data[81]),
+            highest_nsid=_number(data, 516, 4),
         )
+        return self._known
 
     def namespace(self, nsid: int) -> Namespace:
         """An attached one. ALL_NAMESPACES gives the formats that a new one can have."""
@@ -92,10 +120,23 @@ class Nvme(NamedTuple):
         entries = struct.iter_unpack("<HBx", data[128:384])
         formats = [BlockFormat(number, 1 << power, extra) for number, (extra, power) in enumerate(entries)]
         in_use = (data[26] & 0x0F) | ((data[26] & 0x60) >> 1 if data[25] >= 16 else 0)
-        return Namespace(nsid, _number(data, 0, 8), formats[in_use], tuple(formats[: data[25] + 1]))
+        blocks, backed = _number(data, 0, 8), _number(data, 8, 8)
+        return Namespace(nsid, blocks, formats[in_use], tuple(formats[: data[25] + 1]), max(blocks - backed, 0))
 
     def attached(self) -> list[int]:
-        return self._namespaces(0x02)
+        """NVMe 1.0 has no list, and may take the request for another one, so there each ID is tried, as Linux does."""
+        controller = self._known or self.controller()
+        if controller.manages_namespaces or controller.version >= (1, 1):
+            try:
+                return self._namespaces(0x02)
+            except RejectedError as error:
+                if controller.manages_namespaces or error.status not in (_INVALID_FIELD, _INVALID_NAMESPACE):
+                    raise
+        if controller.highest_nsid > _LONGEST_LIST:
+            raise DeviceError(
+                "the drive lists no namespaces, and has too many IDs to try. Use command and verify steps."
+            )
+        return [nsid for nsid in range(1, controller.highest_nsid + 1) if self._is_active(nsid)]
 
     def allocated(self) -> list[int]:
         """Attached to any controller, or to none."""
@@ -106,8 +147,19 @@ class Nvme(NamedTuple):
         count, *numbers = struct.unpack("<2048H", self._identify(0x12, nsid) if nsid else self._identify(0x13))
         return numbers[:count]
 
-    def health(self) -> Health:
+    def denies_creating(self) -> bool:
+        """Whether its list of commands lacks that for making and deleting namespaces. An empty list denies nothing."""
+        try:
+            data = self._log(0x05, 4096)
+        except RejectedError:
+            return False
+        return bool(data[4 * _IDENTIFY] & 1) and not data[4 * _MANAGE_NAMESPACES] & 1
+
+    def health(self) -> Health | None:
+        """None for a log of only zeros, which would read as a new drive's. A real one has at least a temperature."""
         data = self._log(0x02)
+        if not any(data):
+            return None
         written = _number(data, 48, 16) * 512_000
         return Health(data[0], data[3], data[5], _number(data, 160, 16), written, _number(data, 128, 16))
 
@@ -138,6 +190,14 @@ class Nvme(NamedTuple):
     def rescan(self) -> None:
         self._run("ns-rescan")
 
+    def _is_active(self, nsid: int) -> bool:
+        try:
+            return self.namespace(nsid).blocks > 0
+        except RejectedError as error:
+            if error.status != _INVALID_NAMESPACE:
+                raise
+            return False
+
     def _namespaces(self, kind: int) -> list[int]:
         found = [nsid for nsid in struct.unpack(f"<{_LONGEST_LIST}I", self._identify(kind)) if nsid]
         if len(found) == _LONGEST_LIST:
@@ -147,14 +207,17 @@ class Nvme(NamedTuple):
     def _identify(self, kind: int, nsid: int = 0) -> bytes:
         return self._read(f"identify {kind:#04x}", _IDENTIFY, nsid, kind, 4096)
 
-    def _log(self, page: int) -> bytes:
-        size = 512
+    def _log(self, page: int, size: int = 512) -> bytes:
         last_word = size // 4 - 1
-        return self._read(f"log {page:#04x}", _GET_LOG, ALL_NAMESPACES, page | _KEEP_EVENTS | (last_word << 16), size)
+        # Before NVMe 1.3 the bit is reserved, and a drive may refuse it.
+        keep = _KEEP_EVENTS if (self._known or self.controller()).version >= (1, 3) else 0
+        return self._read(f"log {page:#04x}", _GET_LOG, ALL_NAMESPACES, page | keep | (last_word << 16), size)
 
     def _read(self, what: str, opcode: int, nsid: int, word: int, size: int) -> bytes:
         options = [f"--opcode={opcode}", f"--namespace-id={nsid}", f"--cdw10={word}", f"--data-len={size}"]
         data = self._run("admin-passthru", *options, "--read", "--raw-binary", what=what)
+        if len(data) > size:
+            data = _STATUS_LINE.sub(b"", data)
         if len(data) != size:
             raise DeviceError(f"nvme {what} gave {len(data)} bytes and not {size}. Check the nvme program on PATH.")
         return data
@@ -165,9 +228,13 @@ class Nvme(NamedTuple):
         if controller is None:
             raise DeviceError("the NVMe controller is gone. See the kernel's log.")
         done = self.runner.output(["nvme", command, str(self.device.root / "dev" / controller.name), *options], timeout)
-        if done.status:
+        # Some 1.x versions exit with the drive's status, of which only the low byte arrives, and that may be 0.
+        answer = _STATUS.search(done.complaint)
+        status = int(answer[1], 16) & 0x7FF if answer else 0
+        if done.status or status:
             why = done.complaint or f"status {done.status}"
-            raise DeviceError(f"nvme {what or command} failed ({why}). See the drive's error log and the kernel's.")
+            text = f"nvme {what or command} failed ({why}). See the drive's error log and the kernel's."
+            raise RejectedError(text, status) if status else DeviceError(text)
         return done.data
 
 

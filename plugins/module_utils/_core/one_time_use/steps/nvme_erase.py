@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...fields import Fields, Vocabulary
@@ -12,13 +12,23 @@ from ..hardware.guards import require_unheld
 from ..hardware.namespaces import Claims, await_disks, start_nvme
 from ..hardware.nvme import Namespace, Nvme, Sanitize
 from ..hardware.trouble import DeviceError
-from .nvme_layout import detached_namespaces, fill, wanted_format
+from .nvme_capacity import Capacity
+from .nvme_layout import detached_namespaces, wanted_format
 from .nvme_methods import LEVELS, METHODS, Method, choose
 from .read_back import Witness, zero
 from .work import LONGEST_TIMEOUT, Deadline, Work
 
 FIELDS = Vocabulary(
-    {"step": (), "minimum": ("min",), "method": (), "read_back": (), "block_size": ("lba_size",), "timeout": ()}
+    {
+        "step": (),
+        "minimum": ("min",),
+        "method": (),
+        "read_back": (),
+        "block_size": ("lba_size",),
+        "keep_layout": (),
+        "single_port": (),
+        "timeout": (),
+    }
 )
 _DEFAULT_TIMEOUT = 6 * 3600
 _LONGEST_PAUSE = 5.0
@@ -31,6 +41,8 @@ class NvmeErase:
     method: str | None
     read_back: str
     block_size: int | None
+    keep_layout: bool
+    single_port: bool
     timeout: int
     proves = True
 
@@ -51,6 +63,8 @@ def parse(name: str, fields: Fields) -> NvmeErase:
         method=method,
         read_back=fields.choice("read_back", ("sample", "full")) or "sample",
         block_size=int(block_size) if block_size else None,
+        keep_layout=bool(fields.boolean("keep_layout")),
+        single_port=bool(fields.boolean("single_port")),
         timeout=fields.integer("timeout", 1, LONGEST_TIMEOUT, " of seconds") or _DEFAULT_TIMEOUT,
     )
 
@@ -63,7 +77,9 @@ class _Erasure:
         work.serial = self.controller.serial or None
 
     def run(self) -> None:
-        detached = detached_namespaces(self.nvme, self.controller)
+        detached = detached_namespaces(self.nvme, self.controller, single_port=self.step.single_port)
+        if self.controller.may_have_peers and self.step.single_port:
+            self.work.note(single_port=True)
         method = choose(self.controller, self.step.minimum, self.step.method)
         # A sanitize outlives resets and its sender, and the drive takes no other work meanwhile.
         earlier = self._await_sanitize() if self.controller.sanitize_bits else None
@@ -81,36 +97,13 @@ class _Erasure:
         if detached:
             self.work.note(attached=detached)
             namespaces = self.claims.renew()
-        with self._whole_capacity(method, namespaces) as everything:
-            self._erase(method, self._reformatted(everything))
-
-    @contextlib.contextmanager
-    def _whole_capacity(self, method: Method, namespaces: Sequence[Namespace]) -> Iterator[Sequence[Namespace]]:
-        """Only a sanitize reaches unallocated capacity by itself, and even then the read-back needs a namespace."""
-        is_reached = method.level == "sanitize"
-        if not self.controller.manages_namespaces or not self.controller.unallocated or (is_reached and namespaces):
-            yield namespaces
-            return
-        nsid = fill(self.nvme, self.controller, namespaces, self.step.block_size)
-        self.work.note(unallocated_bytes=self.controller.unallocated)
-        try:
-            self.nvme.attach(nsid, self.controller)
-            left = self.nvme.controller().unallocated
-            if left and not is_reached:
-                raise DeviceError(f"{left} bytes fit in no namespace, and only a sanitize reaches them. Use one.")
-            yield self.claims.renew()
-        except (DeviceError, OSError):
-            with contextlib.suppress(DeviceError):
-                self._delete(nsid)
-            raise
-        # The operator may have left the capacity unallocated on purpose, as spare. A drive with no namespace is no use.
-        if namespaces:
-            self._delete(nsid)
-
-    def _delete(self, nsid: int) -> None:
-        self.claims.drop(nsid)
-        self.nvme.delete(nsid)
-        self.nvme.rescan()
+        # Also before any namespace is made or deleted.
+        self._require_all_in_view(namespaces)
+        capacity = Capacity(self.nvme, self.claims, self.work, self.deadline, method.level, self.step.block_size)
+        with capacity.in_view(self._reformatted(namespaces), keep_layout=self.step.keep_layout) as everything:
+            if everything != namespaces:
+                self._require_all_in_view(everything)
+            self._erase(method, everything)
 
     def _reformatted(self, namespaces: Sequence[Namespace]) -> Sequence[Namespace]:
         """Before the markers are written, which need a disk that the kernel can use and that keeps its size."""
@@ -128,7 +121,8 @@ class _Erasure:
         return namespaces
 
     def _erase(self, method: Method, namespaces: Sequence[Namespace]) -> None:
-        self._require_all_in_view(namespaces)
+        if not namespaces:
+            raise DeviceError("the drive shows no namespace, so nothing can be read back. Create and attach one.")
         disks = self.claims.disks
         self.work.touched, self.work.method = True, method.name
         witnesses = [Witness(disks[namespace.nsid], namespace) for namespace in namespaces]
@@ -149,9 +143,12 @@ class _Erasure:
 
     def _require_all_in_view(self, namespaces: Sequence[Namespace]) -> None:
         """The drive's own list decides, and not the success of the commands that attach."""
-        if not namespaces:
-            raise DeviceError("the drive shows no namespace, so nothing can be read back. Create and attach one.")
-        seen = {namespace.nsid for namespace in namespaces if namespace.blocks}
+        seen = {namespace.nsid for namespace in namespaces}
+        for namespace in namespaces:
+            if not namespace.blocks:
+                raise DeviceError(f"namespace {namespace.nsid} has no blocks that could be read back. Delete it.")
+        for nsid in sorted(self.claims.disks.keys() - seen):
+            raise DeviceError(f"the kernel has a disk for namespace {nsid}, which the drive does not list. Run again.")
         for nsid in self.nvme.allocated() if self.controller.manages_namespaces else ():
             if nsid not in seen:
                 raise DeviceError(f"namespace {nsid} stays detached, so it would keep its data. Attach or delete it.")

@@ -39,6 +39,9 @@ class NvmeHealth:
         nvme = start_nvme(work.device, work.runner)
         work.serial = nvme.controller().serial or None
         health = nvme.health()
+        if health is None:
+            work.worn.append("its health log is empty, so it stays out of the pool. Replace it, or drop nvme_health.")
+            return
         work.wear = {**health._asdict(), "warnings": _warnings(health)}
         work.worn += [
             f"{fault}, so it stays out of the pool. Replace the drive, or change {field} in the profile."
