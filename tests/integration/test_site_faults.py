@@ -11,8 +11,8 @@ import pytest
 import requests
 from requests.adapters import HTTPAdapter
 
-from tests.support import core
 from tests.support.api import Requests
+from tests.support.flavor_runs import INTERNAL, Clock, internal, kind_of, visible
 from tests.support.jobs import Failure, run_job
 from tests.support.playbooks import ansible_playbook
 from tests.support.proxy import DROP, Proxy
@@ -144,7 +144,7 @@ class Faulty:
             return self.api.node_traits()
         if name in TEMPLATES:
             return {title: found | {"uuid": None} for title, found in self.api.templates().items()}
-        return {title: found | {"id": title == found["id"]} for title, found in self.api.flavors().items()}
+        return {title: found | {"id": title == found["id"]} for title, found in visible(self.api).items()}
 
     def assert_applied(self, name):
         found = self.state(name)
@@ -181,8 +181,12 @@ def dead_token(api):
 
 
 @pytest.fixture
-def faulty(ironic, monkeypatch):
-    monkeypatch.setattr(core("cloud"), "_PAUSES", (0, 0))
+def clock(monkeypatch):
+    return Clock(monkeypatch)
+
+
+@pytest.fixture
+def faulty(ironic, clock, monkeypatch):
     with ExitStack() as stack:
         made, real_send = Faulty(ironic, stack), HTTPAdapter.send
         monkeypatch.setattr(HTTPAdapter, "send", lambda *given, **options: made.send(real_send, *given, **options))
@@ -196,6 +200,8 @@ def test_a_passing_fault_at_each_write_is_outlasted_or_named_and_the_next_run_go
     def once_each(method, path, body):
         write = f"{method} {path} {body}"
         write = re.sub(r"[0-9a-f-]{36}", "ID", write) if "/flavors" in path else write  # each run makes up another
+        if INTERNAL in write:
+            write = kind_of(method, path, body)
         if method == "GET" or write in broken:
             return None
         broken.add(write)
@@ -221,7 +227,7 @@ def outage(number, first, then):
     def choose(method, path, body):
         if has_begun:
             return then
-        if method != "GET" and next(writes) == number:
+        if method != "GET" and INTERNAL not in f"{path} {body}" and next(writes) == number:
             has_begun.append(True)
             return first
         return None
@@ -230,7 +236,7 @@ def outage(number, first, then):
 
 
 @pytest.mark.parametrize("name", WRITES)
-def test_an_outage_from_any_write_on_is_named_and_loses_nothing(faulty, name, tmp_path):
+def test_an_outage_from_any_write_on_is_named_and_loses_nothing(faulty, clock, name):
     faulty.add(name)
     before = faulty.state(name)
     for case, (number, (first, then)) in enumerate(itertools.product(range(len(WRITES[name])), OUTAGES)):
@@ -244,14 +250,16 @@ def test_an_outage_from_any_write_on_is_named_and_loses_nothing(faulty, name, tm
         faulty.choose = lambda *request: None
         assert faulty.run_site([name])[0] is None, where
         faulty.assert_applied(name)
-        assert not list(tmp_path.rglob("pending/*")), where
+        if internal(faulty.api):
+            clock.outlast_late_requests()
+            assert (faulty.run_site([name]), internal(faulty.api)) == ((None, False), []), where
 
 
 def test_a_delete_that_lands_after_the_run_has_given_up_loses_nothing(faulty):
     faulty.add("grown")
-    faulty.choose = lambda method, *rest: "timeout-late" if method == "DELETE" else None
+    faulty.choose = lambda *request: "timeout-late" if kind_of(*request) == "delete" else None
     assert "timed out" in faulty.run_site(["grown"])[0]
-    assert (faulty.late[0].forward()[0], faulty.api.flavors()) == (202, {})
+    assert (faulty.late[0].forward()[0], visible(faulty.api)) == (202, {})
     faulty.choose = lambda *request: None
     assert faulty.run_site(["grown"]) == (None, True)
     faulty.assert_applied("grown")

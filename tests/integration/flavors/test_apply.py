@@ -4,10 +4,15 @@ import pytest
 
 from tests.environment import ROOT
 from tests.support.api import Requests
+from tests.support.flavor_runs import INTERNAL
 from tests.support.jobs import codes, converge, failure_of, run_job
 
 SIZES = {"vcpus": 2, "ram": 2048, "disk": 1}
 PINNED = {"hw:cpu_policy": "dedicated"}
+
+
+def methods(requests):
+    return [line.split()[1] for line in requests.writes if INTERNAL not in line]
 
 
 def test_every_field_reaches_nova(lab, nova):
@@ -49,6 +54,8 @@ def test_one_error_means_no_request_at_all(lab, nova):
         ({"name": "new", "access": ["nobody"], **SIZES}, "unknown-project"),
         ({"name": "new", "access": ["default"], **SIZES}, "unknown-project"),
         ({"name": "old", "is_public": False}, "needs-replace"),
+        ({"name": "OLD", **SIZES}, "duplicate-name"),
+        ({"name": "Old", "state": "absent"}, "duplicate-name"),
         ({"name": "old", "extra_specs": {"hw:numa_nodes": 4}}, "numa-split"),
     ],
 )
@@ -59,13 +66,27 @@ def test_an_error_that_only_the_cloud_shows_stops_every_write(lab, nova, flavor,
     assert (codes(result["findings"]), requests.writes) == ([code], [])
 
 
+@pytest.mark.parametrize("check_mode", [True, False])
+def test_names_that_differ_only_in_letter_case_are_refused_unless_the_cloud_has_both(nova, check_mode):
+    flavors = [{"name": "web", **SIZES}, {"name": "WEB", **SIZES}]
+    message, _ = failure_of(
+        "flavors", flavors=flavors, check_mode=check_mode, ignore=["similar-name", "duplicate-name"]
+    )
+    assert ("WEB: the name differs from web only in letter case" in message, nova.flavors()) == (True, {})
+    nova.add_flavor("web")
+    assert not run_job("flavors", flavors=[flavors[0], {"name": "WEB", "state": "absent"}])["changed"]
+    assert "in a run of its own" in failure_of("flavors", flavors=flavors[1:], prune=True)[0]
+    nova.add_flavor("WEB")
+    assert not run_job("flavors", flavors=flavors)["changed"]
+
+
 def test_what_is_not_stated_is_left_alone_and_a_description_changes_in_place(lab, nova):
     nova.add_flavor("a", PINNED | {"site:own": "1"}, [nova.project("tenant")], swap=64, description="old")
     before = nova.flavors()["a"]
     with Requests(lab) as requests:
         converge(lab, "flavors", flavors=[{"name": "a", "description": "new"}])
     assert nova.flavors()["a"] == before | {"description": "new"}
-    assert [line.split()[1] for line in requests.writes] == ["PUT"]
+    assert methods(requests) == ["POST", "PUT"]  # the first takes the lock
 
 
 def test_stated_specs_and_access_are_the_whole_set(lab, nova):
@@ -85,10 +106,7 @@ def test_a_key_in_the_wrong_case_goes_before_the_right_one_is_set(lab, nova):
     nova.add_flavor("a", {"HW:cpu_policy": "dedicated"})
     with Requests(lab) as requests:
         converge(lab, "flavors", flavors=[{"name": "a", "extra_specs": PINNED}])
-    assert ([line.split()[1] for line in requests.writes], nova.flavors()["a"]["extra_specs"]) == (
-        ["DELETE", "POST"],
-        PINNED,
-    )
+    assert (methods(requests)[1:], nova.flavors()["a"]["extra_specs"]) == (["DELETE", "POST"], PINNED)
 
 
 def test_keys_that_novas_validator_refuses_can_be_written(lab, nova):

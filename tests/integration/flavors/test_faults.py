@@ -9,7 +9,8 @@ import time
 
 import pytest
 
-from tests.support import core
+from tests.support.api import Requests
+from tests.support.flavor_runs import Clock, internal, kind_of, visible
 from tests.support.jobs import Failure, codes, failure_of, run_job
 from tests.support.proxy import DROP, Proxy
 
@@ -20,8 +21,8 @@ REFUSAL = 400, {"badRequest": {"message": "Not today."}}
 
 
 @pytest.fixture(autouse=True)
-def _short_pauses(monkeypatch):
-    monkeypatch.setattr(core("cloud"), "_PAUSES", (0, 0))
+def clock(monkeypatch):
+    return Clock(monkeypatch)
 
 
 @pytest.fixture
@@ -30,11 +31,15 @@ def old(nova):
     return nova.flavors()["web.s"]
 
 
+def is_flavor_write(request):
+    return kind_of(request.method, request.path, request.body) in ("delete", "create", "specs", "grant")
+
+
 def at_write(step, fault):
     counter = itertools.count()
 
     def handle(request):
-        is_chosen = request.method != "GET" and next(counter) == WRITES_OF_A_REPLACEMENT.index(step)
+        is_chosen = is_flavor_write(request) and next(counter) == WRITES_OF_A_REPLACEMENT.index(step)
         return fault(request) if is_chosen else request.forward()
 
     return handle
@@ -47,12 +52,11 @@ def lose_the_answer(request):
 
 @pytest.mark.parametrize("step", WRITES_OF_A_REPLACEMENT)
 @pytest.mark.parametrize("status", [400, 500])
-def test_a_failure_at_any_step_puts_the_old_flavor_back(lab, nova, old, tmp_path, step, status):
+def test_a_failure_at_any_step_puts_the_old_flavor_back(lab, nova, old, step, status):
     with Proxy(lab.url("nova"), at_write(step, lambda request: (status, REFUSAL[1]))) as proxy:
         message, result = failure_of("flavors", cloud=nova.through(proxy, "compute"), **BIGGER)
     assert ("Not today." in message, result["changed"]) == (True, False)
     assert nova.flavors() == {"web.s": old}
-    assert not list(tmp_path.rglob("pending/*"))
 
 
 @pytest.mark.parametrize("step", WRITES_OF_A_REPLACEMENT)
@@ -63,7 +67,8 @@ def test_a_lost_answer_leaves_a_whole_flavor(lab, nova, old, step):
             expected = old | {"ram": 4096}
         except Failure:
             expected = old
-    assert nova.flavors() == {"web.s": expected}
+    assert visible(nova) == {"web.s": expected}
+    assert internal(nova) == (["record"] if step == "delete" else [])
 
 
 def replace_in_child(cloud):
@@ -72,7 +77,7 @@ def replace_in_child(cloud):
 
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 @pytest.mark.parametrize("step", WRITES_OF_A_REPLACEMENT)
-def test_the_next_run_finishes_a_replacement_that_was_killed(lab, nova, old, tmp_path, step):
+def test_a_run_with_another_home_and_url_finishes_a_killed_replacement(lab, nova, old, tmp_path, step):
     def kill(request):
         request.forward()
         os.kill(child.pid, signal.SIGKILL)
@@ -84,11 +89,13 @@ def test_the_next_run_finishes_a_replacement_that_was_killed(lab, nova, old, tmp
         child.start()
         child.join(60)
         assert child.exitcode == -signal.SIGKILL
-        predicted = run_job("flavors", cloud=cloud, check_mode=True, **BIGGER)
-        assert run_job("flavors", cloud=cloud, **BIGGER) == predicted
-        assert codes(predicted["findings"]) == ["replacement-resumed"]
-        assert nova.flavors() == {"web.s": old | {"ram": 4096}}
-        again = run_job("flavors", cloud=cloud, **BIGGER)
+    elsewhere = {"flavors": [{"name": "web.s", "vcpus": 2, "ram": 4096}], "backup_dir": str(tmp_path / "other")}
+    with Requests(lab) as dry:
+        predicted = run_job("flavors", check_mode=True, **elsewhere)
+    assert (run_job("flavors", **elsewhere), dry.writes) == (predicted, [])
+    assert codes(predicted["findings"]) == ["replacement-resumed"]
+    assert nova.flavors() == {"web.s": old | {"ram": 4096}}
+    again = run_job("flavors", **BIGGER)
     assert (again["changed"], again["findings"]) == (False, [])
 
 
@@ -96,29 +103,15 @@ def test_a_flavor_that_could_not_be_put_back_returns_whatever_the_next_catalog_h
     is_down = True
 
     def handle(request):
-        return (503, None) if is_down and request.method == "POST" else request.forward()
+        return (503, None) if is_down and request.method == "POST" and is_flavor_write(request) else request.forward()
 
     with Proxy(lab.url("nova"), handle) as proxy:
         cloud = nova.through(proxy, "compute")
         message, result = failure_of("flavors", cloud=cloud, **BIGGER)
-        assert ("The next run restores it" in message, result["changed"], nova.flavors()) == (True, True, {})
+        assert ("The next run restores it" in message, result["changed"], visible(nova)) == (True, True, {})
         is_down = False
         run_job("flavors", cloud=cloud, flavors=[NEW])
     assert nova.flavors()["web.s"] == old | {"ram": 4096}
-
-
-def test_a_second_run_keeps_out_of_a_replacement_that_is_under_way(lab, nova, old):
-    messages = []
-
-    def meanwhile(request):
-        messages.append(failure_of("flavors", cloud=cloud, **BIGGER)[0])
-        return request.forward()
-
-    with Proxy(lab.url("nova"), at_write("create", meanwhile)) as proxy:
-        cloud = nova.through(proxy, "compute")
-        run_job("flavors", cloud=cloud, **BIGGER)
-    assert "Another run" in messages[0]
-    assert nova.flavors() == {"web.s": old | {"ram": 4096}}
 
 
 def test_an_older_nova_is_named_as_refusing_a_good_key_and_the_new_flavor_does_not_stay(lab, nova):
@@ -136,7 +129,10 @@ def test_an_older_nova_is_named_as_refusing_a_good_key_and_the_new_flavor_does_n
 
 
 def test_nothing_is_pruned_after_a_failed_write(lab, nova, old):
-    with Proxy(lab.url("nova"), lambda request: REFUSAL if request.method == "POST" else request.forward()) as proxy:
+    def refuse_creates(request):
+        return REFUSAL if request.method == "POST" and is_flavor_write(request) else request.forward()
+
+    with Proxy(lab.url("nova"), refuse_creates) as proxy:
         failure_of("flavors", cloud=nova.through(proxy, "compute"), flavors=[NEW], prune=True)
     assert nova.flavors() == {"web.s": old}
 
@@ -164,7 +160,7 @@ def test_writes_overlap_up_to_the_limit(lab, nova):
     active, peaks, all_there = [], [], threading.Barrier(3)
 
     def count(request):
-        if request.method == "GET":
+        if not is_flavor_write(request):
             return request.forward()
         active.append(request)
         all_there.wait(30)

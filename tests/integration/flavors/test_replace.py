@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from tests.integration.test_cells import cell_down
 from tests.support.api import Requests
 from tests.support.jobs import codes, failure_of, run_job
+from tests.support.proxy import Proxy
 
 BIGGER = [{"name": "web.s", "ram": 4096}]
 
@@ -36,6 +38,26 @@ def test_servers_are_reported_and_keep_running_through_two_replacements(nova):
         assert [one["id"] for one in result["changes"][0]["servers"]] == [server["id"]]
         assert codes(result["findings"]) == ["flavor-in-use"]
     assert nova("nova", "GET", f"/servers/{server['id']}")["server"]["status"] == "ACTIVE"
+
+
+def test_the_warning_says_that_a_cell_hides_servers(lab, nova):
+    nova.boot("web1", nova.add_flavor("web.s"))
+    with cell_down(lab):
+        (finding,) = run_job("flavors", flavors=BIGGER, replace=True)["findings"]
+    assert finding["code"] == "flavor-in-use"
+    assert "could not see all servers. A cell with at least 1 server is down" in finding["message"]
+
+
+def test_the_warning_says_that_the_token_may_not_list_servers(lab, nova):
+    nova.add_flavor("web.s")
+    with Proxy(
+        lab.url("nova"), lambda request: (403, None) if "/servers" in request.path else request.forward()
+    ) as proxy:
+        result = run_job(
+            "flavors", flavors=[{"name": "web.s", "state": "absent"}], cloud=nova.through(proxy, "compute")
+        )
+    (finding,) = result["findings"]
+    assert ("could not see all servers" in finding["message"], "403" in finding["message"]) == (True, True)
 
 
 def test_new_vcpus_are_checked_against_the_specs_that_stay(nova):

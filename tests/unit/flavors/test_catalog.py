@@ -144,3 +144,15 @@ def test_a_file_that_cannot_be_used_is_named_with_the_cause(name):
     content, cause = UNREADABLE[name]
     with pytest.raises(Failure, match=f"^{name}.*{cause}"):
         check_file(name, content)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"name": "rackwright-internal-lock", "state": "absent"},
+        {"name": "Rackwright-Internal-record-1", "vcpus": 1, "ram": 1},
+        {"name": "a", "id": "rackwright-internal-lock-1"},
+    ],
+)
+def test_a_catalog_cannot_name_the_lock_or_a_record(entry):
+    assert codes(findings([entry, {"name": "rackwright.small"}])) == ["invalid-field"]

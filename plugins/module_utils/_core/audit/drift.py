@@ -56,10 +56,11 @@ def flavor_drift(wanted: Sequence[Flavor], pruning: Pruning, cloud: LiveCloud, r
     listing_access = [live[one.name] for one in wanted if one.access is not None and one.name in live]
     live.update(with_access(cloud.nova, run, listing_access))
     projects = Projects(Keystone(cloud.main), run)
-    changes = flavor_plan.plan_changes(projects.resolved(wanted, live), live, (), pruning)
+    changes = flavor_plan.plan_changes(projects.resolved(wanted, live), live, {}, pruning)
     differences = [Difference("flavors", one.name, one.action, one.summary().get("fields", ())) for one in changes]
     differences += _unmanaged("flavors", live.keys() - {flavor.name for flavor in wanted}, pruning)
-    return Drift(differences, [*projects.findings, *flavor_plan.obstacles(changes, live, may_replace=True)])
+    obstacles = [*flavor_plan.name_clashes(wanted, live), *flavor_plan.obstacles(changes, live, may_replace=True)]
+    return Drift(differences, [*projects.findings, *obstacles])
 
 
 def template_drift(wanted: Sequence[Template], pruning: Pruning, live: Sequence[Template]) -> Drift:

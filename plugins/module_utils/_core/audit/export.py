@@ -16,7 +16,6 @@ from ..files.documents import Document, read_documents
 from ..files.parcel import Files
 from ..findings import Finding, as_dicts, codes_named, errors_in, listed, silence
 from ..flavors.access import with_access
-from ..flavors.export import partial_view
 from ..flavors.offline import checker_of
 from ..plan import Run
 from ..site.bare_metal import BareMetal
@@ -85,7 +84,7 @@ class Export:
         flavors = self._cloud.flavors
         if self._cloud.main.is_admin:
             flavors = list(with_access(self._cloud.nova, self._run, flavors).values())
-        self._findings += partial_view(self._cloud.main)
+        self._findings += self._cloud.flavor_caveats
         entries = flavor_entries(flavors, self._findings)
         checked = self._checker.check_all(flavors)
         unknown = [finding for finding in checked if finding.code is Code.UNKNOWN_KEY]

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..cloud import Logins
 from ..deploy_templates.model import Node, Template, node_from_ironic, template_from_ironic
+from ..findings import Finding
 from ..flavors.export import live_flavors
 from ..flavors.model import Flavor
 from ..services.ironic import Ironic
@@ -41,9 +42,18 @@ class LiveCloud:
     def ironic(self) -> Ironic:
         return Ironic(self._logins.baremetal)
 
-    @cached_property
+    @property
     def flavors(self) -> list[Flavor]:
-        return live_flavors(self.nova, None)
+        return self._flavor_listing[0]
+
+    @property
+    def flavor_caveats(self) -> list[Finding]:
+        """What `flavors` may lack: that which the token cannot see, and flavors in mid-replacement."""
+        return self._flavor_listing[1]
+
+    @cached_property
+    def _flavor_listing(self) -> tuple[list[Flavor], list[Finding]]:
+        return live_flavors(self.main, self.nova, None)
 
     @cached_property
     def templates(self) -> list[Template]:

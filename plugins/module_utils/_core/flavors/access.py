@@ -44,25 +44,26 @@ class Projects:
         """Nova keeps a deleted project on a list, but refuses to add it: neither creation nor going back would work."""
         if not change.after or not (change.action == "replace" or change.resumed):
             return change
-        sides = [change.before, change.after, change.resumed.before if change.resumed else None]
+        record = change.resumed
+        sides = [change.before, change.after, *((record.before, record.after) if record else ())]
         entries = {entry for side in sides if side for entry in side.access or ()}
         self._look_up(entries)
         gone = {entry for entry in entries if self._matches[entry] != [entry]}
-        for entry in sorted(gone):
+        staying = set(change.before.access or ()) if change.before and not change.destroys else set()
+        for entry in sorted(gone - staying):
             text = (
                 f"the project {entry} no longer exists, and drops out of the access list. Remove it from the catalog."
             )
             self.findings.append(Finding(Code.STALE_ACCESS, "access", text, subject=change.name))
 
-        def cleaned(flavor: Flavor) -> Flavor:
-            return replace(flavor, access=tuple(entry for entry in flavor.access or () if entry not in gone))
+        def cleaned(flavor: Flavor, dropped: set[str]) -> Flavor:
+            return replace(flavor, access=tuple(entry for entry in flavor.access or () if entry not in dropped))
 
-        return replace(
-            change,
-            before=change.before and cleaned(change.before),
-            after=cleaned(change.after),
-            resumed=change.resumed and replace(change.resumed, before=cleaned(change.resumed.before)),
-        )
+        if record:
+            before = record.before and cleaned(record.before, gone)
+            record = replace(record, before=before, after=cleaned(record.after, gone))
+        before = change.before and cleaned(change.before, gone - staying)
+        return replace(change, before=before, after=cleaned(change.after, gone - staying), resumed=record)
 
     def _look_up(self, entries: Iterable[str]) -> None:
         new = sorted(set(entries) - self._matches.keys())

@@ -1,137 +1,180 @@
-"""Make a cloud's flavors match a catalog: check, read, plan, write."""
+"""Make a cloud's flavors match a catalog: check, read, plan, and if anything is to do, lock, plan again and write."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from ..cloud import Cloud
-from ..codes import Code
-from ..errors import CloudError
-from ..findings import Finding, Notes, counted, errors_in, listed
+from ..cloud import Cloud, tolerating
+from ..errors import CloudError, RackwrightError
+from ..findings import NOTHING_WRITTEN, Finding, Notes, errors_in, listed
 from ..plan import Pruning, Run
-from ..services.keystone import Keystone
 from ..services.nova import Nova
-from .access import Projects, with_access
-from .backups import Backup, Backups
+from .backups import Backups
 from .catalog import Catalog
 from .check import Checker
 from .export import partial_view
-from .model import Flavor, from_nova
-from .plan import FlavorChange, obstacles, plan_changes
+from .in_use import Servers
+from .ledger import Ledger
+from .lock import Lock, OutdatedError
+from .plan import FlavorChange
+from .planner import Planner, Policy, Survey
+from .records import Record, State
 from .writer import Writer
 
-
-@dataclass(frozen=True)
-class Policy:
-    replace: bool
-    pruning: Pruning
-    backup_dir: str
-    ignored: frozenset[Code] = frozenset()
+_ROUNDS = 4
+_NO_CATALOG = Catalog([], [], frozenset())
 
 
-class Application:
-    """One run of the flavors module."""
-
-    def __init__(self, catalog: Catalog, checker: Checker, policy: Policy, run: Run) -> None:
-        self._catalog = catalog
-        self._checker = checker
-        self._policy = policy
-        self._run = run
-        self._notes = Notes(policy.ignored)
-
-    def apply(self, connect: Callable[[], Cloud]) -> dict[str, Any]:
-        with self._notes:
-            self._notes.vet([*self._catalog.findings, *self._checker.check_all(self._catalog.flavors)])
-            self._policy.pruning.refuse_empty(sum(not one.absent for one in self._catalog.flavors), "flavors")
-            cloud = connect()
-            nova = Nova(cloud)
-            backups = Backups(self._policy.backup_dir, nova.url)
-            try:
-                return self._converge(cloud, nova, backups)
-            finally:
-                backups.unlock()
-
-    def _converge(self, cloud: Cloud, nova: Nova, backups: Backups) -> dict[str, Any]:
-        if self._policy.pruning.enabled and not cloud.is_admin:
+def apply(catalog: Catalog, checker: Checker, policy: Policy, run: Run, connect: Callable[[], Cloud]) -> dict[str, Any]:
+    with Notes(policy.ignored) as notes:
+        notes.vet([*catalog.findings, *checker.check_all(catalog.flavors)])
+        policy.pruning.refuse_empty(sum(not one.absent for one in catalog.flavors), "flavors")
+        cloud = connect()
+        if policy.pruning.enabled and not cloud.is_admin:
             raise CloudError(
                 "prune needs a complete listing, and Nova hides private flavors from a token without the admin role. "
                 "Use admin credentials, or turn prune off."
             )
-        if not self._run.check_mode and backups.pending():
-            backups.lock()
-        pending = backups.pending()
-        changes = self._plan(cloud, nova, pending)
-        if any(change.destroys for change in changes):
-            (backups.check_writable if self._run.check_mode else backups.lock)()
-        # Deletions come last, so that a failure never leaves the cloud with fewer flavors than either list.
-        stages = [[change for change in changes if (change.action == "delete") == last] for last in (False, True)]
-        writer = Writer(nova, backups, self._checker.nova_should_validate)
-        result = self._run.carry_out(stages, writer.write, self._notes.findings)
-        for backup in () if self._run.check_mode else pending:
-            backups.close(backup.before.name)
-        return result
+        notes.add(partial_view(cloud))
+        return _Application(cloud, catalog, checker, policy, run, notes).result()
 
-    def _plan(self, cloud: Cloud, nova: Nova, pending: Sequence[Backup]) -> list[FlavorChange]:
-        live = {body["name"]: from_nova(body) for body in nova.flavors()}
-        # A first plan shows whose access lists matter.
-        touched = {change.name for change in plan_changes(self._catalog.flavors, live, pending, self._policy.pruning)}
-        live.update(with_access(nova, self._run, [live[name] for name in touched & live.keys()]))
-        projects = Projects(Keystone(cloud), self._run)
-        wanted = projects.resolved(self._catalog.flavors, live)
-        changes = [projects.without_deleted(one) for one in plan_changes(wanted, live, pending, self._policy.pruning)]
-        self._notes.vet(
-            [
-                *partial_view(cloud),
-                *projects.findings,
-                *obstacles(changes, live, may_replace=self._policy.replace),
-                *self._new_boot_errors(changes),
-                *self._pruned_by_mistake(changes),
-                *(_resumption(backup) for backup in pending),
-            ]
-        )
-        if any(change.destroys for change in changes):
-            servers = nova.servers_by_flavor()
-            changes = [replace(one, servers=servers.get(one.name, ())) if one.destroys else one for one in changes]
-            self._notes.add([_in_use(change) for change in changes if change.servers])
+
+class _Application:
+    def __init__(
+        self, cloud: Cloud, catalog: Catalog, checker: Checker, policy: Policy, run: Run, notes: Notes
+    ) -> None:
+        self._catalog = catalog
+        self._checker = checker
+        self._policy = policy
+        self._run = run
+        self._notes = notes
+        self._nova = Nova(cloud)
+        self._backups = Backups(policy.backup_dir, self._nova.urls())
+        self._planner = Planner(cloud, self._nova, self._backups, checker, run)
+        self._servers = Servers(self._nova)
+        self._done: dict[str, FlavorChange] = {}
+        self._cut_short: dict[str, FlavorChange] = {}
+        self._remembered: dict[str, Record] = {}
+
+    def result(self) -> dict[str, Any]:
+        survey = self._planner.survey({})
+        if self._run.check_mode:
+            return self._run.result(self._plan(survey), self._notes.findings)
+        if not self._is_due(survey):
+            return self._outcome()
+        for _ in range(_ROUNDS):
+            try:
+                with Lock(self._nova) as lock:
+                    self._converge(lock)
+                return self._outcome()
+            except OutdatedError as error:
+                cause = error
+            except RackwrightError as error:
+                outcome = self._outcome()
+                outcome["changed"] |= error.result.get("changed", False)
+                raise RackwrightError(str(error), outcome) from None
+        text = f"{cause} That happened {_ROUNDS} times. Run again when nothing else changes flavors."
+        raise RackwrightError(text, self._outcome())
+
+    def _is_due(self, survey: Survey) -> bool:
+        """Whether to take the lock. A run that has nothing to do, or is refused, writes not even that."""
+        now = self._nova.now()
+        if survey.locks or any(_needs_care(record, survey, now) for record in survey.records.values()):
+            return True
+        with tolerating(404):  # a flavor has gone since the listing
+            findings = list(self._notes.findings)
+            if not self._plan(survey):
+                return False
+            self._notes.findings = findings  # the next plan has its own
+        return True
+
+    def _plan(self, survey: Survey) -> list[FlavorChange]:
+        changes, findings = self._planner.plan(self._catalog, self._policy, survey)
+        self._notes.vet(findings)
+        if any(change.needs_backup for change in changes):
+            self._backups.check_writable()
+        changes, findings = self._servers.added_to(changes)
+        self._notes.add(findings)
         return changes
 
-    def _pruned_by_mistake(self, changes: Sequence[FlavorChange]) -> Iterator[Finding]:
-        """One wrong indent turns a flavor into an unknown field, which is only a warning."""
-        doubtful = self._catalog.passed_over - {flavor.name for flavor in self._catalog.flavors}
-        text = (
-            "prune would delete this flavor, but the catalog has it in a place where no flavor is read. "
-            "Indent it like the other flavors, or remove it there."
-        )
-        for change in changes:
-            if change.action == "delete" and change.name in doubtful:
-                yield Finding(Code.INVALID_FIELD, None, text, subject=change.name)
+    def _converge(self, lock: Lock) -> None:
+        survey = self._planner.survey(self._remembered)
+        if lock.id not in survey.locks:
+            lock.renew()
+            raise RackwrightError(
+                "Nova hides private flavors from this token, so it would miss the record of an open replacement"
+                f"{NOTHING_WRITTEN}. Use credentials with the admin role."
+            )
+        try:
+            changes = self._plan(survey)
+        except RackwrightError as refusal:
+            if isinstance(refusal, CloudError) and refusal.status == 404:
+                raise OutdatedError(str(refusal)) from None
+            lock.renew()  # a refusal, too, counts only if the listing was ours alone
+            raise self._mend_only(lock, survey, refusal) from None
+        self._write(lock, changes)
+        ledger = Ledger(self._nova, lock)
+        for name in sorted(survey.records.keys() - {change.name for change in changes}):
+            record = survey.records[name]
+            if record.is_open or record.keep_until <= lock.since:
+                ledger.settle(record, survey.live.get(name))
+            self._backups.close(name)
 
-    def _new_boot_errors(self, changes: Sequence[FlavorChange]) -> Iterator[Finding]:
-        """What is stated can break what is not: new vCPUs under the live NUMA split, or the other way round."""
-        stated = {flavor.name: flavor for flavor in self._catalog.flavors}
-        for change in changes:
-            if change.after and change.name in stated:
-                old = change.before or (change.resumed.before if change.resumed else None)
-                known = self._errors_of(stated[change.name])
-                if old and stated[change.name].extra_specs is None:
-                    known.update(self._errors_of(old))
-                yield from (error for kind, error in self._errors_of(change.after).items() if kind not in known)
+    def _mend_only(self, lock: Lock, survey: Survey, refusal: RackwrightError) -> RackwrightError:
+        """What speaks against the catalog must not leave an earlier run's flavor missing or bare."""
+        changes, findings = self._planner.plan(_NO_CATALOG, Policy(False, Pruning(), ""), survey)
+        changes = _unhindered(changes, findings)
+        if not changes:
+            return refusal
+        try:
+            self._write(lock, changes)
+            mended = f"Only what an earlier run left unfinished was written: {listed([one.name for one in changes])}."
+        except OutdatedError:
+            raise
+        except RackwrightError as error:
+            mended = str(error)
+        return RackwrightError(f"{str(refusal).replace(NOTHING_WRITTEN, '')}\n{mended}", {"changed": True})
 
-    def _errors_of(self, flavor: Flavor) -> dict[tuple[Code, str | None], Finding]:
-        return {(error.code, error.key): error for error in errors_in(self._checker.check(flavor))}
+    def _write(self, lock: Lock, changes: Sequence[FlavorChange]) -> None:
+        ledger = Ledger(self._nova, lock)
+        writer = Writer(self._nova, lock, ledger, self._backups, self._checker.nova_should_validate)
+        outdated: list[OutdatedError] = []
+
+        def write(change: FlavorChange) -> None:
+            try:
+                writer.write(change)
+            except OutdatedError as error:
+                outdated.append(error)
+                if change.name in ledger.unfinished:
+                    self._cut_short.setdefault(change.name, change)
+                raise
+            self._done[change.name] = change
+            self._remembered.pop(change.name, None)
+            self._backups.close(change.name)
+
+        # Deletions come last, so that a failure never leaves the cloud with fewer flavors than either list.
+        ranks = [2 if change.action == "delete" else 0 if change.resumed else 1 for change in changes]
+        try:
+            stages = [[change for change, rank in zip(changes, ranks) if rank == stage] for stage in range(3)]
+            self._run.carry_out(stages, write, ())
+        except RackwrightError:
+            if not outdated:
+                raise
+            # A request of ours may have landed after the other run was done, and had closed our record.
+            for name, record in ledger.unfinished.items():
+                self._remembered[name] = replace(record, state=State.WHOLE, ids=())
+            raise outdated[0] from None
+
+    def _outcome(self) -> dict[str, Any]:
+        return self._run.result({**self._done, **self._cut_short}.values(), self._notes.findings)
 
 
-def _resumption(backup: Backup) -> Finding:
-    text = "an earlier run stopped while replacing this flavor. Whatever it lacks is taken from the backup."
-    return Finding(Code.REPLACEMENT_RESUMED, None, text, subject=backup.before.name)
+def _needs_care(record: Record, survey: Survey, now: int) -> bool:
+    return record.keep_until <= now or record.is_unfinished(survey.live.get(record.name))
 
 
-def _in_use(change: FlavorChange) -> Finding:
-    names = listed(sorted(server["name"] for server in change.servers))
-    text = (
-        f"it is the flavor of {counted(len(change.servers), 'server')} ({names}), which keep running at their old "
-        "size. Resize them to another flavor if they should change."
-    )
-    return Finding(Code.FLAVOR_IN_USE, None, text, subject=change.name)
+def _unhindered(changes: Sequence[FlavorChange], findings: Sequence[Finding]) -> list[FlavorChange]:
+    hindered = {finding.subject for finding in errors_in(findings)}
+    return [change for change in changes if change.name not in hindered]

@@ -1,92 +1,76 @@
-"""The record of a flavor that is saved before it is deleted. See "Backups" in docs/flavors.md for the format."""
+"""The local history of deleted flavors, and the pending records of format 1. See "Backups" in docs/flavors.md."""
 
 from __future__ import annotations
 
 import fcntl
 import hashlib
 import json
+import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import IO, Any
-from urllib.parse import urlsplit
 
 from ..errors import RackwrightError
 from ..files.durable import require_writable, write_json
-from ..findings import errors_in
-from .entry import parse_flavor
-from .model import BLANK, Flavor
+from ..services.nova import root_of
+from .model import Flavor, from_stored
+from .records import Record
 
 FORMAT = 1
 
 
-@dataclass(frozen=True)
-class Backup:
-    before: Flavor
-    after: Flavor | None  # None: deleted for good
-
-
 class Backups:
-    """One folder a cloud. A replacement's record is in pending/ until the flavor is whole again."""
+    """One folder for each URL of a Nova. Earlier releases kept the record of an open replacement in its pending/."""
 
-    def __init__(self, directory: str, compute_url: str) -> None:
-        self._url = compute_url
-        self.folder = Path(directory).expanduser() / _slug(_without_project(compute_url))
-        self._pending = self.folder / "pending"
-        self._lock: IO[str] | None = None
-
-    def lock(self) -> None:
-        """Held until the process ends, so that a second run does not "finish" a replacement that is under way."""
-        if self._lock:
-            return
-        with self._files():
-            self._pending.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._lock = (self.folder / "lock").open("a")
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise RackwrightError(f"Another run is replacing flavors and holds {self.folder}. Wait for it.") from None
-
-    def unlock(self) -> None:
-        if self._lock:
-            self._lock.close()
-            self._lock = None
-
-    def pending(self) -> list[Backup]:
-        with self._files():
-            return [_read(path) for path in sorted(self._pending.glob("*.json"))]
+    def __init__(self, directory: str, compute_urls: Sequence[str]) -> None:
+        """The first URL is the one in use. The others lead to the same Nova."""
+        self._url = compute_urls[0]
+        self._root = Path(os.path.expanduser(directory))
+        self._folders = list(dict.fromkeys(self._root / _slug(root_of(url)) for url in compute_urls))
+        self.folder = self._folders[0]
 
     def check_writable(self) -> None:
-        """For check mode, which must create nothing."""
         with self._files():
-            require_writable(self._pending)
+            require_writable(self.folder)
 
-    def save(self, backup: Backup) -> None:
+    def save(self, before: Flavor, after: Flavor | None) -> None:
         record = {
             "format": FORMAT,
             "compute_url": self._url,
             "saved_at": datetime.now(timezone.utc).isoformat(timespec="seconds"),
-            "before": backup.before.as_entry(),
-            "after": backup.after.as_entry() if backup.after else None,
+            "before": before.as_entry(),
+            "after": after.as_entry() if after else None,
         }
-        path = self.pending_path(backup.before.name) if backup.after else self._archive_path(backup.before.name)
         with self._files():
-            write_json(path, record)
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_json(_history_path(self.folder, before.name), record)
+
+    def pending(self) -> dict[str, Record]:
+        with self._files():
+            paths = sorted((path for folder in self._folders for path in _pending_in(folder)), key=os.path.getmtime)
+            for folder in {path.parent.parent for path in paths}:
+                _refuse_if_locked(folder)
+            return {record.name: record for record in map(_read, paths)}
+
+    def pending_elsewhere(self, name: str) -> list[Path]:
+        """Those under a URL of which we cannot tell whether it leads to this Nova."""
+        with suppress(OSError):
+            paths = self._root.glob(f"*/pending/{_slug(name)}.json")
+            return sorted(path for path in paths if path.parent.parent not in self._folders)
+        return []
 
     def close(self, name: str) -> None:
-        """The flavor is whole. Its record stays, as history."""
-        with self._files():
-            if self.pending_path(name).exists():
-                self.pending_path(name).replace(self._archive_path(name))
-
-    def pending_path(self, name: str) -> Path:
-        return self._pending / f"{_slug(name)}.json"
-
-    def _archive_path(self, name: str) -> Path:
-        return self.folder / f"{_slug(name)}.{datetime.now(timezone.utc):%Y%m%dT%H%M%S.%fZ}.json"
+        """The flavor is made good. Its pending record becomes history."""
+        for folder in self._folders:
+            path = folder / "pending" / f"{_slug(name)}.json"
+            try:
+                if os.path.exists(path):
+                    path.replace(_history_path(folder, name))
+            except OSError as error:
+                text = f"{name} is made good, but {path} cannot be moved ({error.strerror}). Remove that file."
+                raise RackwrightError(text) from None
 
     @contextmanager
     def _files(self) -> Iterator[None]:
@@ -98,28 +82,34 @@ class Backups:
             raise RackwrightError(text) from None
 
 
-def _read(path: Path) -> Backup:
+def _pending_in(folder: Path) -> list[Path]:
+    """A folder that is there and cannot be read is not an empty one."""
+    pending = folder / "pending"
+    return [path for path in pending.iterdir() if path.suffix == ".json"] if os.path.isdir(pending) else []
+
+
+def _refuse_if_locked(folder: Path) -> None:
+    """A run of an earlier release holds this lock while it works, and knows no other."""
+    try:
+        with suppress(FileNotFoundError), (folder / "lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise RackwrightError(f"Another run is replacing flavors and holds {folder}. Wait for it.") from None
+
+
+def _read(path: Path) -> Record:
     way_out = "Check that its flavor is whole, then move the file away."
     try:
         record = json.loads(path.read_bytes())
         if record["format"] != FORMAT:
             raise RackwrightError(f"The backup {path} has format {record['format']}. Use the release that wrote it.")
-        return Backup(_whole_flavor(record["before"]), _whole_flavor(record["after"]))
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return Record(from_stored(record["after"]), from_stored(record["before"]))
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise RackwrightError(f"The backup {path} is damaged. {way_out}") from None
 
 
-def _whole_flavor(entry: Any) -> Flavor:
-    flavor, findings = parse_flavor(entry, "", {})
-    if errors_in(findings) or not (flavor.id and flavor.vcpus and flavor.ram):
-        raise ValueError(entry)
-    return flavor.over(BLANK)
-
-
-def _without_project(url: str) -> str:
-    """Some catalogs end Nova's URL with the project's ID, and another project's admin must find the same folder."""
-    parts = urlsplit(url)
-    return parts.netloc + re.sub(r"/v2(\.1)?(/.*)?$", "", parts.path)
+def _history_path(folder: Path, name: str) -> Path:
+    return folder / f"{_slug(name)}.{datetime.now(timezone.utc):%Y%m%dT%H%M%S.%fZ}.json"
 
 
 def _slug(text: str) -> str:

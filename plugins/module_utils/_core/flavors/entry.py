@@ -10,6 +10,7 @@ from typing import Any
 from ..codes import Code
 from ..fields import Fields, Vocabulary
 from ..findings import Finding
+from ..services.nova_internal import INTERNAL_PREFIX
 from ..spelling import closest, did_you_mean, squashed
 from ..values import as_text, shown
 from .model import Flavor
@@ -64,6 +65,10 @@ def parse_flavor(
         access=None if access is None else tuple(sorted(access)),
         absent=fields.choice("state", ("present", "absent")) == "absent",
     )
+    for field, text in (("name", flavor.name), ("id", flavor.id or "")):
+        if text.lower().startswith(INTERNAL_PREFIX):
+            use = "in which the flavors module keeps its lock and its records"
+            fields.refuse(field, f"the {field} starts with {INTERNAL_PREFIX}, as do those {use}. Choose another.")
     return flavor, fields.findings
 
 

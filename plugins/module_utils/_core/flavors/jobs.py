@@ -13,10 +13,11 @@ from ..plan import Pruning, Run, matches_any
 from ..services.glance import Glance
 from ..services.nova import Nova
 from ..services.placement import Placement
-from .apply import Application, Policy
-from .export import export, live_flavors, partial_view
+from .apply import apply
+from .export import export, live_flavors
 from .fit import Fitter, fit
 from .offline import catalog_of, checker_of, registry_of
+from .planner import Policy
 from .publish import publish
 from .registry.metadefs import render_metadefs
 
@@ -26,9 +27,7 @@ Options = Mapping[str, Any]
 def apply_flavors(options: Options, files: Files, run: Run) -> dict[str, Any]:
     pruning = Pruning(options["prune"], options["prune_pattern"])
     policy = Policy(options["replace"], pruning, options["backup_dir"], codes_named(options["ignore"]))
-    return Application(catalog_of(options, files), checker_of(options, files), policy, run).apply(
-        lambda: Cloud(options)
-    )
+    return apply(catalog_of(options, files), checker_of(options, files), policy, run, lambda: Cloud(options))
 
 
 def export_flavors(options: Options, files: Files, run: Run) -> dict[str, Any]:
@@ -46,12 +45,12 @@ def fit_flavors(options: Options, files: Files, run: Run) -> dict[str, Any]:
         fail_on_error(silence(catalog.findings, ignored))
     cloud = Cloud(options)
     if catalog:
+        caveats = catalog.findings
         flavors = [one for one in catalog.flavors if not one.absent and (names is None or matches_any(one.name, names))]
     else:
-        flavors = live_flavors(Nova(cloud), names)
+        flavors, caveats = live_flavors(cloud, Nova(cloud), names)
     entries, findings = fit(flavors, checker, Fitter(Placement(cloud), options["limit"]), run)
-    findings = [*(catalog.findings if catalog else partial_view(cloud)), *findings]
-    return {"changed": False, "flavors": entries, "findings": as_dicts(silence(findings, ignored))}
+    return {"changed": False, "flavors": entries, "findings": as_dicts(silence([*caveats, *findings], ignored))}
 
 
 def publish_metadefs(options: Options, files: Files, run: Run) -> dict[str, Any]:

@@ -72,6 +72,18 @@ def from_nova(body: Mapping[str, Any]) -> Flavor:
     )
 
 
+def from_stored(entry: Any) -> Flavor:
+    """The reverse of as_entry for a whole flavor, or a ValueError. Nova can hold what a catalog may not state."""
+    fields = {"rxtx_factor": 1.0, **({"access": []} if entry["is_public"] else {}), **entry}
+    kinds = {"name": str, "id": str, "rxtx_factor": float, "is_public": bool, "description": str}
+    kinds.update(extra_specs=dict, access=list)
+    if any(not isinstance(fields.get(name), kinds.get(name, int)) for name in FIELDS):
+        raise ValueError(entry)
+    if not all(isinstance(text, str) for text in (*fields["extra_specs"].values(), *fields["access"])):
+        raise ValueError(entry)
+    return Flavor(**{name: fields[name] for name in FIELDS if name != "access"}, access=tuple(fields["access"]))
+
+
 def for_nova(flavor: Flavor) -> dict[str, Any]:
     return {
         "name": flavor.name,

@@ -10,15 +10,15 @@ from ..codes import Code
 from ..findings import Finding
 from ..plan import Pruning
 from ..values import as_text
-from .backups import Backup
 from .model import BLANK, FIXED_FIELDS, Flavor
+from .records import LARGEST, Record
 
 
 @dataclass(frozen=True)
 class FlavorChange:
     before: Flavor | None
     after: Flavor | None
-    resumed: Backup | None = None  # the killed replacement that this change finishes
+    resumed: Record | None = None  # what an earlier run left of this flavor
     servers: Sequence[Mapping[str, str]] = field(default_factory=tuple)
 
     @property
@@ -37,6 +37,26 @@ class FlavorChange:
     def destroys(self) -> bool:
         return self.action in ("replace", "delete")
 
+    @property
+    def fallback(self) -> Flavor | None:
+        """The whole flavor to go back to. After a killed run, the live one may be only half filled."""
+        if not self.resumed:
+            return self.before
+        whole = self.resumed.recovered(self.before)
+        return self.resumed.before if self.resumed.is_open and whole != self.before and not self.destroys else whole
+
+    @property
+    def needs_backup(self) -> bool:
+        """A replacement that is only being finished has had its backup, and must not wait for a writable folder."""
+        is_begun = self.after and self.resumed and self.resumed.is_open and not self.resumed.is_foreign(self.before)
+        return self.destroys and not is_begun
+
+    @property
+    def needs_record(self) -> bool:
+        """Whether a kill could leave the flavor in a state that nobody asked for."""
+        takes_steps = self.action == "create" and self.after and (self.after.extra_specs or self.after.access)
+        return bool(self.after and (self.resumed or takes_steps or self.destroys))
+
     def summary(self) -> dict[str, Any]:
         summary: dict[str, Any] = {"name": self.name, "action": self.action}
         if self.before and self.after:
@@ -50,41 +70,26 @@ class FlavorChange:
 
 
 def plan_changes(
-    wanted: Sequence[Flavor], live: Mapping[str, Flavor], pending: Sequence[Backup], pruning: Pruning
+    wanted: Sequence[Flavor], live: Mapping[str, Flavor], records: Mapping[str, Record], pruning: Pruning
 ) -> list[FlavorChange]:
     stated = {flavor.name: flavor for flavor in wanted}
-    resumed = {backup.before.name: backup for backup in pending if _is_resumable(backup, live.get(backup.before.name))}
     changes = []
-    for name in {**stated, **resumed, **live}:
-        found, flavor, backup = live.get(name), stated.get(name), resumed.get(name)
+    for name in {**stated, **records, **live}:
+        found, flavor, record = live.get(name), stated.get(name), records.get(name)
+        base = record.recovered(found) if record else found
         if flavor.absent if flavor else pruning.takes(name):
-            after = None
+            # A flavor that only its record still holds is deleted like any other, and so gets its backup.
+            found, after = found or base, None
         else:
-            base = recovered(backup, found) if backup else found
             after = flavor.over(base or _blank_for(flavor)) if flavor else base
         if after != found:
-            changes.append(FlavorChange(found, after, backup))
+            changes.append(FlavorChange(found, after, record))
     return changes
 
 
 def _blank_for(flavor: Flavor) -> Flavor:
     """An access list that names nobody must not open a new flavor to everybody."""
     return BLANK if flavor.access is None else replace(BLANK, is_public=False)
-
-
-def _is_resumable(backup: Backup, found: Flavor | None) -> bool:
-    """A flavor that is neither side of the backup was made by someone else since."""
-    sides = filter(None, (backup.before, backup.after))
-    return found is None or any(not found.differs_from(side, FIXED_FIELDS) for side in sides)
-
-
-def recovered(backup: Backup, found: Flavor | None) -> Flavor:
-    """The flavor as it would be had the killed run got to its end, or to the end of its way back."""
-    if found is None:
-        return backup.after or backup.before
-    saved = backup.after if backup.after and not found.differs_from(backup.after, FIXED_FIELDS) else backup.before
-    specs = {**(saved.extra_specs or {}), **(found.extra_specs or {})}
-    return replace(found, extra_specs=specs, access=tuple(sorted({*(saved.access or ()), *(found.access or ())})))
 
 
 def obstacles(changes: Sequence[FlavorChange], live: Mapping[str, Flavor], *, may_replace: bool) -> Iterator[Finding]:
@@ -100,13 +105,45 @@ def obstacles(changes: Sequence[FlavorChange], live: Mapping[str, Flavor], *, ma
         if owners.get(after.id, after.name) != after.name:
             text = f"the id {after.id} belongs to {owners[after.id]}. Choose another, or delete that flavor first."
             yield Finding(Code.ID_TAKEN, "id", text, subject=change.name)
-        was_agreed = (
-            change.resumed and change.resumed.after and not after.differs_from(change.resumed.after, FIXED_FIELDS)
-        )
-        if before and change.action == "replace" and not (may_replace or was_agreed):
-            fields = after.differs_from(before, FIXED_FIELDS)
-            moves = ", ".join(
-                f"{one} from {as_text(getattr(before, one))} to {as_text(getattr(after, one))}" for one in fields
+        if before and change.action == "replace" and not may_replace:
+            yield from _needs_replace(before, after, change.resumed)
+        if change.needs_record and not Record(after, change.fallback).fits:
+            text = (
+                f"its record would have more than {LARGEST} characters, so a killed run could lose the flavor. "
+                "Shorten its description, specs or access list first."
             )
-            text = f"Nova cannot change {moves} in place. Set replace: true to delete the flavor and create it again."
-            yield Finding(Code.NEEDS_REPLACE, fields[0], text, subject=change.name)
+            yield Finding(Code.INVALID_FIELD, None, text, subject=change.name)
+
+
+def _needs_replace(before: Flavor, after: Flavor, record: Record | None) -> Iterator[Finding]:
+    fields = after.differs_from(before, FIXED_FIELDS)
+    moves = ", ".join(f"{one} from {as_text(getattr(before, one))} to {as_text(getattr(after, one))}" for one in fields)
+    text = f"Nova cannot change {moves} in place. Set replace: true to delete the flavor and create it again."
+    if record and record.is_open and record.before and record.is_foreign(before):
+        text = (
+            f"an earlier run stopped while replacing this flavor, and another flavor has its name now. {text} "
+            "To keep the other one, state its fields in the catalog."
+        )
+    elif record and record.is_open and not after.differs_from(record.after, FIXED_FIELDS):
+        return  # the run that began this replacement was allowed to
+    yield Finding(Code.NEEDS_REPLACE, fields[0], text, subject=after.name)
+
+
+def name_clashes(wanted: Sequence[Flavor], live: Mapping[str, Flavor]) -> Iterator[Finding]:
+    """Nova on MySQL takes names that differ only in letter case for one. Those that a cloud holds already may stay."""
+    spellings = {name.lower(): name for name in live}
+    stated = {flavor.name for flavor in wanted}
+    for flavor in (one for one in wanted if one.name not in live):
+        if flavor.absent:
+            other = spellings.get(flavor.name.lower())
+            if other is None or other in stated:
+                continue
+            fix = "so nothing would be deleted. Spell it as the cloud does."
+        else:
+            other = spellings.setdefault(flavor.name.lower(), flavor.name)
+            if other == flavor.name:
+                continue
+            way = f"Spell it so, or delete {other} in a run of its own first." if other in live else "Rename one."
+            fix = f"which Nova on MySQL refuses. {way}"
+        text = f"the name differs from {'the live flavor ' * (other in live)}{other} only in letter case, {fix}"
+        yield Finding(Code.DUPLICATE_NAME, "name", text, other if other in live else None, flavor.name)

@@ -1,177 +1,185 @@
-"""The only code that writes flavors."""
+"""Carries out one change. Whatever takes several requests is recorded first, and settled once it is seen whole."""
 
 from __future__ import annotations
 
+import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from ..errors import CloudError, RackwrightError
+from ..retries import LONGEST_WAIT
 from ..services.nova import Nova
-from .backups import Backup, Backups
-from .model import Flavor, for_nova
-from .plan import FlavorChange, recovered
+from .backups import Backups
+from .editor import Editor, SpecsRefusedError, id_of
+from .ledger import Ledger
+from .lock import Lock, OutdatedError
+from .model import FIXED_FIELDS, Flavor, for_nova
+from .plan import FlavorChange
+from .records import Record, State
 
 _LEFT_A_TRACE = {"changed": True}
-_UNANSWERED = (None, 502, 504)  # Nova itself said nothing, and may still be at work on the request
 
 
 class Writer:
-    def __init__(self, nova: Nova, backups: Backups, nova_should_validate: Callable[[str], bool]) -> None:
+    def __init__(
+        self, nova: Nova, lock: Lock, ledger: Ledger, backups: Backups, nova_should_validate: Callable[[str], bool]
+    ) -> None:
         self._nova = nova
+        self._lock = lock
+        self._ledger = ledger
         self._backups = backups
-        self._nova_should_validate = nova_should_validate
+        self._editor = Editor(nova, lock, nova_should_validate)
 
     def write(self, change: FlavorChange) -> None:
-        before, after = change.before, change.after
-        if before and after and change.action == "replace":
-            self._replace(_whole(change, before), after)
-        elif before and after:
-            self._update(before, after, trusted=change.resumed.before if change.resumed else before)
-        elif after:
-            self._create_or_leave_nothing(after, change.resumed)
-        elif before:
-            self._delete(before)
-        if change.resumed:
-            self._backups.close(change.name)
-
-    def _delete(self, flavor: Flavor) -> None:
-        self._backups.save(Backup(flavor, None))
-        self._nova.delete(flavor.name, _id(flavor))
-
-    def _create_or_leave_nothing(self, flavor: Flavor, resumed: Backup | None) -> None:
-        # Our own ID lets us find the flavor again if Nova's answer is lost.
-        flavor = replace(flavor, id=flavor.id or str(uuid.uuid4()))
-        if resumed:
-            self._create_or_go_back(resumed.before, flavor)
+        self._back_up(change)
+        if change.before and change.after and not change.needs_record:
+            self._update(change.before, change.after)
             return
-        try:
-            self._create(flavor, trusted=None)
-        except _NotCreatedError:
-            raise
-        except CloudError as error:
-            try:
-                self._remove(flavor)
-            except CloudError as second:
-                raise RackwrightError(f"{error} {flavor.name} may be half made. {second}", _LEFT_A_TRACE) from None
-            raise RackwrightError(f"{error} {flavor.name} was not created.") from None
+        steps = _Steps(self._nova, self._lock, self._ledger, self._editor, change)
+        if change.after:
+            steps.make()
+        else:
+            steps.delete()
 
-    def _replace(self, before: Flavor, after: Flavor) -> None:
-        self._backups.save(Backup(before, after))
-        try:
-            self._nova.delete(before.name, _id(before))
-        except CloudError as error:
-            if not error.was_refused:
-                raise self._go_back(before, after, error) from None
-            self._backups.close(before.name)
-            raise
-        self._create_or_go_back(before, after)
-        self._backups.close(before.name)
+    def _back_up(self, change: FlavorChange) -> None:
+        if not (change.destroys and change.before):
+            return
+        record = change.resumed
+        whole = change.before if record and record.is_foreign(change.before) else change.fallback or change.before
+        if change.needs_backup:
+            self._backups.save(whole, change.after)
+        else:
+            with suppress(RackwrightError):
+                self._backups.save(whole, change.after)
 
-    def _create_or_go_back(self, before: Flavor, after: Flavor) -> None:
+    def _update(self, before: Flavor, after: Flavor) -> None:
         try:
-            self._create(after, trusted=before)
-        except CloudError as error:
-            raise self._go_back(before, after, error, created=not isinstance(error, _NotCreatedError)) from None
-
-    def _go_back(self, before: Flavor, after: Flavor, cause: CloudError, *, created: bool = False) -> RackwrightError:
-        try:
-            if created:
-                self._remove(after)
-            if self._nova.name_of(_id(before)) != before.name:
-                self._create(before, trusted=before)
-        except CloudError as second:
-            path = self._backups.pending_path(before.name)
-            text = (
-                f"{cause} The old {before.name} could not be put back: {second} The next run restores it from {path}."
-            )
-            return RackwrightError(text, _LEFT_A_TRACE)
-        if cause.status in _UNANSWERED or cause.follows_doubt:
-            return RackwrightError(
-                f"{cause} The old {before.name} is in place. In case Nova still acts on that request, "
-                "its backup stays pending for the next run."
-            )
-        self._backups.close(before.name)
-        return RackwrightError(f"{cause} The old {before.name} is back as it was.")
-
-    def _create(self, flavor: Flavor, trusted: Flavor | None) -> None:
-        try:
-            self._nova.create(for_nova(flavor))
-        except CloudError as error:
-            raise _NotCreatedError(str(error), error.status) if error.was_refused else error from None
-        self._fill(replace(flavor, extra_specs={}, access=()), flavor, trusted)
-
-    def _remove(self, flavor: Flavor) -> None:
-        if self._nova.name_of(_id(flavor)) == flavor.name:
-            self._nova.delete(flavor.name, _id(flavor))
-
-    def _update(self, before: Flavor, after: Flavor, trusted: Flavor) -> None:
-        try:
-            self._fill(before, after, trusted)
-        except _SpecsRefusedError:
+            self._editor.fill(before, after, trusted=before)
+        except SpecsRefusedError:
             raise
         except CloudError as error:
             raise RackwrightError(str(error), {"changed": error.status != 403}) from None
 
-    def _fill(self, found: Flavor, wanted: Flavor, trusted: Flavor | None) -> None:
-        """Set all that Nova changes in place. The likeliest refusal comes first, and access is granted last."""
-        name, flavor_id = wanted.name, _id(wanted)
-        old, new = found.extra_specs or {}, wanted.extra_specs or {}
-        # MySQL takes keys that differ only in letter case for one key, so the old spelling has to go first.
-        respelled = {key for key in old.keys() - new.keys() if key.lower() in map(str.lower, new)}
-        for key in sorted(respelled):
-            self._nova.unset_spec(name, flavor_id, key)
-        try:
-            self._set_specs(wanted, {key: value for key, value in new.items() if old.get(key) != value}, trusted)
-        except _SpecsRefusedError:
-            if respelled:
-                self._nova.set_specs(name, flavor_id, {key: old[key] for key in respelled}, validated=False)
-            raise
-        for key in sorted(old.keys() - new.keys() - respelled):
-            self._nova.unset_spec(name, flavor_id, key)
-        if found.description != wanted.description:
-            self._nova.describe(name, flavor_id, wanted.description)
-        had, gets = set(found.access or ()), set(wanted.access or ())
-        for project in sorted(had - gets):
-            self._nova.revoke(name, flavor_id, project)
-        for project in sorted(gets - had):
-            self._nova.grant(name, flavor_id, project)
 
-    def _set_specs(self, flavor: Flavor, specs: Mapping[str, str], trusted: Flavor | None) -> None:
-        """What the cloud already held goes back unvalidated, so that a stricter Nova cannot make us lose it."""
-        held = (trusted.extra_specs if trusted else None) or {}
-        checked = {
-            key: value for key, value in specs.items() if held.get(key) != value and self._nova_should_validate(key)
-        }
-        unchecked = {key: value for key, value in specs.items() if key not in checked}
+class _Steps:
+    """The requests that create, replace or delete one flavor, and its record as they go."""
+
+    def __init__(self, nova: Nova, lock: Lock, ledger: Ledger, editor: Editor, change: FlavorChange) -> None:
+        self._nova = nova
+        self._lock = lock
+        self._ledger = ledger
+        self._editor = editor
+        self._change = change
+        flavor = change.after or change.fallback or change.before
+        assert flavor is not None
+        # Our own ID lets us find the flavor again if Nova's answer is lost.
+        self._flavor = replace(flavor, id=flavor.id or str(uuid.uuid4()))
+        state, before = (State.OPEN, change.fallback) if change.after else (State.GONE, None)
+        self._record = replace(change.resumed or Record(flavor), after=self._flavor, before=before, state=state)
+
+    def make(self) -> None:
+        found, trusted = self._change.before, self._record.before
+        if self._change.needs_record:
+            self._record = self._ledger.put(self._record)
         try:
-            if checked:
-                self._nova.set_specs(flavor.name, _id(flavor), checked, validated=True)
+            if found and self._change.destroys:
+                self._delete(found)
+                found = None
+            self._editor.fill(found or self._create(self._flavor), self._flavor, trusted)
         except CloudError as error:
-            if error.status != 400:
+            raise self._go_back(error) from None
+        self._settle(self._flavor)
+
+    def delete(self) -> None:
+        found, earlier = self._change.before, self._change.resumed
+        assert found is not None
+        if earlier and earlier.is_open:  # that run's create may be on its way, and would leave the flavor bare
+            self._record = self._record.kept_from(self._nova.now())
+        if not earlier or self._editor.read(found):  # the ID of a missing flavor may be another's by now
+            self._delete(found)
+        if self._editor.read(found):
+            raise CloudError(f"Nova took the delete of {found.name}, and still has it. Check any proxy.", 409)
+        self._settle(None)
+
+    def _create(self, flavor: Flavor) -> Flavor:
+        self._lock.keep()
+        try:
+            self._nova.create(for_nova(flavor))
+        except CloudError as error:
+            if error.status == 409:
+                self._yield_to_rival(flavor, error)
+            if _is_unanswered(error) and self._record.before is None:
+                self._record = self._record.kept_from(self._nova.now())
+            raise
+        return replace(flavor, extra_specs={}, access=())
+
+    def _yield_to_rival(self, flavor: Flavor, conflict: CloudError) -> None:
+        """What took the name is not ours to remove. It may be a late create of an earlier run, and need filling."""
+        if not self._editor.read(flavor):
+            if self._record.before:
+                return
+            self._ledger.settle(self._record, None)
+        raise OutdatedError(str(conflict)) from None
+
+    def _delete(self, flavor: Flavor) -> None:
+        self._lock.renew()
+        try:
+            self._nova.delete(flavor.name, id_of(flavor), repeatable=False)
+        except CloudError as error:
+            if not _is_unanswered(error):
                 raise
-            raise _SpecsRefusedError(
-                f"{error} This cloud refuses a good extra spec: its Nova is older, or has a rule of its own. "
-                "To write the key without Nova's validation, add it to allow.",
-                error.status,
-            ) from None
-        if unchecked:
-            self._nova.set_specs(flavor.name, _id(flavor), unchecked, validated=False)
+            self._repeat_delete(flavor, error)
+
+    def _repeat_delete(self, flavor: Flavor, cause: CloudError) -> None:
+        """Once a second copy is sent, the cloud no longer shows whether one is still on its way. So the record must."""
+        self._record = self._record.kept_from(self._nova.now())
+        if (cause.retry_after or 0) > LONGEST_WAIT:
+            raise cause
+        time.sleep(cause.retry_after or 0)
+        try:
+            self._record = self._ledger.put(self._record)
+        except CloudError:
+            raise cause from None
+        try:
+            self._nova.delete(flavor.name, id_of(flavor), repeatable=True)
+        except CloudError as error:
+            error.follows_doubt = True
+            raise
+        finally:
+            self._record = self._record.kept_from(self._nova.now())
+
+    def _go_back(self, cause: CloudError) -> RackwrightError:
+        old, name = self._record.before, self._flavor.name
+        try:
+            self._restore(old)
+            self._ledger.settle(self._record, old)
+        except CloudError as second:
+            state = f"The old {name} could not be put back:" if old else f"{name} may be half made."
+            way_out = "The next run restores it from its record." if self._record.ids else "Run again."
+            return RackwrightError(f"{cause} {state} {second} {way_out}", _LEFT_A_TRACE)
+        outcome = f"The old {name} is back as it was." if old else f"{name} was not created."
+        return RackwrightError(f"{cause} {outcome}", {"changed": old != self._change.before})
+
+    def _restore(self, old: Flavor | None) -> None:
+        made = self._editor.read(self._flavor)
+        if made and (old is None or made.differs_from(old, FIXED_FIELDS)):
+            # A run that finds the new flavor expects no delete of it, unless the record says so.
+            keep_until = self._record.keep_until
+            self._record = replace(self._ledger.put(self._record.kept_from(self._nova.now())), keep_until=keep_until)
+            self._delete(made)
+        if old:
+            self._editor.fill(self._editor.read(old) or self._create(old), old, trusted=old)
+
+    def _settle(self, flavor: Flavor | None) -> None:
+        try:
+            self._ledger.settle(self._record, flavor)
+        except CloudError as error:
+            text = f"{error} The change to {self._flavor.name} is made, and the next run settles its record."
+            raise RackwrightError(text, _LEFT_A_TRACE) from None
 
 
-class _NotCreatedError(CloudError):
-    """Nova refused the flavor itself, so whatever has its ID is not ours to remove."""
-
-
-class _SpecsRefusedError(CloudError):
-    """Nova refused the first write to a flavor, and kept none of it."""
-
-
-def _whole(change: FlavorChange, found: Flavor) -> Flavor:
-    """The flavor to go back to. After a killed run, the live one may be only half filled."""
-    return recovered(change.resumed, found) if change.resumed else found
-
-
-def _id(flavor: Flavor) -> str:
-    assert flavor.id is not None
-    return flavor.id
+def _is_unanswered(error: CloudError) -> bool:
+    """Nova itself may have said nothing, and still be at work on the request."""
+    return error.status in (None, 502, 503, 504) and not error.was_refused

@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
+import re
+import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from ..cloud import Cloud, tolerating
 from ..errors import CloudError
+from .nova_cells import unreachable_servers
+from .nova_internal import INTERNAL_PREFIX
 
 _BASE = (2, 61)  # the first to list extra specs with the flavors
 _VALIDATING = (2, 86)
+_LISTINGS = 3
+
+
+class Listing(NamedTuple):
+    flavors: list[dict[str, Any]]
+    internal: list[dict[str, Any]]
 
 
 class Nova:
@@ -19,34 +30,63 @@ class Nova:
         self._api.require(_BASE)
         self.url = self._api.url
 
-    def flavors(self) -> list[dict[str, Any]]:
+    def now(self) -> int:
+        """Unix time by Nova's clock, because those of the controllers differ."""
+        date = self._api.now()
+        return int(date.timestamp() if date else time.time())
+
+    def urls(self) -> list[str]:
+        """All that surely lead to this Nova: the one in use, and the other interfaces of its region."""
+        auth = self._cloud.session.auth
+        catalog = auth.get_access(self._cloud.session).service_catalog if hasattr(auth, "get_access") else None
+        regions: dict[str, list[str]] = {}
+        for endpoint in catalog.get_endpoints_data("compute", None).get("compute", ()) if catalog else ():
+            regions.setdefault(endpoint.region_name, []).append(endpoint.catalog_url)
+        ours = [urls for urls in regions.values() if len(regions) == 1 or root_of(self.url) in map(root_of, urls)]
+        return [self.url, *(ours[0] if len(ours) == 1 else ())]
+
+    def listing(self) -> Listing:
         """For a token without the admin role, Nova leaves other projects' private flavors out, and does not say so."""
-        query = {"is_public": "None"}
-        found = self._api.listing(
-            "list the flavors", "flavors", "detail", items="flavors", marker="id", version=_BASE, query=query
-        )
+        found = self._all("flavors", "detail")
         if any("extra_specs" not in flavor for flavor in found) or (not found and self._cloud.is_system_scoped):
             raise CloudError(
                 "Nova shows this token no extra_specs, so the flavors cannot be compared. "
                 "Give cloud project-scoped credentials that may read them: a system-scoped token may not."
             )
-        return found
+        return Listing([one for one in found if not _is_internal(one)], [one for one in found if _is_internal(one)])
+
+    def flavors(self) -> list[dict[str, Any]]:
+        return self.listing().flavors
 
     def has_flavors(self) -> bool:
-        query = {"is_public": "None", "limit": "1"}
-        return bool(self._api.call("list the flavors", "GET", "flavors", version=_BASE, query=query)["flavors"])
+        return not all(map(_is_internal, self._all("flavors")))
 
-    def name_of(self, flavor_id: str) -> str | None:
+    def flavor(self, flavor_id: str) -> dict[str, Any] | None:
         with tolerating(404):
-            return str(self._call(f"look up flavor {flavor_id}", "GET", flavor_id)["flavor"]["name"])
+            return dict(self._call(f"look up flavor {flavor_id}", "GET", flavor_id)["flavor"])
         return None
 
     def create(self, fields: Mapping[str, Any]) -> None:
         self._call(f"create flavor {fields['name']}", "POST", body={"flavor": fields})
 
-    def delete(self, name: str, flavor_id: str) -> None:
+    def delete(self, name: str, flavor_id: str, *, repeatable: bool) -> None:
+        """A copy that arrives late deletes whatever has the ID by then, so the caller decides about repeats."""
         with tolerating(404):
-            self._call(f"delete flavor {name}", "DELETE", flavor_id, repeatable=True)
+            self._call(f"delete flavor {name}", "DELETE", flavor_id, repeatable=repeatable)
+
+    def create_internal(self, doing: str, name: str, flavor_id: str, description: str) -> None:
+        fields = {"name": name, "id": flavor_id, "description": description, "os-flavor-access:is_public": False}
+        self._call(doing, "POST", body={"flavor": {**fields, "vcpus": 1, "ram": 1, "disk": 0}})
+
+    def describe_internal(self, flavor_id: str, description: str) -> bool:
+        """Whether it still exists."""
+        with tolerating(404):
+            self.describe(flavor_id, flavor_id, description)
+            return True
+        return False
+
+    def delete_internal(self, flavor_id: str) -> None:
+        self.delete(flavor_id, flavor_id, repeatable=True)  # such an ID is never used again
 
     def describe(self, name: str, flavor_id: str, description: str | None) -> None:
         body = {"flavor": {"description": description or None}}
@@ -90,5 +130,30 @@ class Nova:
             by_flavor.setdefault(server["flavor"].get("original_name"), []).append(summary)
         return by_flavor
 
+    def unreachable_servers(self) -> list[str]:
+        return unreachable_servers(self._api)
+
+    def _all(self, *path: str) -> list[dict[str, Any]]:
+        def read() -> list[dict[str, Any]]:
+            query = {"is_public": "None"}
+            return self._api.listing(
+                "list the flavors", *path, items="flavors", marker="id", version=_BASE, query=query
+            )
+
+        for _ in range(_LISTINGS - 1):
+            with tolerating(400):  # the flavor that ended the last page has been deleted since
+                return read()
+        return read()
+
     def _call(self, doing: str, method: str, *path: str, body: Any = None, repeatable: bool = False) -> Any:
         return self._api.call(doing, method, "flavors", *path, version=_BASE, body=body, repeatable=repeatable)
+
+
+def root_of(url: str) -> str:
+    """Some catalogs end Nova's URL with the project's ID, which does not make it another Nova."""
+    parts = urlsplit(url.rstrip("/"))
+    return parts.netloc + re.sub(r"/v2(\.1)?(/.*)?$", "", parts.path)
+
+
+def _is_internal(flavor: Mapping[str, Any]) -> bool:
+    return bool(flavor["name"].startswith(INTERNAL_PREFIX))

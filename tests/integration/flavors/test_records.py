@@ -1,0 +1,322 @@
+"""What a run that was killed, or is only slow, leaves in real Nova, and what other runs make of it."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support import core
+from tests.support.api import Requests
+from tests.support.flavor_runs import INTERNAL, Clock, internal, kind_of, visible
+from tests.support.jobs import codes, converge, failure_of, run_job
+from tests.support.proxy import DROP, Proxy
+from tests.support.turns import Killed
+
+SPECS = {"hw:numa_nodes": "1"}
+BIGGER = {"flavors": [{"name": "web", "ram": 4096}], "replace": True}
+SIZES_ONLY = [{"name": "web", "vcpus": 2, "ram": 4096, "disk": 1}]
+NEW = {"name": "new", "vcpus": 1, "ram": 64, "extra_specs": SPECS, "access": ["tenant"]}
+REAL_NOW = core("services.nova").Nova.now
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    return Clock(monkeypatch)
+
+
+@pytest.fixture
+def old(nova):
+    nova.add_flavor("web", SPECS, [nova.project("tenant")], id="41")
+    return nova.flavors()["web"]
+
+
+def killed_before(chosen, **options):
+    """Nothing more of the run reaches Nova, from its first request of this kind on."""
+    service, is_dead = core("cloud").Service, []
+    send = service._request
+
+    def request(self, doing, method, url, version, query, body):
+        if is_dead or kind_of(method, url, body) == chosen:
+            is_dead.append(True)
+            raise Killed
+        return send(self, doing, method, url, version, query, body)
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):  # noqa: PT012
+        patch.setattr(service, "_request", request)
+        run_job("flavors", **options)
+
+
+@contextmanager
+def at_first(nova, chosen, handle):
+    """A cloud in which the first request of a kind goes to `handle`."""
+    unused = [handle]
+
+    def choose(request):
+        is_chosen = (
+            unused and "/flavors" in request.path and kind_of(request.method, request.path, request.body) == chosen
+        )
+        return unused.pop()(request) if is_chosen else request.forward()
+
+    with Proxy(nova.lab.url("nova"), choose) as proxy:
+        yield nova.through(proxy, "compute")
+    assert not unused
+
+
+@pytest.mark.parametrize("step", ["create", "specs", "grant", "close", "unlock"])
+def test_a_catalog_that_does_not_name_the_flavor_makes_it_whole_without_a_writable_home(nova, old, clock, step):
+    killed_before(step, **BIGGER)
+    run_job("flavors", flavors=[], backup_dir="/dev/null/backups")
+    assert nova.flavors() == {"web": old | {"ram": 4096}}
+    assert clock.seconds <= 20
+
+
+@pytest.mark.parametrize("step", ["create", "specs", "grant"])
+def test_a_new_flavor_is_finished_too(nova, step):
+    killed_before(step, flavors=[NEW])
+    converge(nova.lab, "flavors", flavors=[])
+    assert [(one["extra_specs"], one["access"]) for one in nova.flavors().values()] == [
+        (SPECS, [nova.project("tenant")])
+    ]
+
+
+def test_specs_that_nova_refuses_on_resuming_put_the_old_flavor_back(nova, old):
+    killed_before("specs", flavors=[{"name": "web", "ram": 4096, "extra_specs": {"hw:pmu": True}}], replace=True)
+    with at_first(nova, "specs", lambda request: (400, None)) as cloud:
+        message, result = failure_of("flavors", flavors=[], cloud=cloud)
+    assert ("back as it was" in message, result["changed"], nova.flavors()) == (True, True, {"web": old})
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"flavors": [{"name": "web", "ram": 1024}, NEW]}, "Set replace: true"),
+        ({"flavors": [{"name": "other", "state": "absent"}, NEW], "backup_dir": "/dev/null/x"}, "backup_dir"),
+    ],
+)
+def test_a_run_that_is_refused_still_mends_and_writes_nothing_else(nova, old, options, cause):
+    nova.add_flavor("other")
+    before = nova.flavors()
+    killed_before("specs", **BIGGER)
+    message, result = failure_of("flavors", **options)
+    assert (cause in message, "nothing was written" in message, result["changed"]) == (True, False, True)
+    assert nova.flavors() == before | {"web": old | {"ram": 4096}}
+
+
+def test_a_public_flavor_that_took_the_name_does_not_close_the_record(nova, old):
+    killed_before("create", **BIGGER)
+    nova.add_flavor("web", ram=4096)
+    assert "another flavor has its name" in failure_of("flavors", flavors=SIZES_ONLY)[0]
+    assert internal(nova) == ["record"]
+    run_job("flavors", flavors=SIZES_ONLY, replace=True)
+    assert visible(nova) == {"web": old | {"ram": 4096}}
+
+
+def test_pruning_a_flavor_that_only_its_record_holds_leaves_a_backup_and_spares_the_new_owner_of_its_id(
+    nova, old, tmp_path
+):
+    killed_before("create", **BIGGER)
+    nova.add_flavor("kept", id="41")
+    result = converge(nova.lab, "flavors", flavors=[{"name": "kept"}], prune=True, backup_dir=str(tmp_path / "b"))
+    assert ([(one["name"], one["action"]) for one in result["changes"]], list(visible(nova))) == (
+        [("web", "delete")],
+        ["kept"],
+    )
+    (backup,) = tmp_path.glob("b/*/web*.json")
+    assert json.loads(backup.read_text())["before"]["extra_specs"] == SPECS
+
+
+def test_readers_do_not_see_the_record_and_say_that_it_is_open(nova, old, tmp_path):
+    nova.add_flavor("other")
+    killed_before("create", **BIGGER)
+    assert internal(nova) == ["lock", "record"]
+    with Requests(nova.lab) as requests:
+        results = [
+            run_job("flavors_info"),
+            run_job("flavor_fit_info"),
+            run_job("site_export", dest=str(tmp_path / "s")),
+        ]
+        audit = run_job("audit_info", drift=True, flavors=[{"name": "other"}])
+    for result in results:
+        assert [one["subject"] for one in result["findings"] if one["code"] == "replacement-resumed"] == ["web"]
+    assert INTERNAL not in f"{results} {audit} {(tmp_path / 's/flavors.yml').read_text()}"
+    assert (requests.writes, run_job("flavors_info", names=["other"])["findings"]) == ([], [])
+    nova("nova", "DELETE", f"/flavors/{nova.flavors()['other']['id']}")
+    assert not core("services.nova").Nova(core("cloud").Cloud({"cloud": "lab-system"})).has_flavors()
+
+
+def test_a_tenant_can_neither_see_nor_boot_them(nova, old):
+    killed_before("create", **BIGGER)
+    assert nova("nova", "GET", "/flavors?is_public=None", cloud="lab-member")["flavors"] == []
+    for flavor in nova.flavors().values():
+        server = {"name": "a", "flavorRef": flavor["id"], "imageRef": nova.image, "networks": "none"}
+        answer = nova("nova", "POST", "/servers", {"server": server}, "lab-member", raise_exc=False)
+        assert "could not be found" in answer["badRequest"]["message"]
+
+
+@pytest.mark.parametrize(("description", "cause"), [("{", "is damaged"), ('{"format": 3}', "has format 3")])
+def test_a_record_that_cannot_be_read_stops_a_writer_and_warns_a_reader(nova, old, description, cause):
+    nova.add_flavor(f"{INTERNAL}record-1", access=[], description=description)
+    with Requests(nova.lab) as requests:
+        assert cause in failure_of("flavors", **BIGGER)[0]
+    assert (requests.writes, cause in run_job("flavors_info")["findings"][0]["message"]) == ([], True)
+
+
+@pytest.mark.parametrize("check_mode", [True, False])
+def test_a_flavor_too_large_for_a_record_can_be_created_and_is_not_replaced(nova, check_mode):
+    run_job("flavors", flavors=[NEW | {"description": "x" * 65535}])
+    with Requests(nova.lab) as requests:
+        message, _ = failure_of("flavors", flavors=[{"name": "new", "ram": 128}], replace=True, check_mode=check_mode)
+    assert ("Shorten" in message, requests.writes) == (True, [])
+
+
+def test_a_token_that_may_write_and_sees_no_private_flavor_is_refused(nova, old):
+    def hide(request):
+        request.path = request.path.replace("is_public=None", "is_public=True")
+        return request.forward()
+
+    with Proxy(nova.lab.url("nova"), hide) as proxy:
+        message, result = failure_of("flavors", flavors=[NEW], cloud=nova.through(proxy, "compute"))
+    assert ("admin role" in message, result["changed"], nova.flavors()) == (True, False, {"web": old})
+
+
+@pytest.mark.parametrize(
+    ("step", "answer", "flavors"),
+    [
+        ("specs", (200, {"extra_specs": {}}), BIGGER["flavors"]),
+        ("grant", (409, None), BIGGER["flavors"]),
+        ("revoke", (404, None), [{"name": "web", "access": []}]),
+        ("delete", (404, None), [{"name": "web", "state": "absent"}]),
+    ],
+)
+def test_a_write_that_seems_done_and_is_not_fails_the_run(nova, old, step, answer, flavors):
+    with at_first(nova, step, lambda request: answer) as cloud:
+        assert "Nova took" in failure_of("flavors", flavors=flavors, replace=True, cloud=cloud)[0]
+    assert nova.flavors() == {"web": old}
+
+
+def test_a_repeated_delete_keeps_its_record_up_to_date_until_the_limit(nova, old, clock):
+    late = []
+    with at_first(nova, "delete", lambda request: late.append(request) or DROP) as cloud:
+        run_job("flavors", cloud=cloud, **BIGGER)
+    with Requests(nova.lab) as requests:
+        again = run_job("flavors", **BIGGER)
+    assert (again["findings"], requests.writes, run_job("flavors_info")["findings"]) == ([], [], [])
+    run_job("flavors", flavors=[{"name": "web", "access": ["admin"]}])
+    whole = visible(nova)
+    clock.seconds += core("flavors.records").LATE_LIMIT - 1
+    assert (run_job("flavors", **BIGGER)["changed"], late[0].forward()[0], visible(nova)) == (False, 202, {})
+    clock.outlast_late_requests()
+    assert codes(converge(nova.lab, "flavors", flavors=SIZES_ONLY)["findings"]) == ["replacement-resumed"]
+    assert (nova.flavors(), whole["web"]["access"]) == (whole, [nova.project("admin")])
+
+
+def test_the_limit_is_by_novas_clock(nova, old, monkeypatch):
+    monkeypatch.setattr(core("services.nova").Nova, "now", REAL_NOW)
+    dropped = []
+
+    def behind(request):
+        if kind_of(request.method, request.path, request.body) == "delete" and not dropped:
+            return dropped.append(request) or DROP
+        return *request.forward(), {"Date": "Thu, 01 Jan 2015 00:00:00 GMT"}
+
+    with Proxy(nova.lab.url("nova"), behind) as proxy:
+        for _ in range(2):
+            run_job("flavors", cloud=nova.through(proxy, "compute"), **BIGGER)
+    (record,) = (one for name, one in nova.flavors().items() if name != "web")
+    assert json.loads(record["description"])["keep_until"] == pytest.approx(1420070400 + 900, abs=300)
+
+
+def test_a_create_that_arrives_after_the_run_has_given_up_is_filled(nova):
+    late = []
+    with at_first(nova, "create", lambda request: late.append(request) or DROP) as cloud:
+        failure_of("flavors", flavors=[NEW], cloud=cloud)
+    assert (run_job("flavors", flavors=[])["changed"], late[0].forward()[0]) == (False, 200)
+    run_job("flavors", flavors=[])
+    assert visible(nova)["new"]["extra_specs"] == SPECS
+
+
+def test_a_name_that_nova_keeps_refusing_leaves_no_record(nova):
+    def taken(request):
+        return (409, None) if kind_of(request.method, request.path, request.body) == "create" else request.forward()
+
+    with Proxy(nova.lab.url("nova"), taken) as proxy:
+        message, result = failure_of("flavors", flavors=[NEW], cloud=nova.through(proxy, "compute"))
+    assert ("409" in message, result["changed"], nova.flavors()) == (True, False, {})
+
+
+@pytest.mark.parametrize("step", ["lock", "record", "delete", "create", "close"])
+def test_a_slow_run_does_not_undo_what_another_did_meanwhile(nova, old, step):
+    def meanwhile(request):
+        run_job("flavors", flavors=[{"name": "web", "ram": 4096, "access": ["admin"]}], replace=True)
+        return request.forward()
+
+    with at_first(nova, step, meanwhile) as cloud:
+        run_job("flavors", cloud=cloud, **BIGGER)
+    assert visible(nova) == {"web": old | {"ram": 4096, "access": [nova.project("admin")]}}
+
+
+def test_a_run_waits_for_one_that_is_at_work_and_then_gives_up(nova, old, clock):
+    with core("flavors.lock").Lock(core("services.nova").Nova(core("cloud").Cloud({"cloud": "lab"}))) as lock:
+        clock.on_sleep = lock.renew
+        message, result = failure_of("flavors", **BIGGER)
+    assert ("Another run" in message, result["changed"], nova.flavors()) == (True, False, {"web": old})
+
+
+def test_a_listing_starts_again_if_the_flavor_that_ended_a_page_is_gone(nova):
+    gone = [nova.add_flavor(name, id=name) for name in "abc"][:1]
+
+    def in_pages(request):
+        if "marker" in request.path and gone:
+            nova("nova", "DELETE", f"/flavors/{gone.pop()}")
+        request.path += "&limit=1" if "/flavors/detail" in request.path else ""
+        return request.forward()
+
+    with Proxy(nova.lab.url("nova"), in_pages) as proxy:
+        assert [one["name"] for one in run_job("flavors_info", cloud=nova.through(proxy, "compute"))["flavors"]] == [
+            "b",
+            "c",
+        ]
+
+
+def pending_of_format_1(nova, folder, url):
+    """As an earlier release left it, when it was killed after the delete."""
+    side = {
+        "name": "web",
+        "id": "41",
+        "vcpus": 2,
+        "ram": 2048,
+        "disk": 1,
+        "ephemeral": 0,
+        "swap": 0,
+        "is_public": False,
+    }
+    side |= {"description": "", "extra_specs": SPECS, "access": [nova.project("tenant")]}
+    path = core("flavors.backups").Backups(str(folder), [url]).folder / "pending/web-4b5e57f6eb2f.json"
+    path.parent.mkdir(parents=True)
+    path.write_text(json.dumps({"format": 1, "compute_url": url, "before": side, "after": side | {"ram": 4096}}))
+    nova.delete_flavors()
+    return path
+
+
+def test_a_pending_file_is_finished_by_way_of_another_url_of_the_same_nova(nova, old, tmp_path):
+    path = pending_of_format_1(nova, tmp_path, nova.lab.url("nova"))
+    with Proxy(nova.lab.url("nova"), lambda request: request.forward()) as proxy:
+        converge(
+            nova.lab, "flavors", flavors=SIZES_ONLY, backup_dir=str(tmp_path), cloud=nova.through(proxy, "compute")
+        )
+    assert nova.flavors() == {"web": old | {"ram": 4096}}
+    assert (path.exists(), len(list(path.parent.parent.glob("web-*.json")))) == (False, 1)
+
+
+def test_a_pending_file_of_an_unknown_url_is_neither_used_nor_passed_over(nova, old, tmp_path):
+    path = pending_of_format_1(nova, tmp_path, "https://nova.example/v2.1")
+    assert not run_job("flavors", flavors=[], backup_dir=str(tmp_path))["changed"]
+    assert str(path) in failure_of("flavors", flavors=SIZES_ONLY, backup_dir=str(tmp_path))[0]
+    assert (path.exists(), nova.flavors()) == (True, {})
+
+
+def test_a_pending_file_stays_while_a_public_flavor_has_the_name(nova, old, tmp_path):
+    path = pending_of_format_1(nova, tmp_path, nova.lab.url("nova"))
+    nova.add_flavor("web", ram=4096)
+    assert codes(failure_of("flavors", flavors=[], backup_dir=str(tmp_path))[1]["findings"])[0] == "needs-replace"
+    assert path.exists()
