@@ -66,6 +66,11 @@ options:
   _parcel:
     description: Internal. The action plugin puts the files that it has read here.
     type: str
+notes:
+  - A login, a read and a write that is safe to repeat are tried three times after a 429, 502, 503 or 504, or an answer
+    that is lost, empty or of the wrong shape. Any other write is tried again only after a 429.
+  - C(Retry-After) is obeyed, for up to 60 seconds in all and ten attempts a request. If it asks for more, the task
+    fails at once.
 requirements:
   - openstacksdk
 """

@@ -1,25 +1,11 @@
 """Real Nova with a cell whose database does not answer."""
 
-from contextlib import contextmanager
-
 import pytest
 
 from tests.support import core
 from tests.support.jobs import Failure, failure_of, run_job
 from tests.support.proxy import Proxy
-
-
-@contextmanager
-def cell_down(lab):
-    """Every query of the cell's servers and services fails, as it does when its database is away."""
-    tables = ("instances", "services")
-    for table in tables:
-        lab.execute("nova_cell1", f"alter table {table} rename to away_{table}")
-    try:
-        yield
-    finally:
-        for table in tables:
-            lab.execute("nova_cell1", f"alter table away_{table} rename to {table}")
+from tests.support.servers import cell_down
 
 
 def unreachable(cloud, *, own):

@@ -6,6 +6,7 @@ import http.client
 import json
 import time
 import uuid
+from contextlib import contextmanager
 from functools import cached_property
 
 _NEWEST = {"OpenStack-API-Version": "compute 2.79"}
@@ -17,6 +18,19 @@ def eventually(read, what):
             return answer
         time.sleep(0.1)
     raise TimeoutError(what)
+
+
+@contextmanager
+def cell_down(lab):
+    """Every query of the cell's servers and services fails, as it does when its database is away."""
+    tables = ("instances", "services")
+    for table in tables:
+        lab.execute("nova_cell1", f"alter table {table} rename to away_{table}")
+    try:
+        yield
+    finally:
+        for table in tables:
+            lab.execute("nova_cell1", f"alter table away_{table} rename to {table}")
 
 
 class Project:

@@ -68,6 +68,13 @@ class Cloud:
         return self._access is not None and bool(self._access.system_scoped)
 
     @property
+    def may_be_project_scoped(self) -> bool:
+        """Nothing is known of a token that was given ready-made with an endpoint."""
+        from keystoneauth1.token_endpoint import Token
+
+        return self.is_project_scoped or isinstance(self.session.auth, Token)
+
+    @property
     def is_project_scoped(self) -> bool:
         return self._access is not None and bool(self._access.project_scoped)
 
@@ -77,8 +84,14 @@ class Cloud:
 
     def offers(self, service_type: str) -> bool:
         """In any region, so that a wrong region_name is not taken for a cloud without the service."""
-        in_catalog = self._access is not None and self._access.service_catalog.get_endpoints(service_type, None)
-        return bool(self._config.get_endpoint(service_type) or (in_catalog and any(in_catalog.values())))
+        if self._config.get_endpoint(service_type):
+            return True
+        if self._access is None:
+            return False
+        catalog = self._access.service_catalog
+        # To a token without a project, Keystone names a service but no endpoint whose URL has a project in it.
+        is_named = not self.is_project_scoped and any(one["type"] == service_type for one in catalog.catalog or ())
+        return is_named or any(catalog.get_endpoints(service_type, None).values())
 
     def service(self, service_type: str, title: str, major: int) -> Service:
         from keystoneauth1 import adapter

@@ -51,7 +51,7 @@ class Login:
     def _log_in(self) -> dict[str, str]:
         from keystoneauth1 import exceptions
 
-        self._thread.seen = seen = []
+        seen = self._watch()
         with reading_settings():
             try:
                 return dict(self._session.get_auth_headers())
@@ -67,8 +67,9 @@ class Login:
     def _discover(self, adapter: Any, title: str) -> Any:
         from keystoneauth1 import exceptions
 
-        doing, found, failure = f"find {title}", None, None
-        self._thread.seen = seen = []
+        doing, found = f"find {title}", None
+        failure: CloudError | None = None
+        seen = self._watch()
         try:
             found = adapter.get_endpoint_data()
         except (exceptions.ClientException, OSError) as error:
@@ -81,6 +82,12 @@ class Login:
         if failure:
             raise failure
         return found
+
+    def _watch(self) -> list[tuple[str, Any]]:
+        """Gets each URL that keystoneauth asks from now on in this thread, with its response or its error."""
+        seen: list[tuple[str, Any]] = []
+        self._thread.seen = seen
+        return seen
 
     def _watched(self, url: str, method: str, **options: Any) -> Any:
         from keystoneauth1 import exceptions

@@ -39,6 +39,14 @@ def test_absent_removes_all_that_was_made_and_nothing_else(host):
     assert ":80 " not in host.net.run("ss", "-ltn")
 
 
+def test_an_empty_list_and_a_removal_with_another_state_dir_are_not_passed_in_silence(host):
+    host.plug(VM1)
+    assert codes(apply(host, ports=[])["findings"]) == ["incomplete-listing"]
+    (finding,) = apply(host, state="absent", state_dir=str(host.folder / "other"), check_mode=True)["findings"]
+    assert "may still run" in finding["message"]
+    assert apply(host, state="absent")["findings"] == []
+
+
 def test_each_kind_of_damage_is_repaired_and_reported(host):
     guests = [host.plug(VM1), host.plug(VM2)]
     first = addresses(apply(host, ports=BOTH))

@@ -10,7 +10,7 @@ from tests.support.api import Requests
 from tests.support.jobs import codes, failure_of, run_job
 from tests.support.playbooks import run_tasks
 from tests.support.proxy import Proxy
-from tests.support.servers import Project, meta_data
+from tests.support.servers import Project, cell_down, meta_data
 
 MAC, IP = "fa:16:3e:00:00:07", "10.4.0.7"
 
@@ -95,6 +95,19 @@ def test_a_host_that_nova_does_not_know_is_named(lab, site):
     assert (finding["severity"], finding["suggestion"]) == ("warning", "compute1")
     assert listed(hosts=[])[0] == {}
     assert "empty name" in failure_of("metadata_ports_info", hosts=[" "])[0]
+
+
+@pytest.mark.parametrize("hosts", [None, ["compute1"]])
+def test_an_empty_listing_or_a_cell_that_is_down_is_not_taken_for_a_host_without_guests(lab, api, site, hosts):
+    def hide(request):
+        return (200, {"ports": []}) if "/ports?" in request.path else request.forward()
+
+    with Proxy(lab.url("neutron") + "/v2.0", hide) as proxy:
+        assert (
+            site.server["id"] in failure_of("metadata_ports_info", hosts=hosts, cloud=api.through(proxy, "network"))[0]
+        )
+    with cell_down(lab):
+        assert "cell of compute1" in failure_of("metadata_ports_info", hosts=hosts)[0]
 
 
 @pytest.mark.parametrize("hosts", [None, ["compute1"], ["idle"]])

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support import core
 from tests.support.api import Requests
 from tests.support.jobs import codes, converge, failure_of, run_job
 from tests.support.proxy import Proxy
@@ -165,6 +166,36 @@ def test_the_empty_node_list_of_a_project_does_not_free_a_template(lab, ironic):
     ironic.add_node("unowned", ["CUSTOM_A"])
     with Proxy(lab.url("ironic"), lax_policy) as proxy:
         assert "nodes may still name it" in failure_of(JOB, templates=GONE, cloud=ironic.through(proxy, "baremetal"))[0]
+
+
+def test_nor_does_that_of_a_token_whose_scope_is_unknown(lab, ironic):
+    def lax_policy(request):
+        return (200, ironic("ironic", "GET", request.path)) if "deploy_templates" in request.path else request.forward()
+
+    ironic.add_template("CUSTOM_A", bios())
+    ironic.add_node("unowned", ["CUSTOM_A"])
+    token = core("cloud").Cloud({"cloud": "lab"}).session.get_token()
+    with Proxy(lab.url("ironic"), lax_policy) as proxy:
+        cloud = {"auth_type": "admin_token", "auth": {"token": token, "endpoint": proxy.url}}
+        assert "nodes may still name it" in failure_of(JOB, templates=GONE, baremetal_cloud=cloud)[0]
+
+
+def test_a_nova_that_the_catalog_hides_from_a_system_token_does_not_free_a_template(lab, ironic, request):
+    def move(url):
+        ironic("keystone", "PATCH", f"/endpoints/{endpoint['id']}", {"endpoint": {"url": url}})
+
+    ironic.add_template("CUSTOM_A", bios())
+    ironic.add_flavor("user1", {"trait:CUSTOM_A": "required"})
+    (endpoint,) = (one for one in ironic("keystone", "GET", "/endpoints")["endpoints"] if one["url"] == lab.url("nova"))
+    request.addfinalizer(lambda: move(lab.url("nova")))
+    move(lab.url("nova") + "/%(project_id)s")
+    assert "flavors may still name it" in failure_of(JOB, templates=GONE, cloud="lab-system")[0]
+
+
+def test_a_name_that_chooses_no_flavor_is_not_taken_for_a_sound_plan(ironic):
+    ironic.add_flavor("metal")
+    (finding,) = run_job("deploy_plan_info", names=["met*", "metl"], **LOGIN)["findings"]
+    assert (finding["code"], finding["subject"], finding["severity"]) == ("unknown-resource", "metl", "warning")
 
 
 def test_prune_keeps_to_its_pattern_and_refuses_an_empty_list(ironic):

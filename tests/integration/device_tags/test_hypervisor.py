@@ -442,3 +442,11 @@ def test_the_playbook_takes_answers_as_text(host):
     done = ansible_playbook("rackwright.openstack.tag_devices", "-e", json.dumps(answers))
     assert (done.returncode, host.roles()) == (2, {"new": "b"}), done.stdout
     assert "has to give each domain a path of its own" in done.stdout
+
+
+def test_a_libvirt_without_domains_is_not_taken_for_a_host_without_tags(tmp_path):
+    (tmp_path / "node.xml").write_text("<node/>")
+    uri, gone = f"test://{tmp_path}/node.xml", [{"name": "db1", "state": "absent"}]
+    assert codes(run_job("device_metadata_info", uri=uri)["findings"]) == ["incomplete-listing"]
+    assert codes(run_job("domain_device_tags", uri=uri, domains=gone)["findings"]) == ["incomplete-listing"]
+    assert run_job("domain_device_tags", uri="test:///default", domains=gone)["findings"] == []

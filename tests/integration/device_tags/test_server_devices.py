@@ -116,6 +116,10 @@ def nova_behind(site, handle):
         yield api.through(proxy, "compute", "lab-member")
 
 
+def detaches(request):
+    return request.method == "DELETE" and "/tags/" not in request.path
+
+
 def offering(version):
     def handle(request):
         asked = request.headers.get("OpenStack-API-Version", "compute 2.1").rpartition(".")[2]
@@ -169,7 +173,7 @@ def test_two_volumes_swap_their_tags_and_keep_the_rest(lab, site, tmp_path):
     assert refused(lab, swap)[1] == ["needs-detach"] * 2
     with Requests(lab) as requests:
         result = converge(lab, swap, detach=True)
-    methods = [line.split()[1] for line in ours(requests) if line.startswith("nova ")]
+    methods = [line.split()[1] for line in ours(requests) if line.startswith("nova ") and "/tags/" not in line]
     assert methods == ["DELETE", "DELETE", "POST", "POST"]  # at no time do both have one tag
     assert site.tenant.tags(site.db) == old | {site.data: old[site.wal], site.wal: old[site.data]}
     assert guest_sees(lab, site, site.db)[site.data] == [old[site.wal]]
@@ -225,7 +229,7 @@ def test_a_port_that_nova_made_and_deletes_comes_back_even_after_a_kill(lab, sit
     tenant.neutron("PUT", f"/ports/{old_id}/tags/mine")
     before, floating = tenant.port(old_id), tenant.add_floating_ip(old_id)
     retag, consent = on("fw", {"port": old_id, "tag": "new"}), {"detach": True, "ignore": ["outdated-drive"]}
-    with nova_behind(site, lambda request: REFUSAL if request.method == "DELETE" else request.forward()) as cloud:
+    with nova_behind(site, lambda request: REFUSAL if detaches(request) else request.forward()) as cloud:
         assert not failure(retag, cloud=cloud, recreate_ports=True, **consent)[1]["changed"]
     message, found = refused(lab, retag, **consent)  # a failed try has not marked it as safe
     assert (found, "recreate_ports" in message) == (["would-be-lost"], True)
@@ -274,6 +278,59 @@ def test_a_volume_that_a_killed_run_left_detached_returns_whatever_the_next_list
     )
 
 
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_a_record_is_not_passed_over_under_another_home_and_not_closed_until_it_is_made_good(lab, api, site, tmp_path):
+    def cinder_showing(edit):
+        def handle(request):
+            status, body = request.forward()
+            return status, {"volumes": edit(body["volumes"])} if "volumes" in body else body
+
+        return Proxy(lab.url("cinder"), handle)
+
+    def still_detaching(volumes):
+        return [one | {"status": "detaching", "attachments": [{"server_id": site.db}]} for one in volumes]
+
+    before, elsewhere = site.tenant.tags(site.db), {"backup_dir": str(tmp_path / "another-home")}
+    retag = on("db", {"volume": "data", "tag": new_tag()})
+    killed_at(site, "POST", retag, detach=True)
+    for servers in (retag, [{"name": "db"}]):
+        message, found = refused(lab, servers, **elsewhere)
+        assert (found, f"--tag rackwright:out:{site.data} {site.db}" in message) == (["would-be-lost"], True)
+    with cinder_showing(still_detaching) as proxy:
+        message, _ = refused(lab, [{"name": "db"}], cloud=api.through(proxy, "block-storage", "lab-member"))
+    assert ("it is detaching" in message, len(records(tmp_path))) == (True, 1)
+    with cinder_showing(lambda volumes: []) as proxy:
+        apply([{"name": "db"}], cloud=api.through(proxy, "block-storage", "lab-member"))
+    assert (site.tenant.tags(site.db), records(tmp_path)) == (before, [])
+    assert not apply([{"name": "db"}], **elsewhere)["changed"]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"network": "net-lab-member"},
+        {"network": "net-lab-member", "state": "absent"},
+        {"port": "uplink", "state": "absent"},
+    ],
+)
+def test_an_empty_listing_of_ports_is_not_taken_for_a_server_without_any(lab, api, site, entry):
+    def hide(request):
+        return (200, {"ports": []}) if "/ports?" in request.path else request.forward()
+
+    with Proxy(lab.url("neutron") + "/v2.0", hide) as proxy:
+        message, _ = refused(lab, on("db", entry), cloud=api.through(proxy, "network", "lab-member"), detach=True)
+    assert site.uplink["id"] in message
+
+
+def test_a_404_is_not_taken_for_a_port_without_floating_ips(lab, api, site):
+    def hide(request):
+        return (404, None) if "/floatingips" in request.path else request.forward()
+
+    with Proxy(lab.url("neutron") + "/v2.0", hide) as proxy:
+        options = {"cloud": api.through(proxy, "network", "lab-member"), "detach": True}
+        assert "list the floatingips" in refused(lab, on("db", {"port": "uplink", "tag": new_tag()}), **options)[0]
+
+
 def test_a_refused_attach_puts_the_port_back_with_its_old_tag_and_a_second_run_keeps_out(site, tmp_path):
     before, tag, others = site.tenant.tags(site.db), new_tag(), []
     retag = on("db", {"port": "uplink", "tag": tag})
@@ -299,7 +356,7 @@ def test_a_host_that_takes_no_tag_gets_the_volume_back_without_and_lost_answers_
 
     def lose_answers(request):
         answer = request.forward()
-        return answer if request.method == "GET" else DROP
+        return answer if request.method == "GET" or "/tags/" in request.path else DROP
 
     with pytest.MonkeyPatch.context() as patch, nova_behind(site, lose_answers) as cloud:
         patch.setattr(core("device_tags.cloud.plugging"), "_GRACE", 60)
@@ -325,7 +382,7 @@ def test_a_guest_that_keeps_its_nic_is_named_and_a_slow_detach_stays_on_record(l
     finally:
         site.tenant.nova("DELETE", f"/servers/{site.db}/metadata/guest")
     assert records(tmp_path) == []
-    with nova_behind(site, lambda request: (202, None) if request.method == "DELETE" else request.forward()) as cloud:
+    with nova_behind(site, lambda request: (202, None) if detaches(request) else request.forward()) as cloud:
         message, _ = failure(on("db", {"volume": "wal", "tag": new_tag()}), cloud=cloud, detach=True, wait_timeout=1)
     assert ("wait_timeout" in message, len(records(tmp_path))) == (True, 1)
     assert apply([{"name": "db"}])["changes"][0]["devices"][0]["action"] == "restore"

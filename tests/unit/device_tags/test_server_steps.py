@@ -45,6 +45,8 @@ def test_a_port_that_nova_deletes_just_after_the_timeout_is_made_again(tmp_path)
     nova = SimpleNamespace(
         detach_port=lambda *_: None,
         has_failed=lambda *_: False,
+        label=lambda *_: None,
+        unlabel=lambda *_: None,
         ports=lambda _: [{"port_id": one["id"], "tag": None} for one in ports],
     )
     neutron = SimpleNamespace(
@@ -59,6 +61,12 @@ def test_a_port_that_nova_deletes_just_after_the_timeout_is_made_again(tmp_path)
     with pytest.raises(Failure, match="wait_timeout"):
         core("device_tags.cloud.writer").Writer(change, SimpleNamespace(nova=nova, neutron=neutron), journal, 0).write()
     assert (made, journal.pending("s1")) == ([port("p1")["mac_address"]], ())
+
+
+def test_a_folder_of_records_that_cannot_be_read_is_not_taken_for_an_empty_one(tmp_path):
+    (tmp_path / "s1").symlink_to("s1")  # closed to root too
+    with pytest.raises(Failure, match="or looked up"):
+        core("device_tags.cloud.journal").Journal(str(tmp_path)).pending("s1")
 
 
 @pytest.mark.parametrize("deleted", [True, False])

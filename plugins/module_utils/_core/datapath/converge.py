@@ -11,7 +11,7 @@ from ..findings import Finding, silence
 from ..plan import PartChange
 from .flow_plan import BridgeFlows, BridgePlan, clashes, flow_changes, live_flows, plan_bridge, wanted_flows
 from .flows import SHARED_COOKIE, Wiring, cookie_of, port_flows, shared_flows
-from .joining import Claims, join
+from .joining import Claims, join, unserved
 from .layout import Layout, apply_layout, is_marked, plan_layout
 from .ledger import Allocation, allocate, port_ids
 from .model import Identity, Port
@@ -56,6 +56,8 @@ class Datapath:
         layout = plan_layout(settings, bridges, tap_exists=tap.ifindex is not None)
         integration = bridges[settings.host.integration_bridge]
         joined, findings = join(claims, integration, bridges.values(), settings.next_hops)
+        if settings.ports is not None and not settings.ports and not settings.findings:
+            findings += unserved(bridges.values())
         stored = metadata.columns["external_ids"] if metadata else {}
         allocation = allocate(joined, stored, provider, settings.reuse_after, int(time.time()))
         sides = self._flows(allocation.ports, layout.wiring, metadata)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..codes import Code
 from ..deadline import within
 from ..errors import RackwrightError
 from ..files.parcel import Files
@@ -28,8 +29,8 @@ _NOT_STORED = ("state", "_parcel")
 
 def converge_host(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
     if options["state"] == "absent":
-        codes_named(options["ignore"])  # a removal finds nothing, but a slip is named as in any other run
-        return _remove(Host.from_options(options), run)
+        ignored = codes_named(options["ignore"])
+        return _remove(Host.from_options(options), ignored, run)
     settings, stored = Settings.from_options(options), {k: v for k, v in options.items() if k not in _NOT_STORED}
     with Notes(settings.ignored) as notes:
         notes.add(settings.findings)
@@ -85,12 +86,12 @@ def report_health(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
     }
 
 
-def _remove(host: Host, run: Run) -> dict[str, Any]:
+def _remove(host: Host, ignored: frozenset[Code], run: Run) -> dict[str, Any]:
     with store.Turn(host.folder), Switch(host.ovsdb) as switch:
         removal = plan_removal(host, switch)
         if removal.changes and not run.check_mode:
             remove(removal, host, switch)
-    return {**run.result(removal.changes, []), "ports": []}
+    return {**run.result(removal.changes, silence(removal.findings, ignored)), "ports": []}
 
 
 def _claims(settings: Settings) -> Claims:

@@ -55,6 +55,13 @@ def join(
     return distinct, findings + ambiguous
 
 
+def unserved(bridges: Iterable[Bridge]) -> list[Finding]:
+    """For an empty list of ports, which is also what a misnamed variable gives."""
+    plugged = sorted(_instances(bridges))
+    text = f"the list of ports is empty, so none of those on this host is diverted ({listed(plugged)}). Check the list."
+    return [Finding(Code.INCOMPLETE_LISTING, "ports", text, subject="datapath")] if plugged else []
+
+
 def _unready(live: Sequence[SwitchPort], bridge: Bridge) -> Finding | None:
     if not live:
         cause = f"no working port of {bridge.columns['name']} has this iface-id"

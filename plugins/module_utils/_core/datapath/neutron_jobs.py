@@ -9,12 +9,12 @@ from ..cloud import Cloud
 from ..codes import Code
 from ..errors import CloudError, InputError
 from ..files.parcel import Files
-from ..findings import Finding, as_dicts, codes_named, silence
+from ..findings import Finding, as_dicts, codes_named, listed, silence
 from ..plan import Run
 from ..services.neutron import Neutron
 from ..services.nova_servers import NovaServers
 from ..spelling import closest, did_you_mean
-from .neutron_ports import DHCP_QUERY, HOST, PORT_FIELDS, entries, identified
+from .neutron_ports import DHCP_QUERY, HOST, PORT_FIELDS, SERVER_HOST, entries, identified
 
 # Nova filters by one host only. For more than these, one listing of the whole cloud takes fewer requests.
 _HOSTS_ASKED_SINGLY = 20
@@ -27,13 +27,22 @@ def list_ports(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, 
     bound = _bound_ports(neutron, hosts, is_admin=cloud.is_admin)
     busy = sorted({port[HOST] for port in bound})
     listings = run.each(nova.of_all_projects, busy if len(busy) <= _HOSTS_ASKED_SINGLY else [""])
-    sure, findings = identified(bound, (server for listing in listings for server in listing))
+    servers = {server["id"]: server for listing in listings for server in listing}
+    idle = sorted(set(hosts or ()) - set(busy))
+    orphaned = {
+        port[HOST] for port in bound if port["device_owner"].startswith("compute:") and port["device_id"] not in servers
+    }
+    if orphaned or idle:  # a host that is given fewer ports stops serving the others
+        nova.require_reachable({*orphaned, *idle})
+    if not bound:
+        _require_no_guest_port(nova, neutron, hosts, run)
+    sure, findings = identified(bound, servers.values())
     networks = sorted({port["network_id"] for port in sure})
     ports, crowded = entries(sure, neutron.ports_with("network_id", networks, DHCP_QUERY))
     by_host: dict[str, list[dict[str, Any]]] = {host: [] for host in hosts or ()}
     for port in ports:
         by_host.setdefault(port["host"], []).append(port)
-    findings += [*crowded, *_unknown_hosts(nova, sorted(set(hosts or ()) - set(busy)))]
+    findings += [*crowded, *_unknown_hosts(nova, idle)]
     return {"changed": False, "ports": ports, "by_host": by_host, "findings": as_dicts(silence(findings, ignored))}
 
 
@@ -56,6 +65,24 @@ def _bound_ports(neutron: Neutron, hosts: Sequence[str] | None, *, is_admin: boo
         )
     wanted = None if hosts is None else set(hosts)  # Neutron on MySQL filters without regard to letter case
     return [port for port in ports if port[HOST] and (wanted is None or port[HOST] in wanted)]
+
+
+def _require_no_guest_port(nova: NovaServers, neutron: Neutron, hosts: Sequence[str] | None, run: Run) -> None:
+    """Neutron's policy can empty a listing without a word, so Nova is asked too."""
+    listings = run.each(
+        nova.of_all_projects, hosts if hosts is not None and len(hosts) <= _HOSTS_ASKED_SINGLY else [""]
+    )
+    connected = sorted(
+        server["id"]
+        for listing in listings
+        for server in listing
+        if server["status"] == "ACTIVE" and server["addresses"] and (hosts is None or server.get(SERVER_HOST) in hosts)
+    )
+    if connected and not neutron.ports_with("device_id", connected, {"fields": PORT_FIELDS}):
+        raise CloudError(
+            f"Neutron lists no port, although Nova shows addresses on {listed(connected)}. "
+            "Check that Neutron's policy lets this token read every project's ports, and region_name."
+        )
 
 
 def _unknown_hosts(nova: NovaServers, idle: Sequence[str]) -> list[Finding]:

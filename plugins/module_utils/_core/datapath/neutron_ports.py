@@ -27,7 +27,7 @@ PORT_FIELDS = (
     "binding:vnic_type",
 )
 DHCP_QUERY = {"device_owner": "network:dhcp", "fields": ("id", "mac_address", "fixed_ips")}
-_SERVER_HOST = "OS-EXT-SRV-ATTR:host"
+SERVER_HOST = "OS-EXT-SRV-ATTR:host"
 
 
 def identified(bound: Sequence[Body], servers: Iterable[Body]) -> tuple[list[Body], list[Finding]]:
@@ -92,12 +92,12 @@ class _Witness:
         for server in self.servers.values():
             for address in (one for network in server.get("addresses", {}).values() for one in network):
                 mac = address.get("OS-EXT-IPS-MAC:mac_addr", "").lower()
-                self._holders[server["tenant_id"], server.get(_SERVER_HOST, ""), mac].add(server["id"])
+                self._holders[server["tenant_id"], server.get(SERVER_HOST, ""), mac].add(server["id"])
 
     def doubt(self, port: Body) -> str | None:
         server, mac = self.servers.get(port["device_id"]), port["mac_address"].lower()
         check = "Check who has changed the port."
-        if server is None or server.get(_SERVER_HOST) != port[HOST]:
+        if server is None or server.get(SERVER_HOST) != port[HOST]:
             return f"its device_id names no server on {port[HOST]}. Run again after any migration, or delete the port."
         if not port["device_owner"].startswith("compute:"):
             return f"it names server {server['id']}, but its device_owner is not compute:ZONE. {check}"

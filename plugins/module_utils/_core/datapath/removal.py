@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..codes import Code
+from ..findings import Finding
 from ..plan import PartChange
 from . import store
 from .flow_plan import BridgeFlows, BridgePlan, flow_changes, live_flows, plan_bridge
@@ -21,6 +23,7 @@ class Removal(NamedTuple):
     bridges: Sequence[str]
     ports: Sequence[str]
     changes: Sequence[PartChange]
+    findings: Sequence[Finding]
 
 
 def plan_removal(host: Host, switch: Switch) -> Removal:
@@ -40,7 +43,14 @@ def plan_removal(host: Host, switch: Switch) -> Removal:
             changes += [PartChange(f"port {port}", {"bridge": name}, {}) for port in ours]
     files = [host.folder / name for name in (store.SETTINGS, store.RECONCILER_LOCK)]
     changes += [PartChange(str(path), {"exists": True}, {}) for path in files if path.exists()]
-    return Removal(flows, bridges, ports, changes)
+    findings = []
+    if bridges and not host.folder.exists():
+        text = (
+            "the folder does not exist, although the host has a datapath, so its haproxy and reconciler were not "
+            "found and may still run. Run again with the state_dir that it was set up with."
+        )
+        findings.append(Finding(Code.INCOMPLETE_LISTING, "state_dir", text, subject=str(host.folder)))
+    return Removal(flows, bridges, ports, changes, findings)
 
 
 def remove(removal: Removal, host: Host, switch: Switch) -> None:

@@ -66,6 +66,10 @@ def survey_cloud(options: Options, files: Files, run: Run) -> dict[str, Any]:
     flavors = Nova(logins.main).flavors() if logins.main.offers("compute") else []
     specs = {one["name"]: one["extra_specs"] for one in flavors if names is None or matches_any(one["name"], names)}
     result, findings = survey_of(ironic, templates, _nodes(ironic), specs, site_steps)
+    for name in names or ():
+        if not any(matches_any(flavor, [name]) for flavor in specs):
+            text = "no flavor answers to this entry of names, so nothing was checked for it. Correct or remove it."
+            findings.append(Finding(Code.UNKNOWN_RESOURCE, "names", text, subject=name, lenient=True))
     if flavors and not logins.main.is_admin:
         text = "other projects' private flavors are left out. Use a token with the admin role."
         findings.insert(0, Finding(Code.INCOMPLETE_LISTING, None, text, subject="flavors"))

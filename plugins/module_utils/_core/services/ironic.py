@@ -17,7 +17,7 @@ _NODE_FIELDS = (
 )
 _LOCKED = 409
 _NEEDS_SYSTEM_SCOPE = (
-    "Ironic needs a token with system scope, and this one is project-scoped. "
+    "Ironic needs a token with system scope, and this one is project-scoped, or of unknown scope. "
     "Give a login with system_scope: all as baremetal_cloud."
 )
 
@@ -26,7 +26,7 @@ class Ironic:
     def __init__(self, cloud: Cloud) -> None:
         self._api = cloud.service("baremetal", "Ironic", 1)
         self._api.require(_BASE)
-        self.shows_every_node = not cloud.is_project_scoped
+        self.shows_every_node = not cloud.may_be_project_scoped
 
     def templates(self) -> list[dict[str, Any]]:
         with self._naming_the_scope("list the deploy templates") as doing:

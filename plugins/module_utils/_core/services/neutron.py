@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..cloud import Cloud, tolerating
+from ..errors import CloudError
 
 PAGE = 1000
 _VALUES_IN_A_URL = 100  # about 5 kB, and web servers stop at 8
@@ -40,14 +41,21 @@ class Neutron:
             self._api.call(f"label {title}", "PUT", *path, body={"tags": list(labels)}, repeatable=True)
 
     def floating_ips(self, query: Mapping[str, Any]) -> list[dict[str, Any]]:
-        with tolerating(404):  # a cloud without routers
+        try:
             return self._listing("floatingips", query)
+        except CloudError as error:
+            if error.status != 404 or self._has_routers():  # a wrong path answers 404 too
+                raise
         return []
 
     def point_floating_ip(self, floating_id: str, port_id: str, fixed_ip: str) -> None:
         body = {"floatingip": {"port_id": port_id, "fixed_ip_address": fixed_ip}}
         doing = f"give floating IP {floating_id} back to port {port_id}"
         self._api.call(doing, "PUT", *self._root, "floatingips", floating_id, body=body, repeatable=True)
+
+    def _has_routers(self) -> bool:
+        extensions = self._api.call("list Neutron's extensions", "GET", *self._root, "extensions")["extensions"]
+        return any(extension["alias"] == "router" for extension in extensions)
 
     def _listing(self, kind: str, query: Mapping[str, Any]) -> list[dict[str, Any]]:
         paged = {**query, "limit": PAGE}

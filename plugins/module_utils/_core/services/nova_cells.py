@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from ..answers import has_next
@@ -29,7 +29,7 @@ def unreachable_servers(api: Service, project_id: str | None = None) -> list[str
         if hidden or not has_next(page, "servers"):
             return hidden
         with tolerating(403):
-            _require_every_host(api)
+            require_reachable(api)
             return []
     # Open to a tenant too. This report asks one cell after the other, and fails at one that does not answer.
     api.call(_DOING, "GET", "os-simple-tenant-usage", *filter(None, [project_id]), query=_BEFORE_ANY_SERVER)
@@ -41,9 +41,14 @@ def nameless(servers: Iterable[Mapping[str, Any]]) -> list[str]:
     return [server["id"] for server in servers if "name" not in server]
 
 
-def _require_every_host(api: Service) -> None:
+def require_reachable(api: Service, among: Container[str] | None = None) -> None:
+    """Fails if one of these compute hosts, or of all, is in a cell that is down. It needs the admin role."""
+    if (api.newest or SHOWS_DOWN_CELLS) < SHOWS_DOWN_CELLS:
+        unreachable_servers(api)
+        return
     services = api.call(_DOING, "GET", "os-services", version=SHOWS_DOWN_CELLS, query={"binary": "nova-compute"})
-    hosts = sorted(service["host"] for service in services["services"] if service["status"] == "UNKNOWN")
+    hidden = (service["host"] for service in services["services"] if service["status"] == "UNKNOWN")
+    hosts = sorted(host for host in hidden if among is None or host in among)
     if hosts:
         raise CloudError(
             f"Nova cannot reach the cell of {listed(hosts)}, and hides its servers. Run again when it is back."

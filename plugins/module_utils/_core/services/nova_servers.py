@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from ..cloud import Cloud, Version, tolerating
 from ..errors import CloudError
 from ..findings import counted, listed
-from .nova_cells import SHOWS_DOWN_CELLS, nameless, unreachable_servers
+from .nova_cells import SHOWS_DOWN_CELLS, nameless, require_reachable, unreachable_servers
 
 READS_TAGS = (2, 70)
 SETS_DELETION = (2, 79)  # delete_on_termination, at an attach
@@ -48,9 +48,8 @@ class NovaServers:
             )
         return found
 
-    def unreachable(self) -> list[str]:
-        """Of all projects."""
-        return unreachable_servers(self._api)
+    def require_reachable(self, hosts: Container[str] | None) -> None:
+        require_reachable(self._api, hosts)
 
     def of_all_projects(self, host: str | None = None) -> list[dict[str, Any]]:
         query = {"all_tenants": "true", **({"host": host} if host else {})}
@@ -99,6 +98,15 @@ class NovaServers:
         doing = f"set delete_on_termination of {title}"
         self._call(doing, "PUT", server_id, _VOLUMES, volume_id, version=UPDATES_DELETION, body=body)
 
+    def label(self, server_id: str, label: str) -> None:
+        """Add what Nova calls a tag of a server. A policy may forbid that, and a server has at most 50."""
+        with tolerating(400, 403):
+            self._call(f"add the tag {label} to {server_id}", "PUT", server_id, "tags", label, repeatable=True)
+
+    def unlabel(self, server_id: str, label: str) -> None:
+        with tolerating(403, 404):
+            self._call(f"take the tag {label} from {server_id}", "DELETE", server_id, "tags", label, repeatable=True)
+
     def has_failed(self, server_id: str, action: str) -> bool:
         """Whether the latest action of this name has. It is the only place where a failed detach shows."""
         with tolerating(403):
@@ -106,5 +114,5 @@ class NovaServers:
             return any([one["message"] for one in answer["instanceActions"] if one["action"] == action][:1])
         return False
 
-    def _call(self, doing: str, method: str, *path: str, version: Version = SETS_DELETION, body: Any = None) -> Any:
-        return self._api.call(doing, method, "servers", *path, version=min(version, self.newest), body=body)
+    def _call(self, doing: str, method: str, *path: str, version: Version = SETS_DELETION, **options: Any) -> Any:
+        return self._api.call(doing, method, "servers", *path, version=min(version, self.newest), **options)

@@ -10,20 +10,23 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 _TEXT = (str, type(None))
-_NAMED = {"id": str, "name": str}
+_SOMETHING = {"*": object}  # a mapping that is not empty
+_NAMED = {"id": str, "name": _TEXT}
 _IN_A_DOWN_CELL = {"id": str, "status": "UNKNOWN"}
 _SERVER = {
     **_NAMED,
     "status": str,
     "tenant_id": str,
     "flavor": dict,
+    "tags?": [str],
     "addresses": {"*": [{"addr": str}]},
     "os-extended-volumes:volumes_attached": [{"id": str}],
 }
 _FLAVOR = {**_NAMED, "vcpus": int, "ram": int, "disk": int, "os-flavor-access:is_public": bool, "extra_specs?": dict}
 _ACCESS = {"flavor_access": [{"tenant_id": str}]}
 _PORT = {
-    **dict.fromkeys(("id", "project_id", "network_id", "mac_address", "device_id", "device_owner"), str),
+    **dict.fromkeys(("id", "network_id", "mac_address", "device_id", "device_owner"), str),
+    "project_id": _TEXT,
     "fixed_ips": [{"subnet_id": str, "ip_address": str}],
 }
 _FLOATING_IP = {"id": str, "port_id": _TEXT, "fixed_ip_address": _TEXT}
@@ -70,6 +73,7 @@ _ROUTES: dict[str, dict[str, Any]] = {
         "GET resource_providers/*/traits": {"resource_provider_generation": int, "traits": [str]},
     },
     "network": {
+        "GET extensions": {"extensions": [{"alias": str}]},
         "GET ports": {"ports": [_PORT]},
         "POST ports": {"port": _PORT},
         "PUT ports/*": {"port": _PORT},
@@ -108,16 +112,16 @@ def shape_of(service_type: str, method: str, path: Sequence[str], status: int) -
             return shape
     if method != "GET" and status != 200:
         return object
-    return dict
+    return _SOMETHING
 
 
 def flaw_of(content: Any, shape: Any, query: Mapping[str, Any] | None = None) -> str | None:
     """A query that names its fields gets no others. The text never quotes the answer, which may hold a secret."""
     fields = (query or {}).get("fields")
     place = _misfit(content, shape, fields.split(",") if isinstance(fields, str) else fields)
-    if place is None:
+    if place is None and not (content == {} and shape is _SOMETHING):
         return None
-    if content is None:
+    if content in (None, {}):
         return "the answer is empty"
     return f"the answer holds no usable {place.lstrip('.')}" if place else "the answer is not what this call gives"
 

@@ -11,7 +11,7 @@ from ...codes import Code
 from ...findings import Finding, listed
 from ...services.nova_servers import SETS_DELETION, UPDATES_DELETION
 from ...values import shown
-from .model import PORT, VOLUME, Server, Step
+from .model import OUT, PORT, VOLUME, Server, Step
 from .port_keeping import own_profile, surely_survives
 from .survey import Survey
 
@@ -31,6 +31,7 @@ def obstacles(
     active = [step for step in steps if step.action]
     moving = [step for step in active if step.attaches or step.detaches]
     yield from _repeated_tags(server, steps)
+    yield from (_recorded_elsewhere(server, device_id) for device_id in server.recorded_elsewhere)
     if server.id and any(step.before != step.after for step in active):
         yield from _server_state(server, moving)
     elif server.body.get("status") in ("BUILD", "ERROR"):  # or the run after a failed boot would look like a success
@@ -43,12 +44,25 @@ def obstacles(
         if step.detaches and not consent.detach:
             found.append(_needs_detach(step))
         if step.pending:
-            text = "an earlier run stopped after it began to detach it. This run finishes that."
+            is_lost = step.pending.returns and step.before is None and step.after is None
+            outcome = (
+                "It does not go back: it is absent, deleted or in other use." if is_lost else "This run finishes that."
+            )
+            text = f"an earlier run stopped after it began to detach it. {outcome}"
             found.append(Finding(Code.RETAG_RESUMED, step.kind, text))
         yield from (finding._replace(text=f"{step.title}: {finding.text}") for finding in found)
     if moving and server.body.get("config_drive"):
         text = "its config drive keeps the devices that it had at boot. Let the guest ask the metadata service."
         yield Finding(Code.OUTDATED_DRIVE, None, text)
+
+
+def _recorded_elsewhere(server: Server, device_id: str) -> Finding:
+    text = (
+        f"another run has begun to detach {device_id}, and its record is not in this run's backup_dir. Wait for that "
+        "run, or use its backup_dir. If the record is lost, see that the device is as it should be, and then run: "
+        f"openstack server unset --tag {OUT}{device_id} {server.id}"
+    )
+    return Finding(Code.WOULD_BE_LOST, "backup_dir", text)
 
 
 def _repeated_tags(server: Server, steps: Sequence[Step]) -> Iterator[Finding]:

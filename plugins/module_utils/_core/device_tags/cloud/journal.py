@@ -16,14 +16,21 @@ FORMAT = 1
 
 
 class Journal:
-    """It is not kept in the cloud: a tenant could edit it there, and an admin's run would act on that."""
+    """It is not kept in the cloud: a tenant could edit it there, and an admin's run would act on that.
+
+    The server only bears a tag that says that there is a record, by which a tenant can cause no more than a refusal.
+    """
 
     def __init__(self, directory: str) -> None:
         self._folder = Path(directory).expanduser()
 
     def pending(self, server_id: str) -> tuple[Saved, ...]:
         with self._files():
-            return tuple(_read(path) for path in sorted((self._folder / server_id).glob("*.json")))
+            try:
+                paths = sorted((self._folder / server_id).iterdir())  # glob takes a closed folder for an empty one
+            except (FileNotFoundError, NotADirectoryError):
+                return ()
+            return tuple(_read(path) for path in paths if path.suffix == ".json")
 
     def check_writable(self) -> None:
         with self._files():
@@ -68,7 +75,7 @@ class Journal:
             yield
         except OSError as error:
             cause = f"{error.filename or self._folder}: {error.strerror}"
-            text = f"Detached devices cannot be recorded ({cause}). Set backup_dir to a writable folder."
+            text = f"Detached devices cannot be recorded or looked up ({cause}). Set backup_dir to a writable folder."
             raise RackwrightError(text) from None
 
 

@@ -61,7 +61,19 @@ class Matcher:
             self.findings.append(Finding(Code.NOT_ATTACHABLE, wanted.kind, text))
         elif wanted.present or any(one["id"] in self._server.attached[wanted.kind] for one in found):
             self.findings.append(not_one(wanted.kind, wanted.name, [one["id"] for one in found], index))
+        else:
+            self._require_sight(wanted)
         return None
+
+    def _require_sight(self, wanted: WantedDevice) -> None:
+        """Before the server is taken not to have a device. An admin may have given it another project's volume."""
+        unseen = sorted(self._server.attached[wanted.kind].keys() - self._index(wanted.kind).by_id.keys())
+        if unseen:
+            text = (
+                f"{wanted.title} may be the attached {listed(unseen)}, which the project's listing of {wanted.kind}s "
+                "lacks. Check who owns that, and the token's roles."
+            )
+            self.findings.append(Finding(Code.NOT_ATTACHABLE, wanted.kind, text, lenient=wanted.kind == VOLUME))
 
     def _network(self, wanted: WantedDevice) -> str | None:
         found = self._survey.networks.called(wanted.name)
@@ -88,6 +100,8 @@ class Matcher:
             text = f"{wanted.title} could be any of {listed([port['id'] for port in rivals])}. Give its ID as port."
             self.findings.append(Finding(Code.UNKNOWN_RESOURCE, "network", text))
             return None
+        if not ports:
+            self._require_sight(wanted)
         if ports or not wanted.present:
             return self._take(ports[0], wanted) if ports else None
         name = f"{self._server.name[:190]}-{wanted.tag or number + 1}"
@@ -126,7 +140,10 @@ class Matcher:
         for key, (saved, body) in self._pending.items():
             if key not in self._taken:
                 before = self._server.attached[saved.kind].get(key)
-                is_taken = body.get("device_id") or (body.get("attachments") and not body.get("multiattach"))
+                users = {body.get("device_id") or self._server.id}
+                users.update(one["server_id"] for one in body.get("attachments", ()))
+                # Neutron and Cinder may still name this server, in the middle of the detach.
+                is_taken = users - {self._server.id} and not body.get("multiattach")
                 returns = saved.returns and not is_taken and (saved.kind == PORT or "status" in body)
                 after = before or (saved.attachment if returns else None)
                 yield Step(saved.kind, f"{saved.kind} {body.get('name') or saved.id}", body, before, after, saved)
@@ -139,7 +156,8 @@ class Matcher:
     def _now(self, saved: Saved) -> Body:
         known = self._index(saved.kind).by_id
         if saved.id in known or saved.kind == VOLUME:
-            return known.get(saved.id, {"id": saved.id})
+            # The record would be closed for a volume that is gone, so the listing's word is not enough.
+            return known.get(saved.id) or self._survey.cinder.volume(saved.id) or {"id": saved.id}
         return next((port for port in known.values() if is_same(port, saved.port)), {**saved.port, "dns_name": ""})
 
     def _index(self, kind: str) -> Index:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 Body = Mapping[str, Any]
 
 VOLUME, PORT = "volume", "port"
+OUT = "rackwright:out:"  # then a device's ID: a tag of the server for as long as that device has a record
 
 
 class Attachment(NamedTuple):
@@ -70,6 +71,12 @@ class Server:
     attached: Mapping[str, Mapping[str, Attachment]] = field(default_factory=lambda: {VOLUME: {}, PORT: {}})
     device_names: Mapping[str, str] = field(default_factory=dict)  # volume ID -> what Nova calls it, as /dev/vdb
     pending: tuple[Saved, ...] = ()
+
+    @property
+    def recorded_elsewhere(self) -> list[str]:
+        """The devices that some run has begun to detach, and whose records this run does not have."""
+        marked = {label.removeprefix(OUT) for label in self.body.get("tags", ()) if label.startswith(OUT)}
+        return sorted(marked - {saved.id for saved in self.pending})
 
     def summary(self) -> dict[str, Any]:
         volumes = [

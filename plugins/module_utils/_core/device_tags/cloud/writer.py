@@ -10,7 +10,7 @@ from ...errors import CloudError, RackwrightError
 from ...values import shown
 from .booting import await_boot, boot_request
 from .journal import Journal
-from .model import PORT, VOLUME, Attachment, Saved, ServerChange, Step
+from .model import OUT, PORT, VOLUME, Attachment, Saved, ServerChange, Step
 from .plugging import Plugger, UnsettledError
 from .port_keeping import KEPT, PortKeeper, snapshot, surely_survives
 from .survey import Survey
@@ -36,7 +36,7 @@ class Writer:
             return self._server.id
         except RackwrightError as error:
             is_unsure = isinstance(error, CloudError) and not error.was_refused
-            changed = self._has_written or self._plugger.has_written or is_unsure
+            changed = self._has_written or self._plugger.has_written or is_unsure or bool(self._open)
             raise RackwrightError(str(error), {"changed": changed}) from None
 
     @cached_property
@@ -67,6 +67,7 @@ class Writer:
         saved = replace(saved, returns=step.after is not None)
         self._journal.save(self._server.id, saved)
         self._open[step.id] = step, saved
+        self._survey.nova.label(self._server.id, OUT + saved.id)
         try:
             self._plugger.detach(step.kind, step.title, step.body)
         except UnsettledError:
@@ -114,6 +115,7 @@ class Writer:
     def _close(self, step: Step, saved: Saved, *, is_attached: bool) -> None:
         if step.kind == PORT and is_attached:
             self._ports.restore_dns_name(step.title, saved)
+        self._survey.nova.unlabel(self._server.id, OUT + saved.id)
         self._journal.close(self._server.id, saved)
         del self._open[step.id]
 

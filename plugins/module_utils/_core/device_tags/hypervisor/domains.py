@@ -51,6 +51,11 @@ class Directory:
     def find(self, name: str) -> Domain | None:
         return self._by_name.get(name) or self._by_uuid.get(as_uuid(name) or "")
 
+    def doubts(self, uri: str) -> list[Finding]:
+        """For where a domain that is not listed would pass for one that does not exist."""
+        text = "libvirt lists no domain at all. If the host has some, check uri and become."
+        return [] if self._by_uuid else [Finding(Code.INCOMPLETE_LISTING, "uri", text, subject=uri)]
+
     def unknown(self, name: str) -> Finding:
         near = closest(name, self._by_name.keys() - {name})
         hint = did_you_mean(near, "See virsh list --all, and check uri.")

@@ -27,6 +27,7 @@ def tag_domains(options: Mapping[str, Any], files: Files, run: Run) -> dict[str,
     notes.add(findings)
     with notes, Libvirt(options["uri"], writing=not run.check_mode) as libvirt:
         directory = Directory(libvirt.domains())
+        findings += directory.doubts(options["uri"]) if any(one.absent for one in wanted) else []
         plans: dict[str, DomainPlan] = {}
         for one in wanted:
             domain = directory.find(one.name)
@@ -51,10 +52,12 @@ def tag_domains(options: Mapping[str, Any], files: Files, run: Run) -> dict[str,
 
 def read_domains(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
     ignored, names = codes_named(options["ignore"]), options["domains"]
-    results, findings = [], []
+    results: list[dict[str, Any]] = []
+    findings: list[Finding] = []
     with Libvirt(options["uri"]) as libvirt:
         every = libvirt.domains()
         directory = Directory(every)
+        findings += directory.doubts(options["uri"]) if names is None else []
         chosen = {one.name: one for one in every} if names is None else {name: directory.find(name) for name in names}
         for name, domain in chosen.items():
             xml = domain.xml(inactive=options["inactive"]) if domain else None
