@@ -16,7 +16,8 @@ options:
         C(method) fixes the method, as V(sanitize_crypto), V(sanitize_block), V(sanitize_overwrite), V(format_crypto),
         V(format_user_data) or V(zero). C(read_back) is V(sample) (the default) or V(full). C(block_size), V(512) or
         V(4096), undoes a tenant's choice. C(timeout) is 21600 seconds by default. Unallocated capacity is erased
-        and given back in a namespace, unless C(keep_layout) is true. C(single_port) states that nobody can use the
+        too. The namespaces are replaced only if nothing else reaches it, and never if C(keep_layout) is true. If that
+        is false, the capacity is given back in a namespace. C(single_port) states that nobody can use the
         second port of a dual-port drive, which is otherwise refused.
       - V(nvme_health) keeps a drive out of the pool if it gives a critical warning or is past C(max_percent_used)
         (100 by default), C(min_available_spare) or C(max_media_errors). Such a drive is still erased.

@@ -309,13 +309,13 @@ class TestWithAStandInNvme:
         assert_stopped(erase(guest, drive), "failed", "namespace 2 stays detached")
         assert SECRET in drive.images[2].read_bytes()
 
-    def test_the_capacity_of_a_deleted_namespace_is_erased_and_may_be_left_unallocated(self, guest, drives, undo):
+    def test_the_capacity_of_a_deleted_namespace_is_erased_and_left_unallocated(self, guest, drives, undo):
         drive = drives["managed"]
         undo(detach(guest, drive, 2))
         patches = {stand_in.CONTROLLER: [[296, "<Q", drive.size]], stand_in.ALLOCATED: [[4, "<I", 0]]}
         scripts = {"create-ns": 'sent "$@"; rm *.bin', "delete-ns": 'sent "$@"; $nvme detach-ns $controller $3 -c 0'}
         guest.call(stand_in.install, drive.address, scripts, patches)
-        assert (verdict(erase(guest, drive, keep_layout=True)), drive.with_secrets()) == (("cleaned", ""), [])
+        assert (verdict(erase(guest, drive)), drive.with_secrets()) == (("cleaned", ""), [])
         calls = guest.call(stand_in.calls)
         assert (calls[0], calls[-1]) == ("create-ns --nsze=64 --ncap=64 --flbas=0", "delete-ns --namespace-id=2")
 

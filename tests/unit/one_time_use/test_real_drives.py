@@ -47,7 +47,7 @@ def assert_stopped(report, outcome, words):
 @pytest.mark.parametrize("sizes", [[FULL], [], [GIB], [FULL - 3 * GIB]], ids=["full", "deleted", "tiny", "shrunk"])
 def test_a_p4510_comes_back_erased_and_whole_with_its_rest_on_record(clean, sizes, sanitizes):
     drive = SimulatedDrive(P4510, GIB, 1, sizes, sanitizes)
-    report = clean(drive)
+    report = clean(drive, keep_layout=False if sanitizes else None)
     assert (report.outcome, drive.dirty, drive.sizes) == ("cleaned", set(), [FULL])
     assert report.read_back["capacity"] == {"total_bytes": P4510, "leftover_bytes": REST, "padding_bytes": 0}
     assert drive.calls.count("create-ns") <= 4
@@ -67,23 +67,26 @@ def test_a_namespace_of_the_drives_full_size_is_never_deleted(clean):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_whatever_the_layout_no_data_survives_and_no_capacity_is_lost(clean, seed):
+@pytest.mark.parametrize("keep_layout", [None, False])
+def test_whatever_the_layout_no_data_survives_and_no_capacity_is_lost(clean, seed, keep_layout):
     chance = random.Random(seed)
     unit, units, ids = BLOCK * chance.choice([8, 3000, 2**21]), chance.randint(8, 40), chance.choice([1, 2, 4])
     sizes = [
         unit * chance.randint(1, units // ids) - chance.choice([0, 0, BLOCK]) for _ in range(chance.randint(0, ids))
     ]
     drive = SimulatedDrive(units * unit + chance.choice([0, unit // 2]), unit, ids, sizes, chance.random() < 0.3)
-    report = clean(drive, method=None if drive.sanitizes else chance.choice(["zero", "format_user_data"]))
+    method = None if drive.sanitizes else chance.choice(["zero", "format_user_data"])
+    report = clean(drive, method=method, keep_layout=keep_layout)
     assert (report.findings, drive.dirty) == ([], set())
-    assert sum(drive.sizes) >= max(sum(sizes), units * unit * 0.999)
+    assert sum(drive.sizes) >= max(sum(sizes), units * unit * 0.999 if keep_layout is False else 1)
     assert len(drive.sizes) == len(drive.spaces)
 
 
 @pytest.mark.parametrize("sanitizes", [False, True])
-def test_keep_layout_leaves_spare_capacity_erased_and_unallocated(clean, sanitizes):
+@pytest.mark.parametrize("fields", [{}, {"keep_layout": True}])
+def test_spare_capacity_is_erased_and_stays_unallocated(clean, sanitizes, fields):
     drive = SimulatedDrive(P4510, GIB, 4, [GIB, 9 * GIB], sanitizes)
-    assert (clean(drive, keep_layout=True).outcome, drive.dirty, drive.sizes) == ("cleaned", set(), [GIB, 9 * GIB])
+    assert (clean(drive, **fields).outcome, drive.dirty, drive.sizes) == ("cleaned", set(), [GIB, 9 * GIB])
 
 
 def test_keep_layout_never_passes_over_what_it_cannot_reach(clean):

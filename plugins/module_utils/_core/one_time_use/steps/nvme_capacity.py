@@ -37,31 +37,32 @@ class Capacity:
         self._level, self._block_size = level, block_size
         self._namespaces: Sequence[Namespace] = ()
         self._created: list[int] = []
+        self._keeps_layout = False
         self._controller = nvme.controller()
 
     @contextlib.contextmanager
-    def in_view(self, namespaces: Sequence[Namespace], *, keep_layout: bool) -> Iterator[Sequence[Namespace]]:
-        """The namespaces to erase. With `keep_layout`, those that had to be added are deleted afterwards."""
+    def in_view(self, namespaces: Sequence[Namespace], *, keep_layout: bool | None) -> Iterator[Sequence[Namespace]]:
+        """The namespaces to erase. Unless `keep_layout` is false, those that were added are deleted afterwards."""
         if not self._controller.manages_namespaces:
             yield namespaces
             return
         self._namespaces = namespaces
-        keep_layout = keep_layout and bool(namespaces)  # a drive with no namespace is no use
+        self._keeps_layout = keep_layout is not False and bool(namespaces)  # a drive with no namespace is no use
         if self._controller.unallocated:
             self._work.note(unallocated_bytes=self._controller.unallocated)
         try:
-            self._gather(keep_layout)
+            self._gather(may_rebuild=not (keep_layout and namespaces))
             yield self._namespaces
         except (DeviceError, OSError):
             with contextlib.suppress(DeviceError):
-                self._take_back(keep_layout)
+                self._take_back()
             raise
         self._work.read_back["capacity"] = {
             "total_bytes": self._controller.total or None,
             "leftover_bytes": self._controller.unallocated,
             "padding_bytes": self._padding,
         }
-        self._take_back(keep_layout)
+        self._take_back()
 
     @property
     def _usable(self) -> int:
@@ -77,11 +78,11 @@ class Capacity:
         """Whether a unit of allocation could explain what is unallocated."""
         return self._controller.unallocated < max(_USUAL_UNIT, self._controller.total // 100)
 
-    def _gather(self, keep_layout: bool) -> None:
+    def _gather(self, *, may_rebuild: bool) -> None:
         total, unallocated = self._controller.total, self._controller.unallocated
         negligible = total // 1000
         is_sanitized = self._level == "sanitize"
-        if self._namespaces and is_sanitized and (keep_layout or unallocated + self._padding <= negligible):
+        if self._namespaces and is_sanitized and (self._keeps_layout or unallocated + self._padding <= negligible):
             return
         # As from the factory, some drives have a namespace of their full size, which they would not make again.
         if 0 < total <= self._usable and self._is_rest_small:
@@ -89,9 +90,9 @@ class Capacity:
         if not total and not unallocated:
             self._require_full()
             return
-        is_padded = self._padding > (0 if self._level == "zero" else total if keep_layout else negligible)
+        is_padded = self._padding > (0 if self._level == "zero" else total if self._keeps_layout else negligible)
         if is_padded or not self._fill():
-            if keep_layout:
+            if not may_rebuild:
                 raise DeviceError(
                     f"{self._controller.unallocated + self._padding} bytes may hold data, and can be reached only by "
                     "a sanitize or by making the namespaces anew. Take keep_layout off the step."
@@ -148,6 +149,7 @@ class Capacity:
                 self._namespaces = self._claims.renew()
                 return
         self._work.note(deleted=old)
+        self._keeps_layout = False
         self._namespaces, self._controller, self._created = (), self._nvme.controller(), []
         self._add(block_format, before // block_format.size)
         if self._usable < before:
@@ -205,6 +207,6 @@ class Capacity:
             return self._namespaces[0].format
         return plain_format(self._nvme.namespace(ALL_NAMESPACES).formats, self._block_size)
 
-    def _take_back(self, keep_layout: bool) -> None:
-        for nsid in self._created if keep_layout else ():
+    def _take_back(self) -> None:
+        for nsid in self._created if self._keeps_layout else ():
             self._claims.delete(nsid)

@@ -41,7 +41,7 @@ class NvmeErase:
     method: str | None
     read_back: str
     block_size: int | None
-    keep_layout: bool
+    keep_layout: bool | None
     single_port: bool
     timeout: int
     proves = True
@@ -63,7 +63,7 @@ def parse(name: str, fields: Fields) -> NvmeErase:
         method=method,
         read_back=fields.choice("read_back", ("sample", "full")) or "sample",
         block_size=int(block_size) if block_size else None,
-        keep_layout=bool(fields.boolean("keep_layout")),
+        keep_layout=fields.boolean("keep_layout"),
         single_port=bool(fields.boolean("single_port")),
         timeout=fields.integer("timeout", 1, LONGEST_TIMEOUT, " of seconds") or _DEFAULT_TIMEOUT,
     )
