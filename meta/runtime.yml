@@ -13,6 +13,7 @@ action_groups:
     - metadefs
     - node_traits
     - one_time_devices_info
+    - one_time_pool
     - placement_reserved
     - server_devices
     - site_export

@@ -10,6 +10,7 @@
         file: metadata_datapath
         host: "{{ inventory_hostname }}"
         groups: "{{ group_names }}"
+        ignore: [mistyped-file]  # the report has it
       register: audited_settings
       when: site_files.metadata_datapath != []
 
@@ -23,6 +24,37 @@
       # A host that does not answer is a finding of the report.
       ignore_unreachable: true
       failed_when: false
+
+- name: Ask each compute host which of its devices should be one-time-use
+  hosts: "{{ one_time_use_group | default('compute' if 'compute' in groups else '!all', true) }}"
+  gather_facts: false
+  vars_files: [vars/site.yml]
+  tasks:
+    - name: Take its device_spec from the site
+      rackwright.openstack.site_variables:
+        path: "{{ site_folder }}"
+        file: one_time_use
+        host: "{{ inventory_hostname }}"
+        groups: "{{ group_names }}"
+        ignore: [mistyped-file]
+      register: audited_settings
+      when: site_files.one_time_use != []
+
+    - name: Read its settings and records
+      rackwright.openstack.one_time_host:
+        device_spec: "{{ audited_settings.variables.one_time_use_device_spec | default(audit_spec) }}"
+        host: "{{ one_time_use_host | default(omit, true) }}"
+        nova_conf: "{{ one_time_use_nova_conf | default(omit, true) }}"
+        config_files: "{{ one_time_use_config_files | default(omit, true) }}"
+        records_dir: "{{ one_time_use_records_dir | default(omit, true) }}"
+        root: "{{ one_time_use_root | default(omit, true) }}"
+      vars:
+        audit_spec: "{{ one_time_use_device_spec if query('varnames', '^one_time_use_device_spec$') else [] }}"
+      become: "{{ one_time_use_become | default(metadata_datapath_become) | default(true) | bool }}"
+      register: audited_devices
+      ignore_unreachable: true
+      failed_when: false
+      when: audited_datapath | default({}) is not unreachable
 
 - name: Check a live cloud, and change nothing
   hosts: localhost
@@ -46,6 +78,7 @@
         file: one_time_use
         host: "{{ inventory_hostname }}"
         inherited: "{{ audit_holds }}"
+        ignore: [mistyped-file]
       register: audited_holds
       when: site_files.one_time_use != []
 
@@ -66,6 +99,10 @@
           {{ deploy_templates_prune_pattern | default(['*']) if deploy_templates_prune | default(false, true) | bool else [] }}
         node_traits_src: "{{ site_node_traits }}"
         node_traits: "{{ deploy_templates_node_traits | default(omit, true) if audit_has_bare_metal else omit }}"
+        one_time_use_src: "{{ site_files.one_time_use }}"
+        device_hosts: "{{ dict(read | map(attribute='inventory_hostname') | zip(read | map(attribute='audited_devices'))) }}"
+      vars:
+        read: "{{ groups.all | map('extract', hostvars) | selectattr('audited_devices', 'defined') | list }}"
       module_defaults:
         rackwright.openstack.audit_info: "{{ audit_options }}"
       register: audited

@@ -8,7 +8,7 @@
     - name: Take the profiles and holds from the site, if one is named
       ansible.builtin.include_tasks: tasks/site_variables.yml
       vars: {site_file: one_time_use}
-      when: site_folder != '' and site_files.one_time_use != []
+      when: site_folder != ''
 
     - name: Take the cloud that the other playbooks take
       ansible.builtin.set_fact:

@@ -17,7 +17,9 @@
     inherited:
       one_time_use_hold: "{{ one_time_use_hold | default([]) }}"
       one_time_use_hold_aggregates: "{{ one_time_use_hold_aggregates | default([]) }}"
+      one_time_use_keep_holds: "{{ one_time_use_keep_holds | default(false) }}"
       metadata_datapath_options: "{{ site_options | from_yaml if site_options is string else site_options }}"
+    ignore: "{{ site_ignore | default([], true) }}"
   vars:
     site_options: "{{ metadata_datapath_options | default({}, true) if site_file == 'metadata_datapath' else {} }}"
   register: site_host

@@ -9,7 +9,7 @@ from ..plugin_utils._arguments import plain
 class ActionModule(FileAction):
     def read_files(self) -> Files:
         given = self._task.args
-        options = ("flavors_src", "templates_src", "node_traits_src")
+        options = ("flavors_src", "templates_src", "node_traits_src", "one_time_use_src")
         files = {option: self._read_all(option, given.get(option) or []) for option in options}
         inline = {"templates": plain(given.get("templates"), "templates")}
         names = step_files_named(documents_of(inline, "templates", files, "templates_src"))

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..module_utils._core.files.parcel import Files
 from ..module_utils._core.site.variables import HOST_KINDS, variables_of
-from ..module_utils._options import STRINGS, Spec
+from ..module_utils._options import FINDINGS, STRINGS, Spec
 from ..modules.metadata_datapath import SPEC as DATAPATH
 from ..plugin_utils._action import FileAction
 from ..plugin_utils._arguments import validated
@@ -15,6 +15,7 @@ SPEC: Spec = {
     "host": {"type": "str", "required": True},
     "groups": {**STRINGS, "default": []},
     "inherited": {"type": "raw"},
+    **FINDINGS,
 }
 
 

@@ -39,3 +39,14 @@ BAREMETAL: Spec = {"baremetal_cloud": {"type": "raw", "no_log": True}}
 TEMPLATES: Spec = {"templates": {"type": "raw", "no_log": True}, "src": STRINGS}
 HOLD: Spec = {"hold": {**STRINGS, "default": []}, "hold_aggregates": {**STRINGS, "default": []}}
 SITE_STEPS: Spec = {"site_steps": {"type": "list", "elements": "dict"}}
+RECLAIMING: Spec = {
+    "profiles": {"type": "raw", "no_log": True},  # a command's arguments may hold a secret
+    "erase": {"type": "bool", "default": False},
+    "adopt": {"type": "bool", "default": False},
+    "host": {"type": "str"},
+    "records_dir": {"type": "path", "default": "/var/lib/rackwright/one-time-use"},
+    "root": {"type": "path", "default": "/"},
+    "concurrency": {"type": "int", "default": 4},
+    "keep_holds": {"type": "bool", "default": False},
+    "end_holds": {**STRINGS, "default": []},
+}

@@ -5,7 +5,9 @@ module: audit_info
 short_description: Check all that a cloud holds, and compare it with a site
 description:
   - Checks the flavors and their fit, the deploy templates and their plans, and the one-time-use devices.
-  - A service that the cloud lacks is passed over. One that cannot be read gives the warning C(not-audited).
+  - A service that the cloud lacks is passed over, and so is one-time use on a cloud that is too old for it, unless
+    a host or the site has such devices.
+  - A service that cannot be read gives the warning C(not-audited).
   - An error among the findings does not fail the task. A failed login does, and so does a Nova that gives a project no
     flavor listing.
 options:
@@ -47,6 +49,15 @@ options:
     type: list
     elements: str
     default: []
+  device_hosts:
+    description:
+      - By host, what M(rackwright.openstack.one_time_host) returned when it was given no pool.
+      - A device that should be one-time-use, and that Placement does not list as such, is an error.
+    type: dict
+  one_time_use_src:
+    description: The site's C(one_time_use.yml) on the controller, to tell whether it has one-time-use devices.
+    type: list
+    elements: str
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -138,6 +149,8 @@ SPEC: Spec = {
     "templates": TEMPLATES["templates"],
     "node_traits_src": STRINGS,
     "node_traits": {"type": "list", "elements": "dict"},
+    "device_hosts": {"type": "dict"},
+    "one_time_use_src": STRINGS,
     "prune_flavors": {**STRINGS, "default": []},
     "prune_templates": {**STRINGS, "default": []},
 }

@@ -16,29 +16,6 @@ options:
     type: list
     elements: dict
     required: true
-  erase:
-    description: Allows the cleaning, which destroys the data on a device.
-    type: bool
-    default: false
-  adopt:
-    description: Takes a free device that has no record yet for clean. Otherwise, with O(erase), it is to be burned.
-    type: bool
-    default: false
-  host:
-    description: This host's name in Placement, if that is neither its host name nor its fully qualified one.
-    type: str
-  records_dir:
-    description: The folder of the records, locks and logs. All runs on a host must use the same.
-    type: path
-    default: /var/lib/rackwright/one-time-use
-  root:
-    description: Where the host's C(sys), C(dev), C(etc) and C(run) are, if this runs in a container.
-    type: path
-    default: /
-  concurrency:
-    description: How many devices are cleaned at once, from 1 to 32.
-    type: int
-    default: 4
 requirements:
   - nvme-cli, for the NVMe steps
 author:
@@ -46,6 +23,7 @@ author:
 version_added: 0.1.0
 extends_documentation_fragment:
   - rackwright.openstack.cleaning
+  - rackwright.openstack.hold.reclaiming
   - rackwright.openstack.common
   - rackwright.openstack.common.writes
   - rackwright.openstack.common.host
@@ -107,18 +85,9 @@ findings:
 
 from ..module_utils._core.one_time_use.host_jobs import clean_devices
 from ..module_utils._module import run_on_host
-from ..module_utils._options import Spec
+from ..module_utils._options import RECLAIMING, Spec
 
-SPEC: Spec = {
-    "devices": {"type": "list", "elements": "dict", "required": True},
-    "profiles": {"type": "raw", "no_log": True},  # a command's arguments may hold a secret
-    "erase": {"type": "bool", "default": False},
-    "adopt": {"type": "bool", "default": False},
-    "host": {"type": "str"},
-    "records_dir": {"type": "path", "default": "/var/lib/rackwright/one-time-use"},
-    "root": {"type": "path", "default": "/"},
-    "concurrency": {"type": "int", "default": 4},
-}
+SPEC: Spec = {"devices": {"type": "list", "elements": "dict", "required": True}, **RECLAIMING}
 
 
 def main() -> None:

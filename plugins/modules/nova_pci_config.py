@@ -32,6 +32,13 @@ options:
         file could match.
     type: list
     elements: dict
+  pool:
+    description: In place of O(devices), the C(pool) of M(rackwright.openstack.one_time_pool), from which the host takes
+      its own.
+    type: str
+  host:
+    description: This host's name in Placement, if that is neither its host name nor its fully qualified one.
+    type: str
   force:
     description: Make a change that loses a burn, with a warning.
     type: bool
@@ -39,7 +46,8 @@ options:
   config_files:
     description:
       - Every file and folder that nova-compute reads, in its order. Their entries count too, and are never changed.
-      - If unset, they are C(nova.conf), C(nova-compute.conf), C(nova.conf.d) and C(nova-compute.conf.d) around O(path).
+      - If unset, they are C(nova.conf), C(nova-compute.conf), C(nova.conf.d) and C(nova-compute.conf.d) around O(path),
+        and the tag has to hold in every order in which Nova may read those and the other C(.conf) files beside it.
     type: list
     elements: path
   root:
@@ -86,6 +94,15 @@ matched:
   returned: success
   type: list
   elements: dict
+expected:
+  description: The host's C(names) and its one-time-use C(devices), for M(rackwright.openstack.one_time_devices_info).
+  returned: success
+  type: dict
+unprotected:
+  description: The providers among those that O(pool) lacks. Nova does not burn their devices yet.
+  returned: success
+  type: list
+  elements: str
 changes:
   description: The C(name) of the file and its section, with the C(action) V(update), if they differed.
   returned: success
@@ -107,6 +124,8 @@ SPEC: Spec = {
     "device_spec": {"type": "raw"},
     "one_time_use": {"type": "bool", "default": False},
     "devices": {"type": "list", "elements": "dict"},
+    "pool": {"type": "str"},
+    "host": {"type": "str"},
     "force": {"type": "bool", "default": False},
     "config_files": {"type": "list", "elements": "path"},
     "root": {"type": "path", "default": "/"},

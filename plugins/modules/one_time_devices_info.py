@@ -5,6 +5,7 @@ module: one_time_devices_info
 short_description: List the one-time-use PCI devices and their states
 description:
   - Finds the providers with the trait C(HW_PCI_ONE_TIME_USE) in Placement, and reads each at one generation.
+  - Fails if Placement does not know that trait, as before OpenStack 2025.2.
   - An entry of O(hold) that matches no device is an error, because the device that was meant would be erased.
 options:
   hosts:
@@ -15,6 +16,20 @@ options:
     description: Only the devices of these classes. C(CUSTOM_) may be left out. If unset, those of all.
     type: list
     elements: str
+  expected:
+    description:
+      - The C(expected) that M(rackwright.openstack.nova_pci_config) or M(rackwright.openstack.one_time_host) returned,
+        for each host.
+      - A device among them that Placement does not list as one-time-use is the error C(never-burned).
+    type: list
+    elements: dict
+    default: []
+  restart_timeout:
+    description:
+      - Seconds to wait, just after a restart, for each O(expected) host's nova-compute to report and for its devices
+        to be listed. With 0, nothing is waited for.
+    type: int
+    default: 0
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -41,7 +56,7 @@ EXAMPLES = r"""
 RETURN = r"""
 devices:
   description: The devices, by provider name.
-  returned: success, and when a hold matches no device
+  returned: success, and when a finding is an error
   type: list
   elements: dict
   contains:
@@ -74,7 +89,7 @@ devices:
       type: str
 burn:
   description: The exposed devices and the free ones on hold, ready for M(rackwright.openstack.placement_reserved).
-  returned: success, and when a hold matches no device
+  returned: success, and when a finding is an error
   type: list
   elements: dict
 findings:
@@ -88,7 +103,13 @@ from ..module_utils._core.one_time_use.cloud_jobs import survey_devices
 from ..module_utils._module import run_module
 from ..module_utils._options import HOLD, STRINGS, Spec
 
-SPEC: Spec = {**HOLD, "hosts": STRINGS, "resource_classes": STRINGS}
+SPEC: Spec = {
+    **HOLD,
+    "hosts": STRINGS,
+    "resource_classes": STRINGS,
+    "expected": {"type": "list", "elements": "dict", "default": []},
+    "restart_timeout": {"type": "int", "default": 0},
+}
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ module: site_variables
 short_description: Read what a file of a site says about one host
 description:
   - Joins the settings for every host with those for the host's groups and for the host, as variables of a role.
+  - Fails if the folder is no site, if a file's name is a near miss of O(file), or if an unread file has a hold.
   - Runs on the controller. The result is never logged, since it can hold secrets. The guide is C(docs/files.md).
 options:
   path:
@@ -31,13 +32,9 @@ options:
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
-attributes:
-  check_mode:
-    description: Runs as usual, since it changes nothing.
-    support: full
-  diff_mode:
-    description: Has no changes to show.
-    support: N/A
+extends_documentation_fragment:
+  - rackwright.openstack.common
+  - rackwright.openstack.common.reads
 """
 
 EXAMPLES = r"""

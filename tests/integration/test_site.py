@@ -23,6 +23,7 @@ from tests.support.sites import site_findings, write_site
 LOGIN = ("-e", "baremetal_cloud=lab-system")
 LOCAL = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}
 TEXT = "{{ 6 * 7 }}"
+GO = "{{.Field}}"  # the one kind of template that a cleaning command may hold
 
 
 def site(lab, folder, *flags):
@@ -81,7 +82,7 @@ def test_hosts_and_servers_get_their_files_as_text_and_no_secret_shows(lab, proj
         Libvirtd() as libvirtd,
     ):
         domain = libvirtd.qemu.defineXML(domain_xml.domain(domain_xml.disk("vdb", "s1")))
-        profiles = disks.profiles(wipe=f'printf blank > "$1/$2.txt"; echo "{TEXT}" > "$1/said" # firmware-key')
+        profiles = disks.profiles(wipe=f'printf blank > "$1/$2.txt"; echo "{GO}" > "$1/said" # firmware-key')
         spec = {"vendor_id": 8086, "product_id": "0a54", "resource_class": "CUSTOM_NVME", "one_time_use": True}
         boot = {"flavor": "small", "image": project.api.image}
         files = {
@@ -111,7 +112,7 @@ def test_hosts_and_servers_get_their_files_as_text_and_no_secret_shows(lab, proj
         assert "br-meta" in host.vsctl("list-br")
     assert (SECRET in output, "firmware-key" in output) == (False, False)
     assert '"vendor_id": "8086"' in nova_conf.read_text()
-    assert (disks.erasures(), (disks.root / "said").read_text()) == (addresses[:1], f"{TEXT}\n")
+    assert (disks.erasures(), (disks.root / "said").read_text()) == (addresses[:1], f"{GO}\n")
     assert (providers.reserved(burned), providers.reserved(held)) == (0, 1)
     (server,) = project.nova("GET", "/servers")["servers"]
     assert project.tags(server["id"]) == {port: TEXT}

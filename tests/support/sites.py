@@ -31,7 +31,7 @@ def site_findings(folder, files=None, **options):
 
 
 def site_variables(folder, file, host, *groups, **inherited):
-    options = {"path": str(folder), "file": file, "host": host, "groups": groups, "inherited": inherited}
+    options = {"path": str(folder), "file": file, "host": host, "groups": groups, "inherited": inherited, "ignore": []}
     return core("site.variables").variables_of(options, _read, plugin("action.site_variables").DATAPATH)
 
 

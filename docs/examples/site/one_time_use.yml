@@ -1,4 +1,7 @@
 ---
+# A host remembers a hold until a run names its provider in one_time_use_end_holds.
+keep_holds: true
+
 # As in nova.conf. They are not written: they let the check follow a flavor to its devices.
 aliases:
   - {name: nvme, resource_class: CUSTOM_NVME}

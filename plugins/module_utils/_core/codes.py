@@ -18,6 +18,7 @@ class Code(Enum):
     DUPLICATE_KEY = ERROR, "A key is given twice in one mapping. If this is silenced, the last value counts."
     DUPLICATE_NAME = BLOCKER, "Two entries have the same name or ID."
     ALTERED_VALUE = WARNING, "YAML reads an unquoted value as something else."
+    MISTYPED_VARIABLE = ERROR, "A variable is close to one that guards against a loss, and its role does not read it."
     INCOMPLETE_LISTING = WARNING, "The token may not see everything that the cloud holds."
 
     # Flavor catalogs and single extra specs
@@ -43,7 +44,7 @@ class Code(Enum):
     REQUEST_GROUP = ERROR, "Placement would refuse the query that Nova builds from the flavor."
     IMAGE_CONFLICT = ERROR, "The flavor cannot boot an image with the given properties."
     IMAGE_NEEDED = WARNING, "The flavor boots only images that have certain properties."
-    NO_EFFECT = WARNING, "Nova ignores the extra spec in this flavor."
+    NO_EFFECT = WARNING, "Nova ignores the extra spec in this flavor, or a device cannot be retired yet."
     TOPOLOGY_IGNORED = WARNING, "The guest gets other sockets, cores or threads than the flavor asks for."
     MISLEADING_VALUE = WARNING, "Nova takes the value, but it probably means something else than was intended."
     SUSPECT_GROUP = WARNING, "A stray letter after trait or resources is read as a request group."
@@ -90,8 +91,9 @@ class Code(Enum):
     # Nova's [pci] settings
     INVALID_DEVICE_SPEC = BLOCKER, "Nova would refuse the device_spec entry, and its compute service would not start."
     MISTYPED_TAG = ERROR, "A tag of a device_spec entry is close to a known one. Nova would take it and not use it."
-    NEVER_BURNED = ERROR, "The device is marked one_time_use, but Nova would never reserve it."
+    NEVER_BURNED = ERROR, "The device is marked or recorded as one-time-use, but Nova would not reserve it."
     SUSPECT_DEVICE_SPEC = WARNING, "Nova takes the entry, but it probably does something else than was intended."
+    SERVICE_DOWN = ERROR, "nova-compute has not come back after its restart."
     BURN_LOST = BLOCKER, "The change lets a device that is not clean lose its burn. With force this is a warning."
 
     # One-time-use devices in Placement
@@ -99,6 +101,8 @@ class Code(Enum):
     EXPOSED_DEVICE = WARNING, "A device is in use and not reserved, so its next user would get it uncleaned."
     UNMATCHED_HOLD = ERROR, "An entry of the hold matches no device, so the device that was meant is not held."
     DEVICE_HELD = WARNING, "The device is on hold, and is neither erased nor released."
+    HOLD_ENDED = WARNING, "The device was on hold, and may now be erased."
+    DEVICE_RETIRED = WARNING, "The host no longer guards the device as a one-time-use one."
     UNKNOWN_INVENTORY = BLOCKER, "No provider has the stated name or UUID, or it lacks the resource class."
     RELEASE_REFUSED = BLOCKER, "The device is in use, or the surveyed generation is not stated."
     STALE_GENERATION = BLOCKER, "The provider has changed since the survey. With conflicts: warn this is a warning."
@@ -108,12 +112,12 @@ class Code(Enum):
     UNVERIFIED_PROFILE = BLOCKER, "A cleaning profile has no step that proves its result."
     NO_PROFILE = WARNING, "No cleaning profile is for the device, so it is not touched."
     ERASE_OFF = WARNING, "The device waits for its cleaning, and erase is off."
-    DEVICE_MISSING = BLOCKER, "The device is not on this host."
+    DEVICE_MISSING = BLOCKER, "The device is not on this host, or its PCI ID cannot be read."
     DEVICE_BUSY = BLOCKER, "The device is mounted, held by another driver stack, or assigned to a domain."
     DEVICE_LOCKED = WARNING, "Another run is at work on the device."
     OUTDATED_SURVEY = WARNING, "The host has a newer record of the device than the survey, so it is not erased."
     CLEANING_FAILED = BLOCKER, "A step failed, or its result could not be proved. The device stays reserved."
-    DEVICE_WORN = WARNING, "The device is past its wear or health limit, and stays out of the pool."
+    DEVICE_WORN = WARNING, "The device is past its wear or health limit, or shows no health. It stays out of the pool."
     UNPROVEN_DEVICE = WARNING, "A device is in the pool, and the host's record does not show it clean."
     BAD_RECORD = BLOCKER, "The host's record of the device cannot be read or written."
 

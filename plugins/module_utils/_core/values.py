@@ -50,6 +50,12 @@ def as_uuid(text: str) -> str | None:
     return str(uuid.UUID(text.strip())) if _UUID.fullmatch(text.strip()) else None
 
 
+def words_in(value: object) -> list[str]:
+    """A list of names, also as the text of an AWX survey or of -e: blank, or with commas, spaces or lines."""
+    items = value if isinstance(value, (list, tuple)) else [value]
+    return [word for item in items for word in (as_text(item) or "").replace(",", " ").split()]
+
+
 def shown(value: Any) -> str:
     """A value for a message: short, on one line, and never the content of a list or mapping."""
     text = as_text(value)

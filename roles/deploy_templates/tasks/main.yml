@@ -1,4 +1,9 @@
 ---
+- name: Refuse a mistyped variable
+  rackwright.openstack.role_check:
+    role: deploy_templates
+    ignore: "{{ deploy_templates_ignore or [] }}"
+
 - name: Manage the deploy templates
   module_defaults:
     group/rackwright.openstack.openstack: >-

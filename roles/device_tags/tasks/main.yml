@@ -1,4 +1,9 @@
 ---
+- name: Refuse a mistyped variable
+  rackwright.openstack.role_check:
+    role: device_tags
+    ignore: "{{ device_tags_ignore or [] }}"
+
 - name: Refuse config drives that belong to no listed domain
   ansible.builtin.fail:
     msg: >-

@@ -1,4 +1,9 @@
 ---
+- name: Refuse a mistyped variable
+  rackwright.openstack.role_check:
+    role: flavors
+    ignore: "{{ flavors_ignore or [] }}"
+
 - name: Manage the flavors
   module_defaults:
     group/rackwright.openstack.openstack: >-

@@ -1,4 +1,9 @@
 ---
+- name: Refuse a mistyped variable
+  rackwright.openstack.role_check:
+    role: guest_device_roles
+    ignore: "{{ guest_device_roles_ignore or [] }}"
+
 - name: Work in the guest
   block:
     - name: Name the tagged devices

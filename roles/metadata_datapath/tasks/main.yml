@@ -6,6 +6,11 @@
          | rackwright.openstack.job_artifacts }}
   when: _metadata_datapath_present
 
+- name: Refuse a mistyped variable
+  rackwright.openstack.role_check:
+    role: metadata_datapath
+    ignore: "{{ _metadata_datapath_ignore }}"
+
 - name: Refuse a path that a unit file would misread
   ansible.builtin.fail:
     msg: >-

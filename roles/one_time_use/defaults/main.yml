@@ -9,10 +9,15 @@ one_time_use_erase: false
 one_time_use_adopt: false
 one_time_use_hold: []
 one_time_use_hold_aggregates: []
+one_time_use_keep_holds: false
+one_time_use_end_holds: []
+one_time_use_retire: []
 one_time_use_ignore: []
 one_time_use_records_dir: /var/lib/rackwright/one-time-use
 one_time_use_root: /
 one_time_use_concurrency: 4
 one_time_use_nova_conf: /etc/nova/nova.conf
+one_time_use_config_files: []
 one_time_use_force: false
 one_time_use_restart_command: []
+one_time_use_restart_timeout: 180

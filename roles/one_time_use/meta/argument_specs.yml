@@ -52,6 +52,20 @@ argument_specs:
         type: list
         elements: str
         default: []
+      one_time_use_keep_holds:
+        description: Makes each host remember the holds that it sees, whatever later runs pass.
+        type: bool
+        default: false
+      one_time_use_end_holds:
+        description: Providers whose remembered hold ends, by name, UUID or shell pattern.
+        type: list
+        elements: str
+        default: []
+      one_time_use_retire:
+        description: Providers that are no longer one-time-use, by name or shell pattern. Their host sets their records aside.
+        type: list
+        elements: str
+        default: []
       one_time_use_ignore:
         description: Finding codes to leave out.
         type: list
@@ -76,6 +90,12 @@ argument_specs:
         description: The file that holds the compute service's C([pci]) section.
         type: str
         default: /etc/nova/nova.conf
+      one_time_use_config_files:
+        description: Every file and folder that nova-compute reads, in its order. If empty, the tag has to hold in every
+          order that Nova may use.
+        type: list
+        elements: str
+        default: []
       one_time_use_force:
         description: Writes a C(device_spec) although a device that is not clean would lose its burn.
         type: bool
@@ -85,6 +105,11 @@ argument_specs:
         type: list
         elements: str
         default: []
+      one_time_use_restart_timeout:
+        description: How many seconds nova-compute has to come back and list its devices. With 0, the providers are checked
+          once, and the service is not.
+        type: int
+        default: 180
   enable:
     short_description: Write and check Nova's [pci] settings
     description: The first part of the role.

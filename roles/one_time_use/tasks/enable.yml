@@ -1,36 +1,77 @@
 ---
-- name: Learn which devices are not clean
-  module_defaults:
-    group/rackwright.openstack.openstack: >-
-      {{ _one_time_use_cloud_options | combine({'ignore': _one_time_use_ignore | difference(['unreadable-device'])}) }}
-  block:
-    - name: Find the host's name in Placement
-      ansible.builtin.import_tasks: name.yml
+- name: Refuse a mistyped variable
+  rackwright.openstack.role_check:
+    role: one_time_use
+    ignore: "{{ one_time_use_ignore }}"
 
-    - name: Survey
-      ansible.builtin.import_tasks: survey.yml
+- name: Ask the host for its name
+  rackwright.openstack.one_time_host:
+    host: "{{ one_time_use_host }}"
+    host_of_all: "{{ _one_time_use_host_of_all }}"
+    root: "{{ one_time_use_root }}"
+    ignore: [not-audited]
+  register: one_time_use_seen
+
+- name: Learn which devices are not clean  # noqa: run-once[task]
+  rackwright.openstack.one_time_pool:
+    burn: false
+  module_defaults:
+    rackwright.openstack.one_time_pool: "{{ _one_time_use_cloud_options | combine(_one_time_use_pool_options) }}"
+  delegate_to: "{{ one_time_use_controller }}"
+  vars: {ansible_become: false}  # the keyword would lose to a variable of the group all
+  run_once: true
+  register: one_time_use_pool
 
 - name: Work on the host
   block:
     - name: Check and write the device_spec
       rackwright.openstack.nova_pci_config:
         path: "{{ one_time_use_nova_conf }}"
-        device_spec: "{{ one_time_use_device_spec if query('varnames', '^one_time_use_device_spec$') else omit }}"
-        # A survey with a gap proves nothing, and without one the module refuses any change that narrows an entry.
-        devices: "{{ omit if 'unreadable-device' in one_time_use_survey.findings | map(attribute='code') else one_time_use_survey.devices }}"
+        config_files: "{{ one_time_use_config_files or [] }}"
+        device_spec: "{{ one_time_use_device_spec if _one_time_use_has_spec | bool else omit }}"
+        pool: "{{ one_time_use_pool.pool }}"
+        host: "{{ one_time_use_host }}"
         force: "{{ one_time_use_force }}"
         root: "{{ one_time_use_root }}"
-        ignore: "{{ _one_time_use_ignore }}"
+        ignore: "{{ one_time_use_ignore }}"
       become: "{{ one_time_use_become }}"
       register: one_time_use_config
       notify: Nova's [pci] settings changed
+
+    - name: Restart now  # noqa: no-handler
+      ansible.builtin.meta: flush_handlers
+      when: one_time_use_config | default({}) is changed
+
+    # Also with no change: a run may have ended between the write and the restart.
+    - name: Wait for nova-compute and its providers
+      rackwright.openstack.one_time_devices_info:
+        hosts: "{{ one_time_use_config.expected.names }}"
+        expected: ["{{ one_time_use_config.expected }}"]
+        restart_timeout: "{{ one_time_use_restart_timeout if one_time_use_config is changed else 0 }}"
+      module_defaults:
+        rackwright.openstack.one_time_devices_info: "{{ _one_time_use_cloud_options }}"
+      delegate_to: "{{ one_time_use_controller }}"
+      vars: {ansible_become: false}
+      register: one_time_use_restarted
+      when:
+        - one_time_use_restart_command | length > 0
+        - not ansible_check_mode if one_time_use_config is changed else one_time_use_config.unprotected != []
+
+    - name: Name the devices that Nova does not burn yet
+      ansible.builtin.debug:
+        msg: >-
+          These devices are not yet protected, and can pass from one tenant to the next uncleaned:
+          {{ one_time_use_config.unprotected | join(', ') }}. Restart nova-compute, which needs OpenStack 2025.2 for this.
+      when: one_time_use_restart_command | length == 0 and one_time_use_config.unprotected != []
   always:
     - name: Return the outcome
       ansible.builtin.set_stats:
         data: "{{ {'one_time_use_settings': {inventory_hostname: _one_time_use_outcome}} | rackwright.openstack.job_artifacts }}"
       vars:
+        _one_time_use_steps: ["{{ one_time_use_config }}", "{{ one_time_use_restart | default({}) }}", "{{ one_time_use_restarted | default({}) }}"]
         _one_time_use_outcome:
           changed: "{{ one_time_use_config is changed }}"
-          failed: "{{ one_time_use_config is failed }}"
-          message: "{{ one_time_use_config.msg | default('') }}"
-          findings: "{{ one_time_use_config.findings | default([]) }}"
+          failed: "{{ _one_time_use_steps | select('failed') | list != [] }}"
+          message: "{{ _one_time_use_steps | select('failed') | map(attribute='msg') | join(' ') }}"
+          findings: "{{ _one_time_use_steps | map(attribute='findings', default=[]) | flatten }}"
+          unprotected: "{{ [] if one_time_use_restart_command | length > 0 else one_time_use_config.unprotected | default([]) }}"

@@ -1,12 +1,11 @@
 ---
 - name: Write Nova's [pci] settings
-  ansible.builtin.import_tasks: enable.yml
-  when: query('varnames', '^one_time_use_device_spec$') | length > 0
-
-# A host that fails runs no handlers, and the next run would find nothing to change.
-- name: Restart before a device can fail the host  # noqa: no-handler
-  ansible.builtin.meta: flush_handlers
-  when: one_time_use_config | default({}) is changed
+  ansible.builtin.include_tasks: enable.yml
+  when: _one_time_use_has_spec | bool
 
 - name: Reclaim the devices
   ansible.builtin.import_tasks: reclaim.yml
+  vars:
+    # In check mode Nova has not been restarted, so it cannot list the new devices yet.
+    _one_time_use_restart_pending: >-
+      {{ ansible_check_mode and one_time_use_config | default({}) is changed and one_time_use_restart_command | length > 0 }}

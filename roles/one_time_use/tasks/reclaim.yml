@@ -1,64 +1,137 @@
 ---
-# Errors are ignored along the way, so that one device does not stop the others. report.yml fails for them.
+- name: Refuse a mistyped variable
+  rackwright.openstack.role_check:
+    role: one_time_use
+    ignore: "{{ one_time_use_ignore }}"
+
+# The controller and the hosts take turns. Errors are ignored along the way, so that one device does not stop the others.
 - name: Reclaim the devices
   module_defaults:
-    group/rackwright.openstack.openstack: "{{ _one_time_use_cloud_options }}"
-    rackwright.openstack.device_clean:
+    rackwright.openstack.one_time_pool: "{{ _one_time_use_cloud_options | combine(_one_time_use_pool_options) }}"
+    rackwright.openstack.one_time_host:
       profiles: "{{ one_time_use_profiles }}"
       erase: "{{ one_time_use_erase }}"
       adopt: "{{ one_time_use_adopt }}"
+      hold: "{{ one_time_use_hold }}"
+      hold_aggregates: "{{ one_time_use_hold_aggregates }}"
+      keep_holds: "{{ one_time_use_keep_holds }}"
+      end_holds: "{{ one_time_use_end_holds }}"
       host: "{{ one_time_use_host }}"
       records_dir: "{{ one_time_use_records_dir }}"
       root: "{{ one_time_use_root }}"
       concurrency: "{{ one_time_use_concurrency }}"
-      ignore: "{{ _one_time_use_ignore }}"
+      ignore: "{{ one_time_use_ignore }}"
   block:
-    - name: Guard the whole pool, also the devices of hosts that cannot be reached
-      ansible.builtin.import_tasks: pool.yml
+    - name: Guard the whole pool, also the devices of hosts that cannot be reached  # noqa: run-once[task]
+      rackwright.openstack.one_time_pool:
+      delegate_to: "{{ one_time_use_controller }}"
+      vars: {ansible_become: false}  # the keyword would lose to a variable of the group all
+      run_once: true
+      register: one_time_use_pool
 
-    - name: Find the host's name in Placement
-      ansible.builtin.import_tasks: name.yml
+    - name: Show the pool  # noqa: run-once[task]
+      ansible.builtin.debug:
+        msg: "{{ one_time_use_pool.text | rackwright.openstack.readable }}"
+      run_once: true
 
-    - name: Take doubtful devices out of the pool, before any long cleaning
-      ansible.builtin.import_tasks: vet.yml
+    - name: Return what was found, even if no host can be reached
+      ansible.builtin.import_tasks: findings.yml
+      vars:
+        _one_time_use_new_findings: "{{ one_time_use_pool.findings }}"
 
-    - name: Survey those that were just burned  # noqa: no-handler
-      ansible.builtin.import_tasks: survey.yml
-      when: one_time_use_burned is changed
+    - name: Compare the pool with the host's settings and records
+      rackwright.openstack.one_time_host:
+        pool: "{{ one_time_use_pool.pool }}"
+        compare: "{{ not _one_time_use_restart_pending | default(false) | bool }}"
+        device_spec: "{{ one_time_use_device_spec if _one_time_use_has_spec | bool else omit }}"
+        nova_conf: "{{ one_time_use_nova_conf }}"
+        config_files: "{{ one_time_use_config_files or [] }}"
+        retire: "{{ one_time_use_retire }}"
+        host_of_all: "{{ _one_time_use_host_of_all }}"
+      become: "{{ one_time_use_become }}"
+      register: one_time_use_seen
+      ignore_errors: true
+
+    - name: Burn the doubtful devices before any long cleaning, and survey again  # noqa: run-once[task]
+      rackwright.openstack.one_time_pool: &requested
+        requests: "{{ _one_time_use_requests }}"
+      delegate_to: "{{ one_time_use_controller }}"
+      vars: {ansible_become: false, _one_time_use_turn: one_time_use_seen}
+      run_once: true
+      register: one_time_use_burned
+      ignore_errors: true
+      when: _one_time_use_requests != []
 
     - name: Clean the burned devices
-      rackwright.openstack.device_clean:
-        devices: "{{ one_time_use_waiting }}"
-      vars:
-        # In check mode nothing was burned, so the survey still shows those devices free.
-        one_time_use_to_be_burned: >-
-          {{ one_time_use_survey.devices | selectattr('state', 'eq', 'free')
-             | selectattr('uuid', 'in', one_time_use_burned.changes | default([]) | map(attribute='uuid') | list)
-             | map('combine', {'state': 'burned'}) | list if ansible_check_mode else [] }}
-        one_time_use_waiting: "{{ one_time_use_survey.devices | selectattr('state', 'eq', 'burned') | list + one_time_use_to_be_burned }}"
+      rackwright.openstack.one_time_host:
+        pool: "{{ one_time_use_burned.pool }}"
+        compare: false
+        clean: true
       become: "{{ one_time_use_become }}"
       register: one_time_use_cleaned
       ignore_errors: true
-      when: one_time_use_waiting | length > 0 and _one_time_use_bad_holds | length == 0
+      when: one_time_use_seen.request | default({}) != {} and one_time_use_burned.pool is defined
 
-    - name: Return the records, whatever fails later
+    - name: Return the records, whatever fails later  # noqa: run-once[task]
       ansible.builtin.set_stats:
-        data: >-
-          {{ {'one_time_use_cleanings': one_time_use_cleaned.cleanings | default([])} | rackwright.openstack.job_artifacts }}
+        data: "{{ {'one_time_use_cleanings': _one_time_use_cleanings | flatten} | rackwright.openstack.job_artifacts }}"
+      vars:
+        _one_time_use_cleanings: "{{ ansible_play_batch | map('extract', hostvars) | map(attribute='one_time_use_cleaned.cleanings', default=[]) }}"
+      run_once: true
 
-    - name: Release those that are proved clean
-      rackwright.openstack.placement_reserved:
-        inventories: "{{ one_time_use_cleaned.release }}"
-        conflicts: warn
+    - name: Release those that are proved clean  # noqa: run-once[task]
+      rackwright.openstack.one_time_pool: *requested
       delegate_to: "{{ one_time_use_controller }}"
-      vars: {ansible_become: false}
+      vars: {ansible_become: false, _one_time_use_turn: one_time_use_cleaned}
+      run_once: true
       register: one_time_use_released
       ignore_errors: true
-      when: one_time_use_cleaned.release | default([]) | length > 0
+      when: _one_time_use_requests != []
 
     - name: Record the releases on the host
-      ansible.builtin.include_tasks: vet.yml
-      when: one_time_use_released is changed and not ansible_check_mode
+      rackwright.openstack.one_time_host:
+        pool: "{{ one_time_use_released.pool }}"
+        compare: false
+      become: "{{ one_time_use_become }}"
+      register: one_time_use_recorded
+      ignore_errors: true
+      when: one_time_use_cleaned.request | default({}) != {} and one_time_use_released.pool is defined and not ansible_check_mode
 
-- name: Report
-  ansible.builtin.import_tasks: report.yml
+    - name: Burn any that changed hands in between  # noqa: run-once[task]
+      rackwright.openstack.one_time_pool: *requested
+      delegate_to: "{{ one_time_use_controller }}"
+      vars: {ansible_become: false, _one_time_use_turn: one_time_use_recorded}
+      run_once: true
+      register: one_time_use_reburned
+      ignore_errors: true
+      when: _one_time_use_requests | selectattr('inventories') | list != []
+
+- name: Choose the host that answers for the whole pool  # noqa: run-once[task]
+  ansible.builtin.set_fact:
+    one_time_use_first_host: "{{ inventory_hostname }}"
+  run_once: true
+
+- name: Join the host's results
+  ansible.builtin.set_fact:
+    one_time_use_outcome: >-
+      {{ [one_time_use_seen, one_time_use_cleaned, one_time_use_recorded] | rackwright.openstack.reclaim_outcome(
+           surveys=[one_time_use_pool, one_time_use_burned, one_time_use_released, one_time_use_reburned],
+           answers_for_pool=inventory_hostname == one_time_use_first_host) }}
+
+- name: Show the host's devices
+  ansible.builtin.debug:
+    msg: "{{ _one_time_use_text | rackwright.openstack.readable }}"
+  vars:
+    _one_time_use_text: |-
+      {{ one_time_use_outcome.text }}
+      {{ one_time_use_outcome.findings | rackwright.openstack.findings_report }}
+
+- name: Return the findings of all hosts
+  ansible.builtin.import_tasks: findings.yml
+  vars:
+    _one_time_use_new_findings: "{{ ansible_play_batch | map('extract', hostvars) | map(attribute='one_time_use_outcome.findings', default=[]) | flatten }}"
+
+- name: Fail if a device could not be handled
+  ansible.builtin.fail:
+    msg: "{{ one_time_use_outcome.failures | join('\n') }}"
+  when: one_time_use_outcome.failures != []

@@ -1,20 +1,26 @@
 ---
-# Only the modules of the action group get these, and they run on the controller.
+# Not `is defined`: a mistyped variable inside it must fail.
+_one_time_use_has_spec: "{{ query('varnames', '^one_time_use_device_spec$') | length > 0 }}"
+
+# Only the modules that run on the controller get these.
 _one_time_use_cloud_options: >-
   {{ (one_time_use_connection | from_yaml if one_time_use_connection is string else one_time_use_connection)
      | default({}, true)
      | combine({'cloud': one_time_use_cloud} if one_time_use_cloud else {})
-     | combine({'hold': _one_time_use_hold, 'hold_aggregates': _one_time_use_aggregates})
-     | combine({'ignore': _one_time_use_ignore}) }}
-_one_time_use_names: "{{ [one_time_use_host] if one_time_use_host else [ansible_facts.nodename, ansible_facts.fqdn] }}"
-_one_time_use_bad_holds: >-
-  {{ (one_time_use_pool.findings + one_time_use_survey.findings)
-     | selectattr('code', 'eq', 'unmatched-hold') | map(attribute='message') | unique }}
+     | combine({'ignore': one_time_use_ignore}) }}
+_one_time_use_pool_options:
+  hold: "{{ one_time_use_hold }}"
+  hold_aggregates: "{{ one_time_use_hold_aggregates }}"
+  # Under serial, the hosts of later batches have only what the inventory or the command line says.
+  host_names: >-
+    {{ ansible_play_hosts_all | map('extract', hostvars) | map(attribute='one_time_use_seen.names', default=[])
+       | zip(ansible_play_hosts_all | map('extract', hostvars) | map(attribute='one_time_use_host', default=''))
+       | map('flatten') | list }}
+_one_time_use_requests: >-
+  {{ ansible_play_batch | map('extract', hostvars) | map(attribute=_one_time_use_turn ~ '.request', default={}) | select | list }}
 
-# An AWX survey gives a list as text: blank, or with commas or lines.
-_one_time_use_word: '[^,\s]+'
-_one_time_use_hold: >-
-  {{ one_time_use_hold | regex_findall(_one_time_use_word) if one_time_use_hold is string else one_time_use_hold }}
-_one_time_use_aggregates: >-
-  {{ [one_time_use_hold_aggregates] | flatten | join(',') | regex_findall(_one_time_use_word) }}
-_one_time_use_ignore: "{{ [one_time_use_ignore] | flatten | join(',') | regex_findall(_one_time_use_word) }}"
+# A slice of an AWX job does not see the other hosts. Localhost has the variables that are given to all of them.
+_one_time_use_host_of_all: >-
+  {{ hostvars.localhost.one_time_use_host | default('', true)
+     if one_time_use_host and inventory_hostname != 'localhost' and (awx_job_id is defined or tower_job_id is defined)
+     else '' }}

@@ -60,6 +60,7 @@ def test_without_an_answer_nothing_is_erased_and_a_name_for_all_hosts_is_refused
     awx.variables = {"one_time_use_host": "of-another-slice"}
     del awx.hosts["cmp0"]["one_time_use_host"]
     (awx.project / "site").mkdir()
+    (awx.project / "site/flavors.yml").write_text("- {name: a}\n")
     job = awx.launch("reclaim_devices", forks=2).expect("failed")
     assert (hosts[1].erasures(), providers.reserved(burned)) == ([], 1)
     assert "one_time_use_host=of-another-slice is set for the whole job" in job.output
@@ -69,6 +70,7 @@ def test_without_an_answer_nothing_is_erased_and_a_name_for_all_hosts_is_refused
 
 def test_enable_devices_returns_the_outcome_of_a_good_and_a_bad_host(awx, lab, providers, tmp_path):
     hosts = compute_hosts(awx, lab, tmp_path, 2)
+    burned_device(providers, hosts[0])
     for host, address in zip(hosts, (ADDRESS, "nonsense"), strict=True):
         (host.root / "nova.conf").write_text("[DEFAULT]\n")
         spec = [{"address": address, "resource_class": "NVME", "one_time_use": True}]

@@ -6,9 +6,10 @@ import random
 import pytest
 
 from tests.support import plugin
-from tests.support.jobs import Failure, codes
+from tests.support.jobs import Failure, codes, errors
 from tests.support.oracle import ask
 from tests.support.pci_host import DEVICES, PciHost
+from tests.support.surveys import outcome
 
 device_spec = plugin("filter.device_spec").device_spec
 
@@ -183,3 +184,34 @@ def test_a_change_is_refused_exactly_where_nova_would_lose_a_burn(host, tmp_path
         if burned:
             verdicts.append(bool(lost))
     assert min(verdicts.count(True), verdicts.count(False)) > 30
+
+
+def test_never_burned_exactly_if_a_way_to_start_nova_hides_the_tag(tmp_path):
+    ids = {"vendor_id": "144d", "product_id": "a80a"}
+    layouts = [
+        *(("nova.conf", other) for other in ("nova.conf.d/9.conf", "nova-compute.conf.d/9.conf", "nova-compute.conf")),
+        *(("nova.conf", other) for other in ("pci.conf", "nova.conf.bak", "nova.conf.d/9.conf.off")),
+        *(("20-nova.conf", other) for other in ("01-nova.conf", "30-nova.conf")),
+        *(("nova.conf.d/5.conf", other) for other in ("nova.conf.d/1.conf", "nova.conf.d/9.conf", "nova.conf")),
+    ]
+    verdicts, cases = [], []
+    for number, (own, other) in enumerate(layouts):
+        host = PciHost(tmp_path / str(number))
+        home = host.conf.parent
+        for name, entry in ((own, ids | {"one_time_use": "true"}), (other, ids)):
+            (home / name).parent.mkdir(exist_ok=True)
+            (home / name).write_text(f"[pci]\nreport_in_placement = true\ndevice_spec = {json.dumps(entry)}\n")
+        verdicts.append(
+            codes(errors(outcome("nova_pci_config", **host.options | {"path": str(home / own)})["findings"]))
+        )
+        stated = outcome("nova_pci_config", path=str(home / own), root=str(host.root), config_files=[str(home / own)])
+        assert "failed" not in stated
+        given = [f"--config-file={home / name}" for name in (other, own) if name.endswith(".conf") and name[0] in "np"]
+        by_hand = [one for one in given if ".d/" not in one] or [f"--config-file={host.conf}"]
+        cases += [[str(home), arguments] for arguments in ([], by_hand, [f"--config-dir={home}"])]
+    firsts = [entries[0] if len(entries) > 1 else None for entries in ask("nova_order", cases)]
+    hidden = [ids in firsts[start : start + 3] for start in range(0, len(firsts), 3)]
+    assert dict(zip(layouts, verdicts, strict=True)) == {
+        layout: ["never-burned"] * is_hidden for layout, is_hidden in zip(layouts, hidden, strict=True)
+    }
+    assert 0 < sum(hidden) < len(hidden)

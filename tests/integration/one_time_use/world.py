@@ -53,27 +53,18 @@ class World:
     def reclaim(self, slot, wipe_works=True, **options):
         began = self._began[self.turns.current] = self._tick()
         profiles = slot.host.profiles() if wipe_works else slot.host.profiles(wipe="true")
-        on_host = slot.host.options(profiles=profiles, **options)
-        devices, burned = self._vet(slot, on_host)
-        waiting = [one for one in (self._survey(slot)["devices"] if burned else devices) if one["state"] == "burned"]
-        release = self._task("device_clean", devices=waiting, **on_host)["release"]
-        if self._reserve(release):
-            self._vet(slot, on_host)
-        if slot.unguarded_since is not None and slot.unguarded_since < began and devices:
+        on_host = slot.host.options(profiles=profiles, hold_aggregates=[HOLD], compare=False, **options)
+        seen = turn = self._task("one_time_host", pool=self._tend(), **on_host)
+        for clean in (True, False):
+            if turn["request"]:
+                turn = self._task("one_time_host", pool=self._tend(turn["request"]), clean=clean, **on_host)
+        if turn["request"].get("inventories"):
+            self._tend(turn["request"])
+        if slot.unguarded_since is not None and slot.unguarded_since < began and seen["devices"]:
             slot.unguarded_since = None
 
-    def _vet(self, slot, on_host):
-        survey = self._survey(slot)
-        others = [one for one in survey["devices"] if one["state"] != "burned"]
-        burn = survey["burn"] + self._task("device_clean", devices=others, **on_host)["burn"]
-        return survey["devices"], self._reserve(burn)
-
-    def _survey(self, slot):
-        return self._task("one_time_devices_info", hosts=[slot.host.name], hold_aggregates=[HOLD])
-
-    def _reserve(self, inventories):
-        options = {"inventories": inventories, "hold_aggregates": [HOLD], "conflicts": "warn"}
-        return self._task("placement_reserved", **options)["changed"]
+    def _tend(self, *requests):
+        return self._task("one_time_pool", requests=list(requests), hold_aggregates=[HOLD])["pool"]
 
     def _task(self, module, **options):
         try:

@@ -12,10 +12,8 @@ import pytest
 
 from tests.support import core, sysfs
 from tests.support.devices import CLASS, SimulatedHost
-from tests.support.jobs import Failure, codes, failure_of, run_job
-
-ADDRESS, OTHER = "0000:8a:00.0", "0000:8b:00.0"
-FIRST, SECOND = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
+from tests.support.jobs import failure_of, run_job
+from tests.support.surveys import ADDRESS, FIRST, OTHER, SECOND, clean, device, verdict
 
 # As the first release wrote it. Never edit it: a later format adds a sample of its own.
 FORMAT_1 = """{"format": 1, "address": "0000:8a:00.0",
@@ -26,32 +24,12 @@ FORMAT_1 = """{"format": 1, "address": "0000:8a:00.0",
  "in_pool": {"uuid": "11111111-1111-4111-8111-111111111111", "generation": 2, "reason": "adopted"}}"""
 
 
-def device(state, generation, uuid=FIRST, minute=None, address=ADDRESS, **more):
-    place = {"provider": f"compute1_{address.upper()}", "host": "compute1", "address": address}
-    when = f"2026-01-01T00:{generation if minute is None else minute:02}:00Z"
-    return {**place, "uuid": uuid, "resource_class": CLASS, "generation": generation, "state": state} | {
-        "surveyed_at": when,
-        **more,
-    }
-
-
 @pytest.fixture
 def host(tmp_path, monkeypatch):
     monkeypatch.setattr(core("one_time_use.records"), "LOCK_WAIT", 0.1)
     made = SimulatedHost(tmp_path / "host", [ADDRESS, OTHER])
     made.content(ADDRESS).write_text("secret")
     return made
-
-
-def clean(host, *devices, **options):
-    try:
-        return run_job("device_clean", devices=list(devices), **host.options(**options))
-    except Failure as failure:
-        return {**failure.result, "failed": str(failure)}
-
-
-def verdict(result):
-    return [key for key in ("release", "burn", "failed") if result.get(key)] + codes(result["findings"])
 
 
 def test_a_burned_device_is_cleaned_once_and_recorded(host):
@@ -122,7 +100,8 @@ def test_what_is_erased_again(host, earlier, now):
     for one in earlier:
         clean(host, one)
     host.content(ADDRESS).write_text("secret")
-    assert (verdict(clean(host, now)), host.content(ADDRESS).read_text()) == (["release"], "blank")
+    ended = ["hold-ended"] if earlier[-1].get("held") else []
+    assert (verdict(clean(host, now)), host.content(ADDRESS).read_text()) == (["release", *ended], "blank")
 
 
 def test_only_a_device_that_was_never_seen_is_adopted(host):

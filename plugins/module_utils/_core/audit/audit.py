@@ -17,13 +17,17 @@ from ..flavors import offline as offline_flavors
 from ..flavors.export import partial_view
 from ..flavors.fit import Fitter, fit
 from ..one_time_use.cloud_jobs import survey_devices
+from ..one_time_use.protection import NoTraitError, unprotected
 from ..places import Origin, located
 from ..plan import Pruning, Run
 from ..services.placement import Placement
+from ..site.devices import states_one_time_use
 from .drift import Difference, Drift, flavor_drift, template_drift, trait_drift
+from .hosts import expected_on
 from .live import LiveCloud
 
 _MOST_CANDIDATES = 1000
+_POOL = "one-time-use devices"
 
 
 class Audit:
@@ -51,9 +55,7 @@ class Audit:
             self._leave_out(
                 "deploy templates and nodes", "The site has some, and the cloud has no Ironic. Check cloud."
             )
-        if self._cloud.main.offers("placement"):
-            with self._part("one-time-use devices"):
-                self._pool()
+        self._pool()
         if not (has_flavors or self._sections):
             causes = [finding.message for finding in self._findings] or ["It has neither Nova nor Ironic. Check cloud."]
             raise RackwrightError("\n".join(["No part of the cloud could be read.", *causes]))
@@ -96,13 +98,33 @@ class Audit:
             self._trait_drift()
 
     def _pool(self) -> None:
+        expected, findings = expected_on(self._options["device_hosts"] or {})
+        self._findings += findings
+        is_stated = any(states_one_time_use(*file) for file in self._stated("one_time_use_src"))
+        if not self._cloud.main.offers("placement"):
+            if any(host.devices for host in expected):
+                self._leave_out(_POOL, "The hosts have some, and the cloud has no Placement. Check cloud.")
+            return
+        whole = {"hosts": None, "resource_classes": None, "restart_timeout": 0}
         try:
-            pool = survey_devices({**self._options, "hosts": None, "resource_classes": None}, {}, self._run)
+            options = {**self._options, **whole, "expected": [host.as_dict() for host in expected]}
+            pool = survey_devices(options, {}, self._run)
+        except NoTraitError as error:
+            found = [finding for host in expected for finding in unprotected(host, None)]
+            if not found and is_stated:
+                found = [Finding(Code.NEVER_BURNED, None, f"the site has some. {error}", subject=_POOL)]
+            self._findings += found
+            return
+        except CloudError as error:
+            self._leave_out(_POOL, error)
+            return
         except RackwrightError as error:
             if "devices" not in error.result:
                 raise
             pool = error.result
         self._sections["devices"], self._pool_findings = pool["devices"], pool["findings"]
+        if is_stated and not (expected or pool["devices"]):
+            self._leave_out(_POOL, "The site has some, Placement lists none, and no host was read. Give the inventory.")
 
     def _flavor_drift(self) -> None:
         options = {**self._options, "flavors": self._options["flavors"] or []}

@@ -33,6 +33,10 @@ class Device:
     held: bool = False
     surveyed_at: str = ""  # sorts as text; empty is before all others
 
+    @property
+    def needs_burning(self) -> bool:
+        return self.state == EXPOSED or (self.held and self.state == FREE)
+
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 

@@ -1,35 +1,39 @@
-"""From the options of device_clean to its result."""
+"""From the options of each module that works on a compute host's devices to its result."""
 
 from __future__ import annotations
 
-import socket
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..codes import Code
 from ..errors import InputError
 from ..files.parcel import Files
-from ..findings import Notes, codes_named, fail_on_error, listed
+from ..findings import Finding, Notes, as_dicts, codes_named, fail_on_error, listed, silence
 from ..plan import Run
+from ..values import words_in
+from .addresses import host_names
 from .devices import Device, parse_devices
+from .holds import Hold, Selector
+from .host import Inspection, Sources
+from .pool import Pool, unpack_pool
 from .profiles import read_profiles
-from .reclaim import Policy, Reclaim
+from .protection import unprotected
+from .reclaim import Handling, Policy, Reclaim
+from .retirement import Retirement, retire
+
+Options = Mapping[str, Any]
 
 
-def clean_devices(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
-    ignored = codes_named(options["ignore"])
+def clean_devices(options: Options, files: Files, run: Run) -> dict[str, Any]:
     devices, findings = parse_devices(options["devices"])
-    profiles, profile_findings = read_profiles(options["profiles"])
-    with Notes(ignored) as notes:
-        notes.vet([*findings, *profile_findings])
-        _refuse_other_hosts(devices, options["host"])
-        folders = (_absolute(options, "records_dir"), _absolute(options, "root"))
-        policy = Policy(profiles, options["erase"], options["adopt"], *folders, run.check_mode)
-        handled = run.each(lambda device: Reclaim(device, policy).run(), devices)
-        notes.add(found for one in handled for found in one.findings)
+    with Notes(codes_named(options["ignore"])) as notes:
+        policy = _policy(options, run, notes, findings)
+        _refuse_other_hosts(devices, host_names(options["host"]))
+        handled = _handle(devices, policy, run, notes)
     result = {
-        **run.result([one for one in handled if one.action], notes.findings),
-        "cleanings": [one.cleaning for one in handled if one.cleaning],
+        **_outcome(handled, (), run, notes),
         "release": [one.device.to_release() for one in handled if one.release],
         "burn": [one.device.to_burn() for one in handled if one.burn],
     }
@@ -37,21 +41,108 @@ def clean_devices(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
     return result
 
 
-def _refuse_other_hosts(devices: Sequence[Device], stated: str | None) -> None:
+def tend_host(options: Options, files: Files, run: Run) -> dict[str, Any]:
+    """One of a host's turns in a run of the role. Without a pool, the host is only looked at."""
+    names, ignored = host_names(options["host"]), codes_named(options["ignore"])
+    _refuse_name_of_all(options["host"], options["host_of_all"])
+    if options["pool"] is None:
+        inspection = Inspection(names, _sources(options))
+        findings = as_dicts(silence(inspection.findings, ignored))
+        return {"changed": False, "names": list(names), "expected": inspection.expected.as_dict(), "findings": findings}
+    pool, hold = unpack_pool(options["pool"]), Hold(words_in(options["hold"]), words_in(options["hold_aggregates"]))
+    pool.refuse_shared_name(options["host"])
+    devices = [
+        replace(one, held=one.held or hold.selector.names(one.provider, one.uuid)) for one in pool.devices_of(names)
+    ]
+    with Notes(ignored) as notes:
+        policy = _policy(options, run, notes)
+        notes.add(hold.selector.unmatched(pool.providers))
+        is_blocked = pool.is_blocked or any(finding.code is Code.UNMATCHED_HOLD for finding in notes.findings)
+        # Only the controller can read an aggregate, so a host with others than the survey's asks for a new one.
+        is_unsure = not set(hold.aggregates) <= set(pool.hold_aggregates)
+        retired = _compare(names, pool, options, policy, notes) if options["compare"] else []
+        policy = replace(policy, cleans=options["clean"] and not is_blocked)
+        handled = [] if is_unsure else _handle(devices, policy, run, notes)
+    inventories = [one.device.to_burn() for one in handled if one.burn]
+    inventories += [one.device.to_release() for one in handled if one.release]
+    is_waiting = is_unsure or (not is_blocked and any(one.waits for one in handled))
+    request = {
+        "names": list(names),
+        "stated": bool(options["host"]),
+        "inventories": inventories,
+        "hold_aggregates": hold.aggregates,
+    }
+    result = {
+        **_outcome(handled, retired, run, notes),
+        "names": list(names),
+        "devices": [device.as_dict() for device in ([one.device for one in handled] or devices)],
+        "request": request if inventories or is_waiting else {},
+    }
+    fail_on_error(notes.findings, "; every other device is done", result)
+    return result
+
+
+def _compare(names: tuple[str, ...], pool: Pool, options: Options, policy: Policy, notes: Notes) -> list[Retirement]:
+    """Hold what the host takes for one-time-use against what Placement lists."""
+    inspection = Inspection(names, _sources(options))
+    notes.add(inspection.findings)
+    expected = inspection.expected
+    retired, findings = retire(expected, pool.providers, Selector(words_in(options["retire"])), policy)
+    gone = {retirement.address for retirement in retired}
+    left = replace(expected, devices=tuple(device for device in expected.devices if device.address not in gone))
+    notes.add([*findings, *unprotected(left, pool.providers)])
+    if not (inspection.found_a_source or inspection.findings or expected.listed_among(pool.providers)):
+        text = (
+            f"Placement lists no one-time-use device of this host, and with no {options['nova_conf']}, device_spec or "
+            "record, nothing shows whether it should. Set one_time_use_nova_conf or one_time_use_device_spec."
+        )
+        notes.add([Finding(Code.NOT_AUDITED, None, text, subject=names[0])])
+    return retired
+
+
+def _policy(options: Options, run: Run, notes: Notes, findings: Sequence[Finding] = ()) -> Policy:
+    profiles, profile_findings = read_profiles(options["profiles"])
+    notes.vet([*findings, *profile_findings])
+    folders = (_absolute(options, "records_dir"), _absolute(options, "root"))
+    holds = (options["keep_holds"], Selector(words_in(options["end_holds"])))
+    return Policy(profiles, options["erase"], options["adopt"], *folders, run.check_mode, *holds)
+
+
+def _sources(options: Options) -> Sources:
+    folders = (_absolute(options, "records_dir"), _absolute(options, "root"))
+    return Sources(options["device_spec"], options["nova_conf"], options["config_files"] or None, *folders)
+
+
+def _handle(devices: Sequence[Device], policy: Policy, run: Run, notes: Notes) -> list[Handling]:
+    handled = run.each(lambda device: Reclaim(device, policy).run(), devices)
+    notes.add(found for one in handled for found in one.findings)
+    return handled
+
+
+def _outcome(handled: Sequence[Handling], retired: Sequence[Retirement], run: Run, notes: Notes) -> dict[str, Any]:
+    result = run.result([*(one for one in handled if one.action), *retired], notes.findings)
+    return {**result, "cleanings": [one.cleaning for one in handled if one.cleaning]}
+
+
+def _refuse_other_hosts(devices: Sequence[Device], names: Sequence[str]) -> None:
     """Like machines have their devices at the same addresses, so a wrong inventory would erase the wrong one."""
-    name = (stated or "").strip() or socket.gethostname()
-    others = {(device.host or "").lower() for device in devices} - {name.lower()}
-    if others and not stated:
-        # A careless hosts file gives any machine this name.
-        others -= {full for full in [socket.getfqdn().lower()] if full.partition(".")[0] != "localhost"}
+    others = {(device.host or "").lower() for device in devices} - set(names)
     if others:
         raise InputError(
-            f"devices holds devices of {listed(sorted(others))}, and this host is {name}, so nothing was done. "
+            f"devices holds devices of {listed(sorted(others))}, and this host is {names[0]}, so nothing was done. "
             "Give only its own, or set host to its name in Placement."
         )
 
 
-def _absolute(options: Mapping[str, Any], option: str) -> Path:
+def _refuse_name_of_all(stated: str | None, of_all: str | None) -> None:
+    if stated and stated == of_all:
+        raise InputError(
+            f"one_time_use_host={stated} is set for the whole job or inventory, so the devices of this host are left "
+            "alone. Set it in each host's own variables."
+        )
+
+
+def _absolute(options: Options, option: str) -> Path:
     path = Path(options[option])
     if not path.is_absolute():
         raise InputError(f"{option} is {options[option]!r}, which depends on the working folder. Give a full path.")

@@ -12,10 +12,11 @@ from ..findings import Finding
 from . import procedure
 from .devices import BURNED, EXPOSED, FREE, Device, now
 from .hardware.pci import Binding, PciDevice
+from .holds import Selector
 from .procedure import CLEANED, FAILED, UNFIT
 from .profiles import Profile, profile_for
 from .records import BEGUN, FORMAT, Cleaning, InPool, LockedError, Record, RecordError, Records
-from .verdicts import Verdict, judge, sighting
+from .verdicts import Verdict, is_later, judge, sighting
 
 _NO_PROFILE = "No profile is for {} or {}, so it stays reserved. Add one, or clean and release it yourself."
 _GUARDED = " Before you release it, move {} away, or it is burned again."
@@ -25,7 +26,14 @@ _OUTDATED = (
 )
 _LOST_HOLD = (
     "It was on hold when its provider was created again, so it still counts as held. "
-    "Put it on hold once more; the hold then ends when you take it off."
+    "To end the hold, name it in end_holds."
+)
+_KEPT_HOLD = "It is on hold, so it is kept as it is. The host remembers that until end_holds names it."
+_STILL_HELD = "end_holds names it, but this run also puts it on hold, so it is kept as it is. Take it out of the hold."
+_ENDED_BY_NAME = "Its hold has ended, because end_holds names it. It may now be erased."
+_ENDED_BY_ABSENCE = (
+    "Its hold has ended, because this run does not hold it. It may now be erased. "
+    "Set keep_holds to have the host remember holds."
 )
 _UNPROVEN = "It is free at generation {}, and no cleaning on record leads to that. It has to be burned and cleaned."
 _UNRECORDED = (
@@ -42,6 +50,9 @@ class Policy:
     records_dir: Path
     root: Path
     check_mode: bool
+    keep_holds: bool = False
+    end_holds: Selector = field(default_factory=Selector)
+    cleans: bool = True  # otherwise a device that is due for its cleaning or release only waits
 
 
 @dataclass
@@ -52,6 +63,7 @@ class Handling:
     action: str | None = None
     burn: bool = False
     release: bool = False
+    waits: bool = False
     cleaning: dict[str, Any] | None = None
     findings: list[Finding] = field(default_factory=list)
 
@@ -81,23 +93,55 @@ class Reclaim:
         self._pci_id = self._hardware.pci_id if self._hardware.exists else ""
         self._profile = profile_for(policy.profiles, device.resource_class, self._pci_id)
         self._result = Handling(device, burn=device.state == EXPOSED)
+        self._is_named_to_end = policy.end_holds.names(device.provider, device.uuid)
+        self._hold_text = "It is on hold, so it is kept as it is."
 
     def run(self) -> Handling:
         result = self._result
         try:
-            if self._profile or self._records.exist():
+            # A hold is kept without a profile too, because a later run may bring one.
+            has_hold = (self._policy.keep_holds and self._device.held) or self._records.held_since() is not None
+            if self._profile or has_hold or self._records.exist():
                 with self._records.locked() as lock:
                     self._decide(lock)
-            elif self._device.state == BURNED and not self._device.held:
-                self._can_be_cleaned()
+            else:
+                self._leave_unrecorded()
         except (LockedError, RecordError) as error:
             result.report(Code.DEVICE_LOCKED if isinstance(error, LockedError) else Code.BAD_RECORD, str(error))
             result.release = False
             result.burn |= self._device.state == FREE  # nothing shows it clean, and it may be half erased
         return result
 
+    def _leave_unrecorded(self) -> None:
+        if self._device.held:
+            self._result.burn |= self._device.state == FREE
+        elif self._device.state == BURNED:
+            self._can_be_cleaned()
+
+    def _settle_hold(self, stored: Record | None) -> Record | None:
+        """Keep or end the hold that the host remembers. Gives the record without a hold that has ended."""
+        device, result, since = self._device, self._result, self._records.held_since()
+        was_held = since is not None or bool(stored and stored.seen.held_as)
+        if was_held and self._is_named_to_end and not device.held and is_later(device, stored, since or ""):
+            self._records.end_hold()
+            result.action = "noted"
+            result.report(Code.HOLD_ENDED, _ENDED_BY_NAME)
+            return stored and replace(stored, seen=stored.seen._replace(held_as=None))
+        if since is None and self._policy.keep_holds and (device.held or was_held):
+            self._records.keep_hold(device)
+            result.action, since = "noted", device.surveyed_at
+        if since is not None:
+            self._hold_text = _STILL_HELD if self._is_named_to_end and device.held else _KEPT_HOLD
+            self._device = result.device = replace(device, held=True)
+        return stored
+
     def _decide(self, lock: int) -> None:
-        device, result, stored = self._device, self._result, self._records.read()
+        written = self._records.read()
+        stored = self._settle_hold(written)
+        device, result = self._device, self._result
+        if not (self._profile or stored):
+            self._leave_unrecorded()
+            return
         verdict = judge(device, stored)
         if verdict is Verdict.UNRECORDED and not self._policy.adopt:
             # No record is made, so that it can still be adopted.
@@ -111,30 +155,35 @@ class Reclaim:
         if verdict in (Verdict.PROVEN, Verdict.UNRECORDED) and not pooled:
             action = "released" if stored else "adopted"
             record = replace(record, in_pool=InPool(device.uuid, device.generation, action))
-        if record != stored:
+        if record != written:
             self._records.write(record)
             result.action = action
+        if stored and stored.seen.held_as and not seen.held_as:
+            result.report(Code.HOLD_ENDED, _ENDED_BY_ABSENCE)
         self._follow(verdict, record, lock)
 
     def _follow(self, verdict: Verdict, record: Record, lock: int) -> None:
         device, result = self._device, self._result
         result.burn |= verdict is Verdict.UNPROVEN or (verdict is Verdict.KEEP and device.state == FREE)
-        if verdict is Verdict.RELEASE:
+        if not self._policy.cleans and verdict in (Verdict.RELEASE, Verdict.CLEAN):
+            result.waits = verdict is Verdict.RELEASE or self._can_be_cleaned()
+        elif verdict is Verdict.RELEASE:
             # Only warnings: another run may have released it to a new tenant since this survey.
-            result.add([finding._replace(lenient=True) for finding in procedure.refusals(self._hardware)])
-            result.release = not result.findings
+            refusals = procedure.refusals(self._hardware)
+            result.add([finding._replace(lenient=True) for finding in refusals])
+            result.release = not refusals
         elif verdict is Verdict.UNPROVEN:
             result.report(Code.UNPROVEN_DEVICE, _UNPROVEN.format(device.generation))
         elif verdict is Verdict.OUTDATED:
             result.report(Code.OUTDATED_SURVEY, _OUTDATED.format(self._records.path))
         elif verdict is Verdict.KEEP:
             lost = record.seen.held_as != device.uuid
-            result.report(Code.DEVICE_HELD, _LOST_HOLD if lost else "It is on hold, so it is kept as it is.")
+            result.report(Code.DEVICE_HELD, _LOST_HOLD if lost else self._hold_text)
         elif verdict is Verdict.CLEAN and self._can_be_cleaned() and self._profile:
             self._clean(self._profile, record, lock)
 
     def _can_be_cleaned(self) -> bool:
-        result = self._result
+        result, earlier = self._result, len(self._result.findings)
         if not self._hardware.exists:
             result.add(procedure.refusals(self._hardware))
         elif not self._profile:
@@ -145,7 +194,7 @@ class Reclaim:
             result.report(Code.ERASE_OFF, "It waits for its cleaning. Set erase to allow that.")
         else:
             result.add(procedure.refusals(self._hardware))
-        return not result.findings
+        return len(result.findings) == earlier
 
     def _clean(self, profile: Profile, record: Record, lock: int) -> None:
         device, result, last = self._device, self._result, record.cleaning
@@ -169,7 +218,7 @@ class Reclaim:
         if report.outcome == procedure.REFUSED or (was_unfit and report.outcome == UNFIT):
             self._records.write(record)  # nothing was erased
             return
-        proof = {name: getattr(report, name) for name in ("serial", "method", "read_back", "wear", "steps")}
+        proof = {name: getattr(report, name) for name in ("serial", "method", "read_back", "wear", "steps", "assumed")}
         details = {**begun.details, "ended_at": now(), "pci_id": self._pci_id, **proof}
         named = ("provider", "uuid", "host", "address", "resource_class", "generation")
         result.action = report.outcome

@@ -7,13 +7,15 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import RackwrightError
-from ..files.durable import append_json_line, require_writable, write_json
+from ..files.durable import append_json_line, require_writable, sync_folder, write_json
+from .addresses import pci_address
+from .devices import Device
 from .procedure import CLEANED, FAILED, UNFIT
 
 FORMAT = 1
@@ -68,6 +70,7 @@ class Records:
     def __init__(self, folder: Path, address: str, *, check_mode: bool) -> None:
         self.folder = folder
         self.path = folder / f"{address}.json"
+        self.hold_path = folder / f"{address}.hold"  # apart, so that it outlasts a record that is moved away
         self._address = address
         self._check_mode = check_mode
 
@@ -113,6 +116,34 @@ class Records:
             with self._files():
                 write_json(self.path, {"format": FORMAT, "address": self._address, **record.as_dict()})
 
+    def retire(self) -> None:
+        if not self._check_mode:
+            with self._files():
+                self.hold_path.unlink(missing_ok=True)
+                if self.path.exists():
+                    self.path.replace(self.path.with_suffix(".retired"))
+                sync_folder(self.folder)
+
+    def held_since(self) -> str | None:
+        """None without a kept hold. One that cannot be read still holds, and is older than any survey."""
+        with self._files():
+            if not self.hold_path.exists():
+                return None
+            with suppress(ValueError, KeyError, TypeError, RecursionError):
+                return str(json.loads(self.hold_path.read_bytes())["since"])
+        return ""
+
+    def keep_hold(self, device: Device) -> None:
+        if not self._check_mode:
+            with self._files():
+                hold = {"provider": device.provider, "uuid": device.uuid, "since": device.surveyed_at}
+                write_json(self.hold_path, {"format": FORMAT, **hold})
+
+    def end_hold(self) -> None:
+        if not self._check_mode:
+            with self._files():
+                self.hold_path.unlink(missing_ok=True)
+
     def add_to_history(self, entry: dict[str, Any]) -> None:
         with self._files():
             append_json_line(self.path.with_suffix(".history.jsonl"), entry)
@@ -124,6 +155,15 @@ class Records:
         except OSError as error:
             cause = f"{error.filename or self.folder}: {error.strerror}"
             raise RecordError(f"Its record cannot be kept ({cause}). Use become, or set records_dir.") from None
+
+
+def recorded_addresses(folder: Path) -> set[str]:
+    """Raises an OSError if the folder is there and cannot be read."""
+    try:
+        names = [name.rpartition(".") for name in os.listdir(folder)]
+    except FileNotFoundError:
+        return set()
+    return {stem for stem, _, kind in names if kind in ("json", "hold") and pci_address(stem) == stem}
 
 
 def _wait_for(handle: int) -> None:

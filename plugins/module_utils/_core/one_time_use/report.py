@@ -1,12 +1,17 @@
-"""Devices and cleanings as text for a terminal."""
+"""Devices and cleanings as text for a terminal, and what a whole run came to on one host."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..codes import ERROR
 from ..errors import InputError
+from .addresses import host_and_address
 from .devices import FREE, IN_USE, STATES
+
+Result = Mapping[str, Any]
 
 
 def devices_report(devices: Any, cleanings: Any) -> str:
@@ -20,6 +25,31 @@ def devices_report(devices: Any, cleanings: Any) -> str:
             "and the cleanings that device_clean returned."
         ) from None
     return "\n".join([*lines, ", ".join(f"{counts[state]} {state.replace('_', ' ')}" for state in STATES)])
+
+
+def host_outcome(turns: Sequence[Result], surveys: Sequence[Result], *, answers_for_pool: bool) -> dict[str, Any]:
+    """From the results of one_time_host and one_time_pool, of which any may have been skipped or have failed."""
+    names = {name for turn in turns for name in turn.get("names", ())}
+    devices = {device["provider"]: device for turn in turns for device in turn.get("devices", ())}
+    uuids = {device["uuid"] for device in devices.values()}
+
+    def is_own(subject: str) -> bool:
+        return subject == "hold" or subject in uuids or (host_and_address(subject)[0] or "").lower() in names
+
+    shared = [one for survey in surveys for one in survey.get("findings", ())]
+    shared = [one for one in shared if answers_for_pool or is_own(one["subject"])]
+    own = [one for turn in turns for one in turn.get("findings", ())]
+    findings = list({(one["code"], one["message"]): one for one in (*shared, *own)}.values())
+    # A step that failed for its findings has said no more than they do.
+    affected = [*turns, *(surveys if answers_for_pool or any(turn.get("request") for turn in turns) else ())]
+    failures = [str(one.get("msg")) for one in affected if one.get("failed") and "request" not in one]
+    failures += [one["message"] for one in findings if one["severity"] == ERROR]
+    cleanings = [one for turn in turns for one in turn.get("cleanings", ())]
+    return {
+        "text": devices_report(list(devices.values()), cleanings),
+        "findings": findings,
+        "failures": [one for one in dict.fromkeys(failures) if not any(one != it and one in it for it in failures)],
+    }
 
 
 def _cleaning(cleaning: Any) -> str:

@@ -1,14 +1,15 @@
-"""Set the reserved counts of one provider: read, decide, and write at the generation that was read."""
+"""Set the reserved counts of providers. For each: read, decide, and write at the generation that was read."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from ..codes import Code
 from ..errors import CloudError
-from ..findings import Finding
+from ..findings import Finding, Notes
+from ..plan import Run
 from ..services.placement import CONCURRENT_UPDATE, Placement, Reading
 from ..spelling import closest, did_you_mean
 from ..standard_names import CUSTOM
@@ -16,9 +17,11 @@ from ..values import as_uuid
 from .addresses import host_and_address
 from .devices import TRAIT
 from .holds import Hold, Provider
-from .reservations import Reservation
+from .reservations import Reservation, contradictions
 
 _ATTEMPTS = 6
+
+Answer = TypeVar("Answer")
 
 
 class Refusal(Exception):
@@ -46,6 +49,63 @@ class Outcome:
         return {"reserved": dict(self.before)}, {"reserved": dict(self.after)}
 
 
+class Reserving:
+    """One provider's failure becomes a finding, so that it does not stop the others."""
+
+    def __init__(self, hold: Hold, run: Run, notes: Notes, *, conflicts: str) -> None:
+        self._hold, self._run, self._notes, self._conflicts = hold, run, notes, conflicts
+        self._failures: list[Finding] = []
+        self._in_doubt: set[str] = set()
+        self.outcomes: list[Outcome] = []
+
+    def apply(self, placement: Placement, reservations: Sequence[Reservation]) -> None:
+        groups = self._by_provider(placement, reservations)
+        if contradicting := [one for provider, group in groups for one in contradictions(provider["name"], group)]:
+            self._note_failures()
+            self._notes.vet(contradicting)
+        reserver = Reserver(placement, self._hold, self._run.check_mode, self._in_doubt)
+        tried = self._run.each(lambda pair: self._attempt(lambda: reserver.apply(*pair), pair[0]["name"]), groups)
+        self.outcomes += filter(None, tried)
+        self._note_failures()
+
+    def result(self) -> dict[str, Any]:
+        result = self._run.result([one for one in self.outcomes if one.before != one.after], self._notes.findings)
+        return {**result, "changed": result["changed"] or bool(self._in_doubt)}
+
+    def _by_provider(
+        self, placement: Placement, reservations: Sequence[Reservation]
+    ) -> list[tuple[Provider, list[Reservation]]]:
+        names = list(dict.fromkeys(reservation.provider for reservation in reservations))
+        providers = self._run.each(lambda name: self._attempt(lambda: find_provider(placement, name), name), names)
+        by_name = dict(zip(names, providers))
+        groups: dict[str, tuple[Provider, list[Reservation]]] = {}
+        for reservation in reservations:
+            if provider := by_name[reservation.provider]:
+                groups.setdefault(provider["uuid"], (provider, []))[1].append(reservation)
+        return list(groups.values())
+
+    def _attempt(self, action: Callable[[], Answer], subject: str) -> Answer | None:
+        try:
+            return action()
+        except Refusal as refusal:
+            self._failures.append(refusal.finding.about(subject))
+        except CloudError as error:
+            code, key = (Code.UNKNOWN_INVENTORY, "provider") if error.status == 404 else (Code.WRITE_FAILED, None)
+            self._failures.append(Finding(code, key, str(error), subject=subject))
+        return None
+
+    def _note_failures(self) -> None:
+        """Sorted, because they come in the order in which threads end."""
+        ordered, self._failures = sorted(self._failures, key=lambda finding: finding.subject), []
+        is_lenient = self._conflicts == "warn"
+        self._notes.add(one._replace(lenient=True) if is_lenient and _is_conflict(one) else one for one in ordered)
+
+
+def _is_conflict(finding: Finding) -> bool:
+    """A provider that is gone has changed since the survey, too."""
+    return finding.code is Code.STALE_GENERATION or (finding.code, finding.key) == (Code.UNKNOWN_INVENTORY, "provider")
+
+
 def find_provider(placement: Placement, text: str) -> Provider:
     uuid, (host, address) = as_uuid(text), host_and_address(text)
     queries = [{"uuid": uuid}] if uuid else []
@@ -61,7 +121,7 @@ class Reserver:
     placement: Placement
     hold: Hold
     check_mode: bool
-    in_doubt: set[str] = field(default_factory=set)  # providers that a failed write may have changed
+    in_doubt: set[str]  # providers that a failed write may have changed
 
     def apply(self, provider: Provider, reservations: Sequence[Reservation]) -> Outcome:
         stated = next((one.generation for one in reservations if one.generation is not None), None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..codes import Code
 from ..errors import CloudError
@@ -10,11 +11,39 @@ from ..findings import Finding
 from ..plan import Run
 from ..services.placement import Placement
 from .addresses import host_and_address
-from .devices import FREE, TRAIT, Device, now, state_of
-from .holds import Provider
+from .devices import EXPOSED, FREE, TRAIT, Device, now, state_of
+from .holds import Hold, Provider
+from .protection import NEEDS_RELEASE, NoTraitError
 
 _READINGS = 5
 _FAULTS_BORNE = 10  # with more, the trouble is Placement's and not a device's
+
+
+def one_time_providers(placement: Placement) -> list[Provider]:
+    try:
+        return list(placement.providers({"required": TRAIT}))
+    except CloudError as error:
+        if error.status == 400 and TRAIT in str(error):
+            raise NoTraitError(NEEDS_RELEASE, error.status) from None
+        raise
+
+
+def read_members(placement: Placement, hold: Hold) -> None:
+    if hold.aggregates:
+        hold.members = {one["uuid"] for one in placement.providers({"member_of": f"in:{','.join(hold.aggregates)}"})}
+
+
+def surveyed(
+    placement: Placement, providers: Sequence[Provider], hold: Hold, run: Run
+) -> tuple[list[Device], list[Finding]]:
+    survey, by_uuid = Survey(placement, providers), {provider["uuid"]: provider for provider in providers}
+    devices = survey.devices(run)
+    # Last: a device that joins an aggregate after this has a newer generation than the survey, and is not released.
+    read_members(placement, hold)
+    text = "It is in use and not reserved, so its next user would get it uncleaned. Set reserved to total."
+    exposed = [Finding(Code.EXPOSED_DEVICE, None, text).about(one.provider) for one in devices if one.state == EXPOSED]
+    findings = sorted([*survey.findings, *exposed], key=lambda finding: finding.subject)
+    return [replace(device, held=hold.covers(by_uuid[device.uuid])) for device in devices], findings
 
 
 class Survey:

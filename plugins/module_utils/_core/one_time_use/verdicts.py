@@ -62,6 +62,13 @@ def is_outdated(device: Device, record: Record) -> bool:
     return device.surveyed_at <= record.seen.surveyed_at
 
 
+def is_later(device: Device, record: Record | None, moment: str) -> bool:
+    """Whether the survey was made after the moment, and after all that the record knows."""
+    if record and (is_outdated(device, record) or device.surveyed_at <= record.seen.surveyed_at):
+        return False
+    return device.surveyed_at > moment
+
+
 def sighting(device: Device, record: Record | None) -> Sighting:
     """What the record says after this survey. It is the same as before if the survey brings nothing new."""
     fresh = Sighting(device.uuid, device.generation, device.surveyed_at, device.uuid if device.held else None)

@@ -11,10 +11,11 @@ from typing import Any
 
 _TEXT = (str, type(None))
 _SOMETHING = {"*": object}  # a mapping that is not empty
-_NAMED = {"id": str, "name": _TEXT}
+_NAMED = {"id": str, "name": str}
+_SERVER_NAME = {"id": str, "name": _TEXT}
 _IN_A_DOWN_CELL = {"id": str, "status": "UNKNOWN"}
 _SERVER = {
-    **_NAMED,
+    **_SERVER_NAME,
     "status": str,
     "tenant_id": str,
     "flavor": dict,
@@ -46,7 +47,7 @@ _ROUTES: dict[str, dict[str, Any]] = {
         "POST flavors/*/action": _ACCESS,
         "POST flavors/*/os-extra_specs": {"extra_specs": dict},
         "DELETE flavors/*/os-extra_specs/*": type(None),  # the one 200 that is meant to be empty
-        "GET servers": {"servers": [(_NAMED, _IN_A_DOWN_CELL)], "servers_links?": [{"rel": str}]},
+        "GET servers": {"servers": [(_SERVER_NAME, _IN_A_DOWN_CELL)], "servers_links?": [{"rel": str}]},
         "GET servers/detail": {"servers": [(_SERVER, _IN_A_DOWN_CELL)]},
         "GET servers/*": {"server": (_SERVER, _IN_A_DOWN_CELL)},
         "POST servers": {"server": {"id": str}},

@@ -36,8 +36,8 @@ def check_site(options: Options, files: Files, reader: Reader, datapath_spec: Ru
     folder = Folder(options["path"])
     check = _Check(folder, options, files, Shelf(reader))
     plans, findings = check.run(DatapathFile(datapath_spec))
-    if not any(folder.files.values()) and not errors_in(findings):
-        raise InputError(f"{folder.path} holds no file of a site, such as flavors.yml. Name a site's folder.")
+    if not errors_in(findings):
+        folder.refuse_empty()
     result = {"changed": False, "files": folder.files, "plans": plans}
     if options["fail_on_error"]:
         fail_on_error(findings, result=result)

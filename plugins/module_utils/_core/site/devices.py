@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..codes import Code
+from ..files.documents import read_documents
 from ..files.lines import Path
 from ..findings import Finding, errors_in
 from ..one_time_use.enabling.check import guesses, list_findings
@@ -15,9 +16,9 @@ from ..one_time_use.enabling.entry import TAG, Entry
 from ..one_time_use.enabling.patterns import IDS
 from ..one_time_use.enabling.selection import EVERYTHING
 from ..one_time_use.profiles import Profile, read_profiles
-from ..places import Layout, listed_under
+from ..places import Layout, listed_under, roots_of
 from ..spelling import closest, did_you_mean, squashed
-from ..values import as_text, as_uuid, shown
+from ..values import as_boolean, as_text, as_uuid, shown
 from .aliases import Alias, Offer, may_have_class, parse_alias, with_ids
 from .host_file import HostFile, Section, Shape
 
@@ -30,9 +31,10 @@ SHAPE = Shape(
         "aliases": ("alias", "pci_aliases"),
         "hold": ("holds",),
         "hold_aggregates": (),
+        "keep_holds": (),
     },
-    shared=("aliases", "hold", "hold_aggregates"),
-    opt_ins=("erase", "adopt", "force"),
+    shared=("aliases", "hold", "hold_aggregates", "keep_holds"),
+    opt_ins=("erase", "adopt", "force", "end_holds", "retire"),
 )
 HOLDS = ("hold", "hold_aggregates")
 MOST_SPECS = 256  # each is held against all before it
@@ -60,12 +62,19 @@ def check_devices(file: HostFile) -> Offer:
     return offer
 
 
+def states_one_time_use(path: str, content: bytes) -> bool:
+    file = HostFile(list(roots_of(read_documents(path, content))), SHAPE)
+    sections = (section for section in file.sections if "device_spec" in section.settings)
+    return any(entry.one_time_use for section in sections for entry in _specs(file, section))
+
+
 def device_variables(settings: Mapping[str, Any]) -> dict[str, Any]:
     lists = {name: value if isinstance(value, list) else [value] for name, value in settings.items()}
     if "device_spec" in lists:
         lists["device_spec"] = list(map(_with_ids_as_text, lists["device_spec"]))
     lists.update({name: [str(item).strip() for item in lists[name]] for name in HOLDS if name in lists})
-    return {f"{SHAPE.role}_{name}": value for name, value in lists.items() if name != "aliases"}
+    flags = {"keep_holds": as_boolean(settings["keep_holds"])} if "keep_holds" in settings else {}
+    return {f"{SHAPE.role}_{name}": value for name, value in {**lists, **flags}.items() if name != "aliases"}
 
 
 def _with_ids_as_text(entry: Any) -> Any:
@@ -142,6 +151,9 @@ def _aliases(file: HostFile) -> list[Alias] | None:
 
 
 def _check_holds(file: HostFile) -> None:
+    keeps = file.common.values().get("keep_holds", True)
+    if as_boolean(keeps) is None:
+        file.refuse(file.common, "keep_holds", f"keep_holds is {shown(keeps)}. Give true or false.")
     for name in HOLDS:
         for origin in file.entries(file.common, name):
             text = (as_text(origin.data) or "").strip()

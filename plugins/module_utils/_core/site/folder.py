@@ -19,7 +19,10 @@ KINDS = {
     FLAVORS: ("flavours",),
     TEMPLATES: ("templates",),
     NODE_TRAITS: ("traits",),
-    ONE_TIME_USE: ("one_time_devices", "one_time_use_devices", "device_spec", "pci_aliases", "cleaning_profiles"),
+    ONE_TIME_USE: (
+        *("one_time", "one_time_devices", "one_time_use_devices", "one_time_use_holds", "holds"),
+        *("device_spec", "pci_aliases", "cleaning_profiles"),
+    ),
     DATAPATH: ("datapath", "metadata_proxy"),
     DOMAINS: ("device_tags", "domain_tags", "domains"),
     SERVERS: ("server_tags", "servers"),
@@ -44,6 +47,10 @@ class Folder:
             else:
                 self._others.append(name)
 
+    def refuse_empty(self) -> None:
+        if not any(self.files.values()):
+            raise InputError(f"{self.path} holds no file of a site, such as flavors.yml. Name a site's folder.")
+
     def rivals(self) -> Iterator[Finding]:
         """To join the two, or to choose one, would each be a guess, and prune would act on it."""
         for paths in self.files.values():
@@ -62,12 +69,11 @@ class Folder:
 
     def _stray(self, name: str, is_folder: bool) -> Finding | None:
         extension = name.rpartition(".")[2]
-        is_data = not is_folder and extension in (*_STRUCTURED, *_TABLES)
-        kind = _meant(name.rpartition(".")[0]) or _meant(name.partition(".")[0])
+        holds_data, kind = not is_folder and is_data(name), kind_meant(name)
         if kind is None:
             text = f"no file of a site has this name, so it is not read. The names are {', '.join(KINDS)}."
-            return Finding(Code.UNKNOWN_FILE, None, text) if is_data else None
-        if (self.files[kind] and not is_data) or extension in _PROSE:
+            return Finding(Code.UNKNOWN_FILE, None, text) if holds_data else None
+        if (self.files[kind] and not holds_data) or extension in _PROSE:
             return None  # a backup, the spreadsheet behind it, or its manual
         meant = f"{kind}.yml"
         if is_folder:
@@ -78,7 +84,7 @@ class Folder:
             meant = f"{kind}.{extension}" if kind == FLAVORS else meant
             fix = f"Did you mean {meant}?" if kind == FLAVORS else f"Only flavors can be a table: write {meant}."
         else:
-            meant = f"{kind}.{extension}" if is_data else meant
+            meant = f"{kind}.{extension}" if holds_data else meant
             fix = f"Did you mean {meant}?"
         return Finding(Code.MISTYPED_FILE, None, f"a file of this name is not read. {fix}", meant)
 
@@ -91,8 +97,13 @@ def files_of(path: str) -> dict[str, list[str]]:
     return {kind: [os.path.abspath(one) for one in paths] for kind, paths in folder.files.items()}
 
 
-def _meant(stem: str) -> str | None:
-    return _NEAR.get(closest(squashed(stem), _NEAR) or "")
+def is_data(name: str) -> bool:
+    return name.lower().rpartition(".")[2] in (*_STRUCTURED, *_TABLES)
+
+
+def kind_meant(name: str) -> str | None:
+    words = (closest(squashed(stem), _NEAR) for stem in (name.rpartition(".")[0], name.partition(".")[0]))
+    return next((_NEAR[word] for word in words if word), None)
 
 
 def _visible_names(path: str) -> list[str]:

@@ -1,14 +1,13 @@
-"""Nova's files on the host: which there are, reading them, and replacing one."""
+"""Nova's files on the host: reading them, and replacing one."""
 
 from __future__ import annotations
 
 import errno
 import fcntl
-import glob
 import os
 import stat
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from ...errors import InputError, RackwrightError
@@ -16,26 +15,17 @@ from ...files.durable import sync_folder
 from ...files.limits import MAX_BYTES, too_large
 from .ini import Ini
 
-_DEFAULT_SOURCES = ("nova.conf", "nova-compute.conf", "nova.conf.d", "nova-compute.conf.d")
 # The kernel derives these from the content.
 _NOT_COPIED = ("security.ima", "security.evm")
 
 
-def neighbours(path: str, sources: Sequence[str] | None) -> tuple[list[str], list[str]]:
-    """The files that nova-compute reads before `path`, and after it."""
-    if sources is None:
-        home = os.path.dirname(os.path.abspath(path))
-        home = os.path.dirname(home) if os.path.basename(home) in _DEFAULT_SOURCES else home
-        names = _expanded([one for name in _DEFAULT_SOURCES if os.path.exists(one := os.path.join(home, name))])
-    else:
-        names = _expanded(sources)
-    by_target = {os.path.realpath(name): name for name in names}
-    if os.path.realpath(path) not in by_target:
-        if sources is not None:
-            raise InputError(f"config_files does not lead to {path}, so Nova would not read it. Add it, or its folder.")
-        return [], []
-    index, names = list(by_target).index(os.path.realpath(path)), list(by_target.values())
-    return names[:index], names[index + 1 :]
+def is_missing(path: str) -> bool:
+    """Unlike os.path.exists, it does not take a folder that may not be entered for an empty one."""
+    try:
+        os.stat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False
 
 
 def read(path: str) -> Ini:
@@ -93,14 +83,6 @@ def replace(old: Ini, new: Ini) -> None:
                 os.unlink(draft)
     with suppress(OSError):  # the file is in place, and not every file system can sync a folder
         sync_folder(folder)
-
-
-def _expanded(sources: Sequence[str]) -> list[str]:
-    return [
-        name
-        for source in sources
-        for name in (sorted(glob.glob(f"{glob.escape(source)}/*.conf")) if os.path.isdir(source) else [source])
-    ]
 
 
 def _content(path: str) -> bytes:

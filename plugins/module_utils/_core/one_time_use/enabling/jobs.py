@@ -10,6 +10,9 @@ from ...errors import InputError
 from ...files.parcel import Files
 from ...findings import Finding, Notes, as_dicts, codes_named, fail_on_error, silence
 from ...plan import Run
+from ..addresses import host_names
+from ..pool import unpack_pool
+from ..protection import Expected, ExpectedDevice
 from . import disk
 from .check import guesses, list_findings, scheduler_findings
 from .edit import excerpt, with_entries, with_reporting
@@ -17,8 +20,9 @@ from .entry import TAG, Entry
 from .guard import EMPTY_SURVEY, NO_SURVEY, doubts, losses, unclean_among
 from .hardware import devices_under
 from .ini import Ini
-from .matching import Matching
+from .matching import Matching, meant_to_burn
 from .offline import given_entries
+from .orders import Order, reading_orders
 from .settings import REPORT, SECTION, SPEC, entries_in, file_findings, last_word, reports
 
 Options = Mapping[str, Any]
@@ -53,12 +57,16 @@ class _Plan:
 
     def __init__(self, options: Options, wanted: Sequence[Entry] | None) -> None:
         self._options = options
-        self._unclean = None if options["devices"] is None else unclean_among(options["devices"])
+        self._names = host_names(options["host"])
+        self._pool = None if options["pool"] is None else unpack_pool(options["pool"])
+        self._devices = self._surveyed()
+        self._unclean = None if self._devices is None else unclean_among(self._devices)
         self._hardware = devices_under(options["root"])
         self.old = self.new = disk.read(options["path"])
-        earlier, self._later = (
-            [disk.read(name) for name in names] for names in disk.neighbours(options["path"], options["config_files"])
-        )
+        usual, *self._other_orders = reading_orders(options["path"], options["config_files"] or None)
+        self._others = {name: disk.read(name) for name in usual.files if name != options["path"]}
+        self._unread = self._read_siblings()
+        earlier, self._later = self._around(usual)
         first, found, last = entries_in(earlier), entries_in([self.old]), entries_in(self._later)
         self._own = found if wanted is None else wanted
         self._before, self._after = [*first, *found, *last], [*first, *self._own, *last]
@@ -70,14 +78,46 @@ class _Plan:
             )
         if wanted is not None:
             self.new = with_entries(self.old, wanted)
-            if self._burning and not reports([*earlier, self.new, *self._later]):
+            sides = map(self._around, (usual, *self._other_orders))
+            if self._burning and not all(reports([*before, self.new, *after]) for before, after in sides):
                 self.new = with_reporting(self.new)
         self.changes = self.new.text != self.old.text
         self._files: list[Ini] = [*earlier, self.new, *self._later]
         self._matching = Matching(self._after, self._hardware)
 
+    def _surveyed(self) -> list[dict[str, Any]] | None:
+        if self._pool is None:
+            devices: list[dict[str, Any]] | None = self._options["devices"]
+            return devices
+        self._pool.refuse_shared_name(self._options["host"])
+        # A survey with a gap proves nothing.
+        is_whole = self._pool.is_whole_for(self._names)
+        return [device.as_dict() for device in self._pool.devices_of(self._names)] if is_whole else None
+
+    def _read_siblings(self) -> list[Finding]:
+        """Nova may not read these at all, so one that cannot be read stops nothing."""
+        findings = []
+        for name in sorted({name for order in self._other_orders for name in order.files} - self._others.keys()):
+            try:
+                self._others[name] = disk.read(name)
+            except InputError as error:
+                text = f"If nova-compute reads this file, its entries may hide a tag. {error} Or set config_files."
+                findings.append(Finding(Code.SUSPECT_DEVICE_SPEC, "config_files", text, subject=name))
+        return findings
+
+    def _around(self, order: Order) -> tuple[list[Ini], list[Ini]]:
+        index = order.files.index(self._options["path"])
+        sides = order.files[:index], order.files[index + 1 :]
+        before, after = ([self._others[name] for name in names if name in self._others] for names in sides)
+        return before, after
+
     def summary(self) -> dict[str, Any]:
+        marked = sorted(meant_to_burn(self._after, self._hardware))
+        expected = Expected(self._names, tuple(ExpectedDevice(one, False, True, False) for one in marked))
+        unlisted = [] if self._pool is None else expected.unlisted(self._pool.providers)
         return {
+            "expected": expected.as_dict(),
+            "unprotected": list(map(expected.provider, unlisted)),
             "changed": self.changes,
             SPEC: [entry.line() for entry in self._own],
             REPORT: reports(self._files),
@@ -86,6 +126,7 @@ class _Plan:
 
     def findings(self) -> list[Finding]:
         findings = list(self._checks())
+        findings += self._hidden_in_other_orders({one.subject for one in findings if one.code is Code.NEVER_BURNED})
         # A list with errors is not written, and what it would lose says nothing about the corrected one.
         if not any(finding.blocks_writes for finding in findings):
             findings += [finding._replace(lenient=self._options["force"]) for finding in self._losses()]
@@ -110,12 +151,24 @@ class _Plan:
             is_new = not any(entry.may_burn for entry in self._before)
             yield from scheduler_findings(self._files, self.old.source if is_new else None)
 
+    def _hidden_in_other_orders(self, reported: set[str]) -> Iterator[Finding]:
+        if self._burning:
+            yield from self._unread
+        for order in self._other_orders:
+            before, after = map(entries_in, self._around(order))
+            entries = [*before, *self._own, *after]
+            for finding in (*list_findings(entries, True), *Matching(entries, self._hardware).findings(True)):
+                if (finding.code, finding.key) == (Code.NEVER_BURNED, TAG) and finding.subject not in reported:
+                    reported.add(finding.subject)
+                    cause = f" That is the order if nova-compute {order.when}. If it is not, set config_files."
+                    yield finding._replace(text=finding.text + cause)
+
     def _losses(self) -> Iterator[Finding]:
         if self._unclean:
             yield from losses(self._before, self._after, self._unclean, self._hardware)
         elif self.changes and self._unclean is None:
             yield from doubts(self._before, self._after, NO_SURVEY)
-        elif self.changes and not self._options["devices"] and self._has_one_time_devices():
+        elif self.changes and not self._devices and self._has_one_time_devices():
             # A survey that was filtered by the wrong host name is empty too.
             yield from doubts(self._before, self._after, EMPTY_SURVEY)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...codes import Code
 from ...findings import Finding, listed
+from ...values import as_boolean
 from .check import NO_VFS, bars_virtual_functions, is_hidden, takes_by_mistake
 from .entry import TAG, Entry
 from .hardware import Device
@@ -82,6 +83,18 @@ class Matching:
             elif len(kinds) > 1:
                 text = "Its virtual functions differ in resource class or traits, which Nova refuses. Make them alike."
                 yield Finding(Code.INVALID_DEVICE_SPEC, None, text, subject=parent)
+
+
+def meant_to_burn(entries: Sequence[Entry], devices: Sequence[Device]) -> set[str]:
+    """The addresses that the operator has marked, even with a slip, or behind an entry that says nothing of the tag."""
+    deciding = [entry for entry in entries if entry.flag(TAG) is not None or _has_mistyped_tag(entry)]
+    taken = ((device, device.entry_among(deciding)) for device in devices if not device.parent)
+    return {device.address for device, entry in taken if entry and entry.flag(TAG) is not False}
+
+
+def _has_mistyped_tag(entry: Entry) -> bool:
+    slips = (finding.key for finding in entry.findings if finding.suggestion == TAG)
+    return any(as_boolean(entry.stated.get(key or "")) is not False for key in slips)
 
 
 def _addresses(devices: Sequence[Device]) -> str:

@@ -1,0 +1,59 @@
+"""A role acts on what its file does not say, too. So refuse a site in which that file may have been missed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from ..codes import Code
+from ..errors import InputError
+from ..fields import Vocabulary
+from ..findings import Finding
+from ..spelling import squashed
+from ..values import shown, words_in
+from .folder import MOST_FILES, ONE_TIME_USE, Folder, is_data, kind_meant
+from .reading import Shelf
+
+_DEPTH = 3
+_OF_ANSIBLE = ("group_vars", "host_vars", "roles", "collections")
+_HOLDS = Vocabulary({"hold": ("holds", "hold_aggregates", "one_time_use_hold", "one_time_use_hold_aggregates")})
+
+
+def misnamed(folder: Folder, kind: str) -> Iterator[Finding]:
+    """The files and folders whose name is close to that of this kind."""
+    for finding in folder.strays(()):
+        is_meant = (finding.suggestion or "").startswith(f"{kind}.")
+        if is_meant and (finding.code is Code.MISTYPED_FILE or not folder.files[kind]):
+            yield finding._replace(code=Code.MISTYPED_FILE)
+
+
+def lost_holds(folder: Folder, shelf: Shelf, held: Collection[str]) -> Iterator[Finding]:
+    """Whatever its name, a file that is not read must not state a hold that this run lacks."""
+    unread = [finding.subject for finding in folder.strays(()) if finding.code is Code.UNKNOWN_FILE]
+    below = [] if folder.files[ONE_TIME_USE] else list(_files_below(folder.path))
+    for path in filter(os.path.isfile, (*unread, *below)):
+        fix = (
+            f"Name {os.path.dirname(path)} as the site." if path in below else f"Put its holds into {ONE_TIME_USE}.yml."
+        )
+        try:
+            documents = [root.data for root in shelf.roots(path) if isinstance(root.data, dict)]
+        except InputError:
+            if any(word in squashed(os.path.basename(path)) for word in ("onetime", "hold")):
+                text = f"this file is not read, and cannot be opened to see whether it has holds. {fix}"
+                yield Finding(Code.MISTYPED_FILE, None, text, subject=path, file=path)
+            continue
+        stated = (value for data in documents for key, value in data.items() if _HOLDS.field(key))
+        lost = [name for value in stated for name in words_in(value) if name not in held]
+        if lost:
+            text = f"this file is not read, so {shown(lost[0])} would not be held. {fix}"
+            yield Finding(Code.MISTYPED_FILE, None, text, subject=path, file=path)
+
+
+def _files_below(top: str) -> Iterator[str]:
+    for parent, folders, names in islice(os.walk(top), MOST_FILES):
+        is_deepest = os.path.relpath(parent, top).count(os.sep) + 1 >= _DEPTH
+        folders[:] = sorted(one for one in folders if not (is_deepest or one.startswith(".") or one in _OF_ANSIBLE))
+        if parent != top:
+            meant = (name for name in sorted(names) if is_data(name) and kind_meant(name) == ONE_TIME_USE)
+            yield from (os.path.join(parent, name) for name in meant)

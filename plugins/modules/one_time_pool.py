@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: one_time_pool
+short_description: Survey, burn and release the one-time-use devices of many hosts at once
+description:
+  - The controller's part of the role C(one_time_use). It takes turns with M(rackwright.openstack.one_time_host).
+  - Burns and releases what the hosts have asked for, surveys, and burns what is exposed or on hold.
+  - An error among the findings does not fail the task, so that one device does not stop the others.
+options:
+  requests:
+    description: The C(request) of each host. If there are any, only those hosts' devices are surveyed.
+    type: list
+    elements: dict
+    default: []
+  host_names:
+    description: For each host of the play, the names that it goes by. A host that shares a given name is left alone.
+    type: list
+    elements: list
+    default: []
+  burn:
+    description: Whether to burn the devices that are exposed, or free and on hold.
+    type: bool
+    default: true
+author:
+  - The rackwright.openstack developers (!UNKNOWN)
+version_added: 0.2.0
+extends_documentation_fragment:
+  - rackwright.openstack.connection
+  - rackwright.openstack.hold
+  - rackwright.openstack.common
+  - rackwright.openstack.common.writes
+"""
+
+EXAMPLES = r"""
+- name: Survey the pool, and burn what is exposed
+  rackwright.openstack.one_time_pool:
+    cloud: mycloud
+  register: surveyed
+"""
+
+RETURN = r"""
+pool:
+  description: The survey, packed for the hosts of this run. In check mode it shows the pool as it would be.
+  returned: success
+  type: str
+text:
+  description: The devices that are not free or in use, and a count by state.
+  returned: success
+  type: str
+changes:
+  description: As those of M(rackwright.openstack.placement_reserved).
+  returned: success
+  type: list
+  elements: dict
+findings:
+  description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
+  returned: always
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._core.one_time_use.cloud_jobs import tend_pool
+from ..module_utils._module import run_module
+from ..module_utils._options import HOLD, Spec
+
+SPEC: Spec = {
+    **HOLD,
+    "requests": {"type": "list", "elements": "dict", "default": []},
+    "host_names": {"type": "list", "elements": "list", "default": []},
+    "burn": {"type": "bool", "default": True},
+}
+
+
+def main() -> None:
+    run_module(tend_pool, SPEC)
+
+
+if __name__ == "__main__":
+    main()
