@@ -6,7 +6,9 @@ short_description: Make Nova's flavors match a catalog
 description:
   - Checks the whole catalog, reads the cloud once, and writes only what differs. One error means no write at all.
   - What a flavor does not state is left alone. A stated C(extra_specs) or C(access) is the whole set.
-  - Needs project-scoped credentials that may manage flavors.
+  - A run that writes keeps a lock, and a record of each unfinished flavor, in private flavors whose names start with
+    C(rackwright-internal-). The next run, from any host, finishes what a killed one began.
+  - Needs project-scoped credentials that may manage flavors, and that see the private ones.
 options:
   replace:
     description:
@@ -27,7 +29,7 @@ options:
   backup_dir:
     description:
       - Where a flavor is saved before it is deleted, on the host that runs the task.
-      - The next run finishes a killed replacement from here, so the folder must outlast the job.
+      - This is history. A killed replacement is finished from its record in the cloud, so the folder need not last.
     type: path
     default: ~/.local/state/rackwright/flavors
 author:

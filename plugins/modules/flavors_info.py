@@ -6,6 +6,7 @@ short_description: Export a cloud's flavors as a catalog, and check them
 description:
   - Returns the live flavors in the shape that M(rackwright.openstack.flavors) takes. Applying them changes nothing.
   - Also returns their findings. An error among them does not fail the task.
+  - Warns of a flavor whose replacement is open, which may be missing or lack its specs.
 options:
   names:
     description: Names or shell patterns of the flavors to include. If unset, all are.

@@ -16,7 +16,7 @@ from tests.support.turns import Killed, Turns
 
 INTERLEAVINGS = int(os.environ.get("FLAVOR_INTERLEAVINGS", "55"))
 REQUESTS = ("delete", "create", "specs", "grant", "record", "close", "lock", "renew", "unlock", "list", "read")
-# "late": the run gets no answer, and Nova gets the request some time after. "stalled": both wait until the rest is over.
+# "late": the run gets no answer, and Nova gets the request later. "stalled": run and request wait out the other run.
 UPSETS = ("killed", "killed, late", "stalled", "late", "answer lost")
 CASES = [(REQUESTS[number % 11], UPSETS[number % 5]) for number in range(55)]  # each pair once
 SPECS = {"hw:numa_nodes": "1"}

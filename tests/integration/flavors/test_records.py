@@ -210,6 +210,17 @@ def test_a_repeated_delete_keeps_its_record_up_to_date_until_the_limit(nova, old
     assert (nova.flavors(), whole["web"]["access"]) == (whole, [nova.project("admin")])
 
 
+def test_a_repeated_deletion_stays_one_and_guards_the_next_flavor_with_that_id(nova, old):
+    late = []
+    with at_first(nova, "delete", lambda request: late.append(request) or DROP) as cloud:
+        run_job("flavors", cloud=cloud, flavors=[{"name": "web", "state": "absent"}])
+    assert (run_job("flavors", flavors=[])["changed"], visible(nova)) == (False, {})
+    run_job("flavors", flavors=[NEW | {"name": "web", "id": "41"}])
+    whole = visible(nova)
+    assert late[0].forward()[0] == 202
+    assert (run_job("flavors", flavors=[])["changed"], visible(nova)) == (True, whole)
+
+
 def test_the_limit_is_by_novas_clock(nova, old, monkeypatch):
     monkeypatch.setattr(core("services.nova").Nova, "now", REAL_NOW)
     dropped = []
@@ -253,6 +264,19 @@ def test_a_slow_run_does_not_undo_what_another_did_meanwhile(nova, old, step):
     with at_first(nova, step, meanwhile) as cloud:
         run_job("flavors", cloud=cloud, **BIGGER)
     assert visible(nova) == {"web": old | {"ram": 4096, "access": [nova.project("admin")]}}
+
+
+def test_a_run_that_slept_past_the_limit_puts_back_what_its_delete_took(nova, old, clock):
+    def meanwhile(request):
+        for _ in range(2):
+            run_job("flavors", **BIGGER)
+            clock.outlast_late_requests()
+        assert internal(nova) == []
+        return request.forward()
+
+    with at_first(nova, "delete", meanwhile) as cloud:
+        run_job("flavors", cloud=cloud, flavors=SIZES_ONLY, replace=True)
+    assert nova.flavors() == {"web": old | {"ram": 4096}}
 
 
 def test_a_run_waits_for_one_that_is_at_work_and_then_gives_up(nova, old, clock):
@@ -306,6 +330,23 @@ def test_a_pending_file_is_finished_by_way_of_another_url_of_the_same_nova(nova,
         )
     assert nova.flavors() == {"web": old | {"ram": 4096}}
     assert (path.exists(), len(list(path.parent.parent.glob("web-*.json")))) == (False, 1)
+
+
+def test_only_the_urls_of_its_own_region_count_as_the_same_nova(nova):
+    (ours,) = (one for one in nova("keystone", "GET", "/endpoints")["endpoints"] if one["url"] == nova.lab.url("nova"))
+    nova("keystone", "PUT", "/regions/far", {"region": {}})
+    made = []
+    try:
+        for region, url in ((ours["region_id"], "https://near.example/v2.1"), ("far", "https://far.example/v2.1")):
+            endpoint = {"service_id": ours["service_id"], "interface": "admin", "region_id": region, "url": url}
+            made.append(nova("keystone", "POST", "/endpoints", {"endpoint": endpoint})["endpoint"]["id"])
+        with Proxy(nova.lab.url("nova"), lambda request: request.forward()) as proxy:
+            clouds = (core("cloud").Cloud({"cloud": one}) for one in ("lab", nova.through(proxy, "compute")))
+            direct, unlisted = (set(core("services.nova").Nova(cloud).urls()) for cloud in clouds)
+    finally:
+        for path in (*(f"/endpoints/{one}" for one in made), "/regions/far"):
+            nova("keystone", "DELETE", path)
+    assert (direct, unlisted) == ({ours["url"], "https://near.example/v2.1"}, {proxy.url})
 
 
 def test_a_pending_file_of_an_unknown_url_is_neither_used_nor_passed_over(nova, old, tmp_path):
