@@ -8,6 +8,7 @@ description:
   - In a slice, this adds each result a second time, with the number of the job after its name. Anywhere else it
     changes nothing.
   - AWX tells a job nothing of its slice. A slice is known by running in a workflow that has its job template's name.
+  - It reads the job's C(awx_) variables, or else its C(tower_) ones.
 options:
   _input:
     description: The results by name, for the C(data) of M(ansible.builtin.set_stats).
@@ -42,9 +43,11 @@ from jinja2.runtime import Context
 def job_artifacts(context: Context, results: Any, /) -> dict[str, Any]:
     if not isinstance(results, Mapping):
         raise AnsibleFilterError("job_artifacts did not get a mapping. Give it the results by name.")
-    workflow = context.get("awx_workflow_job_name")
-    sliced = workflow is not None and workflow == context.get("awx_job_template_name")
-    endings = ["", f"_{context.get('awx_job_id')}"] if sliced else [""]
+    workflow, template, job = (
+        context.get(f"awx_{name}") or context.get(f"tower_{name}")
+        for name in ("workflow_job_name", "job_template_name", "job_id")
+    )
+    endings = ["", f"_{job}"] if workflow and workflow == template else [""]
     return {f"{name}{ending}": value for name, value in results.items() for ending in endings}
 
 

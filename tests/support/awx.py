@@ -108,6 +108,7 @@ class Awx:
         self._configured, self._folder, self._numbers = configured, folder, itertools.count(1)
         self.project, self.revision = shutil.copytree(PROJECT, folder / "project"), "a1b2c3d"
         self.group, self.hosts, self.variables = "ungrouped", {}, {}
+        self.prefixes = ("tower",)  # of the job's own variables. AWX is giving up the other, awx
         self._credentials, self._secrets = {}, []
 
     def add_credential(self, name, kind, **inputs):
@@ -145,7 +146,7 @@ class Awx:
     def run_workflow(self, approve, answers=None):
         """The jobs by node. `approve` gets those that ran before the approval."""
         (workflow,) = self._configured["controller_workflows"].values()
-        own = answered(workflow, answers or {}) | {"awx_workflow_job_name": workflow["name"]}
+        own = answered(workflow, answers or {}) | self._about(workflow_job_name=workflow["name"])
         nodes = {node["identifier"]: node for node in workflow["simplified_workflow_nodes"]}
         (name,) = set(nodes) - {child for node in nodes.values() for child in node.get("success_nodes", ())}
         jobs, artifacts = {}, {}
@@ -161,13 +162,16 @@ class Awx:
             (name,) = node.get("success_nodes", [None]) if passed else [None]
         return jobs
 
+    def _about(self, **facts):
+        return {f"{prefix}_{name}": value for prefix in self.prefixes for name, value in facts.items()}
+
     def _template(self, name, prompts):
         template = self._configured["controller_templates"][f"rackwright {name.removeprefix('rackwright ')}"]
         assert all(template[f"ask_{field}_on_launch"] for field in prompts)
         return template | prompts
 
     def _run_slices(self, template, variables):
-        count, variables = template["job_slice_count"], variables | {"awx_workflow_job_name": template["name"]}
+        count, variables = template["job_slice_count"], variables | self._about(workflow_job_name=template["name"])
         prepared = [self._prepare(template, dict(sorted(self.hosts.items())[start::count])) for start in range(count)]
         with ThreadPoolExecutor() as pool:
             return list(pool.map(lambda one: self._run(template, variables, one), prepared))
@@ -181,6 +185,7 @@ class Awx:
         inventory = {"all": {"vars": self.variables, "children": {self.group: {"hosts": hosts}}}}
         (folder / "inventory/hosts.json").write_text(json.dumps(inventory))
         variables = {"ANSIBLE_COLLECTIONS_PATH": str(ROOT / "tests/collections"), "no_proxy": "127.0.0.1"}
+        variables["AWX_PRIVATE_DATA_DIR"] = str(folder)
         arguments = ["-u", "root", "-vvv", f"--forks={template.get('forks', 5)}"]
         arguments += ["--check"] * (template["job_type"] == "check") + ["--diff"] * template.get("diff_mode", False)
         for name in template.get("credentials", ()):
@@ -193,7 +198,7 @@ class Awx:
 
     def _run(self, template, variables, prepared):
         number, folder = prepared
-        about = {"awx_job_id": number, "awx_job_template_name": template["name"], "awx_project_revision": self.revision}
+        about = self._about(job_id=number, job_template_name=template["name"], project_revision=self.revision)
         extra = template.get("extra_vars", {}) | variables | about
         (folder / "env/extravars").write_text(yaml.dump(extra, Dumper=_UnsafeDumper))
         outer = environment(ANSIBLE_PIPELINING=1)  # only to save time

@@ -1,5 +1,6 @@
 """What playbooks/awx would create, held against the rules in AWX's source, and the execution environment."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -11,8 +12,9 @@ from jinja2 import StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tests.environment import ROOT
+from tests.support import plugin
 from tests.support.awx import PROJECT, answered, configuration, inject
-from tests.support.playbooks import BIN, environment
+from tests.support.playbooks import BIN, ansible_playbook, environment
 
 PLAYBOOKS = sorted(path.name for path in (ROOT / "playbooks").glob("*.yml"))
 HOST_LIBRARIES = {"libvirt-python", "ovsdbapp"}
@@ -66,10 +68,63 @@ def test_nothing_is_erased_or_deleted_unless_someone_says_so(configured):
     unanswered += [schedule["extra_data"] for schedule in configured["controller_schedules"].values()]
     overridden = {(name, value) for given in unanswered for name, value in given.items() if name in defaults}
     # Above all no blank, which would take the place of the inventory's holds.
-    assert {value for _, value in overridden} == {"false"}
+    assert {pair for pair in overridden if pair[1] != "false"} == {("one_time_use_keep_holds", True)}
     names = {name for name, _ in overridden}
-    assert {"one_time_use_erase", "deploy_templates_prune", "device_tags_prune"} <= names
-    assert not names & {"flavors_prune", "flavors_replace"}, "there is no volume for the backups"
+    assert {"one_time_use_erase", "deploy_templates_prune", "device_tags_prune", "flavors_replace"} <= names
+    assert not any("server_devices_detach" in given for given in unanswered), "there is no volume for the records"
+
+
+def job(prefix="tower", **facts):
+    about = {"job_id": 7, "job_template_name": "site", "project_revision": "a1"} | facts
+    return {f"{prefix}_{name}": value for name, value in about.items()}
+
+
+FLOW, PREVIEWED, WAIVED = (
+    {"workflow_job_name": "flow"},
+    {"previewed_revision": "a1"},
+    {"rackwright_require_preview": False},
+)
+GUARDED = [
+    ({}, None),
+    (job(project_revision=""), None),
+    (job(**FLOW) | PREVIEWED, None),
+    (job("awx", **FLOW) | PREVIEWED, None),
+    (job(**FLOW) | WAIVED, None),
+    (job(**FLOW, job_scm_branch="c" * 40) | {"previewed_revision": "c" * 40}, None),
+    (job(**FLOW, project_revision="b2") | PREVIEWED | WAIVED, "moved from a1 to b2"),
+    (job("awx", **FLOW, project_revision="b2") | PREVIEWED, "moved from a1 to b2"),
+    (job(**FLOW, project_revision="") | {"previewed_revision": ""}, "names no revision"),
+    (job(**FLOW) | {"previewed_revision": None}, "names no revision"),
+    (job(**FLOW, job_scm_branch="next", project_scm_branch="main") | PREVIEWED, "names no revision"),
+    ({"previewed_revision": ""}, "names no revision"),
+    (job(**FLOW), "No earlier node"),
+    (job(**FLOW) | {"rackwright_require_preview": ""}, "No earlier node"),
+    (job(workflow_job_id=3) | PREVIEWED, "whether it is sliced"),
+    (job("awx", workflow_job_name="site") | WAIVED, "site is sliced"),
+]
+
+
+def test_the_guard_lets_a_job_through_only_if_it_can_tell(tmp_path):
+    """Each case is a host, so that one run of the guard's play takes them all."""
+    (play,) = yaml.safe_load((ROOT / "playbooks/awx/guard_site.yml").read_text())
+    hosts = {f"case{number}": variables for number, (variables, _) in enumerate(GUARDED)}
+    (tmp_path / "hosts.json").write_text(json.dumps({"all": {"hosts": hosts}}))
+    (tmp_path / "guard.yml").write_text(
+        yaml.safe_dump([play | {"hosts": "all", "connection": "local"}], sort_keys=False)
+    )
+    output = ansible_playbook(
+        "-i", tmp_path / "hosts.json", tmp_path / "guard.yml", ANSIBLE_CALLBACK_RESULT_FORMAT="json"
+    ).stdout
+    refusals = dict(re.findall(r"^fatal: \[(\w+)\].*?\"msg\": \"(.*?)\"", output, re.M | re.S))
+    for host, (_, words) in zip(hosts, GUARDED, strict=True):
+        assert (words in refusals.get(host, "")) if words else (host not in refusals), (host, output)
+
+
+@pytest.mark.parametrize("prefix", ["awx", "tower"])
+def test_a_slice_numbers_its_artifacts_under_either_prefix(prefix):
+    artifacts = plugin("filter.job_artifacts").job_artifacts
+    assert artifacts(job(prefix, workflow_job_name="site"), {"a": 1}) == {"a": 1, "a_7": 1}
+    assert artifacts(job(prefix, **FLOW), {"a": 1}) == artifacts({}, {"a": 1}) == {"a": 1}
 
 
 def test_the_schedule_has_a_rule_that_awx_takes(configured):

@@ -8,8 +8,9 @@ rackwright_groups:
 rackwright_backups:
   flavors_backup_dir: "{{ rackwright_volume }}/backups/flavors"
   server_devices_backup_dir: "{{ rackwright_volume }}/backups/servers"
+rackwright_variables: "{{ rackwright_groups | combine(rackwright_backups if rackwright_volume else {}) }}"
 
-rackwright_template: &template
+rackwright_basics: &basics
   organization: "{{ rackwright_organization }}"
   project: "{{ rackwright_project }}"
   inventory: "{{ rackwright_inventory }}"
@@ -17,16 +18,19 @@ rackwright_template: &template
   job_type: run
   job_slice_count: 1
   survey_enabled: true
-  extra_vars: "{{ rackwright_groups | combine(rackwright_backups if rackwright_volume else {}) }}"
+rackwright_template: &template
+  <<: *basics
+  extra_vars: "{{ rackwright_variables }}"
 
 # The others have a play on localhost, which a limit would skip and every slice would run.
-rackwright_host_template: &on_hosts
-  <<: *template
+rackwright_host_prompts: &prompts
   diff_mode: true
   ask_job_type_on_launch: true
   ask_limit_on_launch: true
   ask_forks_on_launch: true
   ask_job_slice_count_on_launch: true
+rackwright_host_template: &on_hosts
+  <<: [*template, *prompts]
 
 controller_templates:
   - <<: *template
@@ -93,15 +97,16 @@ controller_templates:
       description: ""
       spec: "{{ ['batch_size', 'force_device_spec'] | map('extract', rackwright_questions) | list }}"
 
-  - <<: *on_hosts
+  - <<: [*basics, *prompts]
     name: rackwright reclaim_devices
     description: Clean burned one-time-use devices, and release them
     playbook: reclaim_devices.yml
+    extra_vars: "{{ rackwright_variables | combine({'one_time_use_keep_holds': true}) }}"
     credentials: "{{ [rackwright_host_credential, rackwright_openstack_credential] | select | list }}"
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site_with_holds', 'batch_size', 'erase', 'adopt'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_holds', 'batch_size', 'erase', 'adopt', 'end_holds'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *on_hosts
     name: rackwright tag_devices

@@ -41,6 +41,15 @@ rackwright_questions:
     question_name: Hosts at a time
     question_description: A number or a percentage. If blank, all.
 
+  end_holds:
+    variable: one_time_use_end_holds
+    type: text
+    required: false
+    min: 0
+    max: 4096
+    question_name: Providers whose hold ends
+    question_description: Names, with commas between them. They may then be erased. Take them out of the site's holds first.
+
   replace_flavors:
     <<: *opt_in
     variable: flavors_replace
@@ -100,8 +109,9 @@ rackwright_questions:
     question_name: State of the datapath
     question_description: absent removes it from the hosts.
 
-# These are saved before they are deleted, which is of no use in a folder that ends with the job.
-rackwright_backed_up: [prune_flavors, replace_flavors, detach, recreate_ports]
+# A device is recorded before it is unplugged, which is of no use in a folder that ends with the job.
+rackwright_backed_up: [detach, recreate_ports]
 rackwright_site_questions: >-
-  {{ (['site', 'batch_size', 'erase', 'prune_templates', 'prune_tags'] + (rackwright_backed_up if rackwright_volume else []))
+  {{ (['site', 'batch_size', 'erase', 'prune_templates', 'prune_tags', 'prune_flavors', 'replace_flavors']
+      + (rackwright_backed_up if rackwright_volume else []))
      | map('extract', rackwright_questions) | list }}

@@ -19,7 +19,7 @@ rackwright_guest_group: ""
 
 # The site folder, from the top of the project.
 rackwright_site: site
-# A folder that is mounted into every job and outlasts it. Without one, no survey offers what needs a backup.
+# A folder that is mounted into every job and outlasts it. Without one, no survey offers to unplug a server's devices.
 rackwright_volume: ""
 
 rackwright_reclaim_minutes: 15

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from tests.environment import ROOT
+from tests.integration.awx.test_host_jobs import ADDRESS, burned_device, compute_hosts
 from tests.support.api import Requests
 from tests.support.jobs import codes
 
@@ -76,3 +77,22 @@ def test_a_flawed_site_ends_the_workflow_and_still_returns_its_findings(awx):
 def test_the_slices_of_site_refuse_to_run(awx):
     for job in awx.slice_anyway("site"):
         assert (job.batches, "rackwright site is sliced" in job.expect("failed").output) == (1, True)
+
+
+def test_a_job_without_either_prefix_is_refused(awx):
+    awx.prefixes = ()
+    job = awx.launch("site").expect("failed")
+    assert (job.batches, "neither awx_job_id nor tower_job_id" in job.output) == (1, True)
+
+
+def test_the_reclaim_job_keeps_a_hold_until_its_survey_ends_it(awx, lab, providers, tmp_path):
+    (host,) = compute_hosts(awx, lab, tmp_path, 1, erase=False)
+    held, erase = burned_device(providers, host), {"one_time_use_erase": "true"}
+    (awx.project / "site").mkdir()
+    (awx.project / "site/one_time_use.yml").write_text("hold: [cmp0_*]\n")
+    awx.launch("reclaim_devices", erase).expect("successful")
+    (awx.project / "site/one_time_use.yml").write_text("hold: []\n")
+    awx.launch("reclaim_devices", erase).expect("successful")
+    assert (host.erasures(), providers.reserved(held)) == ([], 1)
+    awx.launch("reclaim_devices", erase | {"one_time_use_end_holds": f"cmp0_{ADDRESS.upper()}"}).expect("successful")
+    assert (host.erasures(), providers.reserved(held)) == ([ADDRESS], 0)
