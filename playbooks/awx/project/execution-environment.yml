@@ -5,7 +5,7 @@ images:
   base_image:
     name: fedora:43
 additional_build_files:
-  - src: rackwright-openstack-0.1.0.tar.gz
+  - src: rackwright-openstack-0.2.0.tar.gz
     dest: packages
 dependencies:
   python_interpreter:
@@ -16,7 +16,7 @@ dependencies:
     package_pip: ansible-runner
   galaxy:
     collections:
-      - {name: packages/rackwright-openstack-0.1.0.tar.gz, type: file}
+      - {name: packages/rackwright-openstack-0.2.0.tar.gz, type: file}
   system:
     - openssh-clients
     - sshpass

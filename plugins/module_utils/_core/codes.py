@@ -19,7 +19,7 @@ class Code(Enum):
     DUPLICATE_NAME = BLOCKER, "Two entries have the same name or ID."
     ALTERED_VALUE = WARNING, "YAML reads an unquoted value as something else."
     MISTYPED_VARIABLE = ERROR, "A variable is close to one that guards against a loss, and its role does not read it."
-    INCOMPLETE_LISTING = WARNING, "The token may not see everything that the cloud holds."
+    INCOMPLETE_LISTING = WARNING, "A listing may lack something: the token sees only a part, or it is empty."
 
     # Flavor catalogs and single extra specs
     UNKNOWN_PROFILE = BLOCKER, "A flavor names a profile that is not defined."
@@ -133,10 +133,10 @@ class Code(Enum):
     UNREADABLE_DOMAIN = BLOCKER, "The XML of a domain, or what is stored in it, cannot be read."
 
     # Tagged devices of a server
-    UNKNOWN_RESOURCE = BLOCKER, "Nothing in the cloud, or several things, have the name. For a host this is a warning."
+    UNKNOWN_RESOURCE = BLOCKER, "Nothing in the cloud, or several things, have the name. For a mere choice, a warning."
     NOT_ATTACHABLE = BLOCKER, "The state of the server or device forbids the change. Without one, a warning."
     NEEDS_DETACH = BLOCKER, "The change needs the device detached, and that is not allowed."
-    WOULD_BE_LOST = BLOCKER, "Nova would delete the device at the detach, or it could not be attached again as it was."
+    WOULD_BE_LOST = BLOCKER, "A detach would lose the device, or the record of an earlier detach is elsewhere."
     RETAG_RESUMED = WARNING, "An earlier run stopped between a detach and its attach."
     OUTDATED_DRIVE = WARNING, "The server has a config drive, which Nova does not rewrite when a device is attached."
 

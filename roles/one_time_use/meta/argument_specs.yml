@@ -57,9 +57,8 @@ argument_specs:
         type: bool
         default: false
       one_time_use_end_holds:
-        description: Providers whose remembered hold ends, by name, UUID or shell pattern.
-        type: list
-        elements: str
+        description: Providers whose remembered hold ends, by name, UUID or shell pattern. A list, or text.
+        type: raw
         default: []
       one_time_use_retire:
         description: Providers that are no longer one-time-use, by name or shell pattern. Their host sets their records aside.

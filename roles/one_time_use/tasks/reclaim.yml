@@ -15,7 +15,7 @@
       hold: "{{ one_time_use_hold }}"
       hold_aggregates: "{{ one_time_use_hold_aggregates }}"
       keep_holds: "{{ one_time_use_keep_holds }}"
-      end_holds: "{{ one_time_use_end_holds }}"
+      end_holds: "{{ one_time_use_end_holds or [] }}"
       host: "{{ one_time_use_host }}"
       records_dir: "{{ one_time_use_records_dir }}"
       root: "{{ one_time_use_root }}"

@@ -22,5 +22,6 @@ _one_time_use_requests: >-
 # A slice of an AWX job does not see the other hosts. Localhost has the variables that are given to all of them.
 _one_time_use_host_of_all: >-
   {{ hostvars.localhost.one_time_use_host | default('', true)
-     if one_time_use_host and inventory_hostname != 'localhost' and (awx_job_id is defined or tower_job_id is defined)
-     else '' }}
+     if one_time_use_host and inventory_hostname != 'localhost' and _one_time_use_in_awx | bool else '' }}
+_one_time_use_in_awx: >-
+  {{ awx_job_id is defined or tower_job_id is defined or lookup('ansible.builtin.env', 'AWX_PRIVATE_DATA_DIR') != '' }}

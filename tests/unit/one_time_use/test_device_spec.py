@@ -225,3 +225,8 @@ def test_selections_subtract_as_sets_do():
         one, other = (core("one_time_use.enabling.selection").Selection(*dice.choices([1, 2, 3, 3], k=6)) for _ in "ab")
         left = [member for piece in one.without(other) for member in members(piece)]
         assert sorted(left) == sorted(set(members(one)) - set(members(other)))
+
+
+def test_an_address_pattern_that_would_hang_is_a_finding():
+    result = plugin("filter.device_spec").device_spec([{"address": {"domain": "(.?)" * 300 + "x"}}])
+    assert [("too long to match" in one["message"], one["severity"]) for one in result["findings"]] == [(True, "error")]

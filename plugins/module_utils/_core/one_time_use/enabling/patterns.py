@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from ...codes import Code
+from ...expressions import SlowPatternError, starts_match
 from ...fields import Vocabulary, duplicates_in
 from ...findings import Finding
 from ...spelling import did_you_mean
@@ -94,6 +95,9 @@ class Patterns:
         label = f"The {part} of the address, {shown(pattern)},"
         try:
             self._masks[part] = _mask_of(part, pattern)
+        except SlowPatternError as error:
+            self._refuse("address", str(error))
+            return
         except (re.error, OverflowError, RecursionError):
             self._refuse("address", f"{label} is not a regular expression. Correct it; any value is .* here.")
             return
@@ -112,5 +116,5 @@ class Patterns:
 
 @cache
 def _mask_of(part: str, pattern: str) -> int:
-    matches, digits = re.compile(pattern).match, DIGITS[part]
-    return int("".join("1" if matches(f"{value:0{digits}x}") else "0" for value in reversed(range(SIZES[part]))), 2)
+    texts = [f"{value:0{DIGITS[part]}x}" for value in reversed(range(SIZES[part]))]
+    return int("".join("1" if matches else "0" for matches in starts_match(pattern, texts)), 2)
