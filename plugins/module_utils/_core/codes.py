@@ -16,7 +16,7 @@ class Code(Enum):
     MISTYPED_FIELD = ERROR, "A field is unknown, and close to a known one."
     UNKNOWN_FIELD = WARNING, "A field or its value is unknown, and is not used."
     DUPLICATE_KEY = ERROR, "A key is given twice in one mapping. If this is silenced, the last value counts."
-    DUPLICATE_NAME = BLOCKER, "Two entries have the same name or ID."
+    DUPLICATE_NAME = BLOCKER, "Two entries have the same name or ID. For flavors, letter case makes no difference."
     ALTERED_VALUE = WARNING, "YAML reads an unquoted value as something else."
     MISTYPED_VARIABLE = ERROR, "A variable is close to one that guards against a loss, and its role does not read it."
     INCOMPLETE_LISTING = WARNING, "A listing may lack something: the token sees only a part, or it is empty."
@@ -51,13 +51,13 @@ class Code(Enum):
     DRIVER_REFUSES = WARNING, "Nova schedules the flavor, but hosts with one virt driver refuse it."
 
     # Flavors against a live cloud
-    INCOMPLETE_FLAVOR = BLOCKER, "A flavor that does not exist yet lacks vcpus or ram."
+    INCOMPLETE_FLAVOR = BLOCKER, "A new flavor lacks vcpus or ram, or may be one whose backup is pending."
     NEEDS_REPLACE = BLOCKER, "The change needs the flavor deleted and created again, and replace is off."
     ID_TAKEN = BLOCKER, "Another flavor has the stated ID."
     UNKNOWN_PROJECT = BLOCKER, "No project, or more than one, answers to an entry of access."
     STALE_ACCESS = WARNING, "A deleted project drops out of the access list of a replaced flavor."
-    FLAVOR_IN_USE = WARNING, "Servers were built from a flavor that is replaced or deleted."
-    REPLACEMENT_RESUMED = WARNING, "An earlier run stopped in the middle of a replacement."
+    FLAVOR_IN_USE = WARNING, "Servers were built from a flavor that is replaced or deleted, or not all could be seen."
+    REPLACEMENT_RESUMED = WARNING, "A flavor's replacement or creation is open, or a late request has hit it."
     NO_HOST = WARNING, "No host can take the flavor now, or a site's settings reach no host of the inventory."
 
     # Deploy templates

@@ -113,6 +113,13 @@ def test_info_shows_one_by_name_or_uuid(ironic):
     assert codes(run_job("deploy_templates_info", **LOGIN)["findings"]) == ["unknown-step"]
 
 
+def test_no_template_goes_while_a_flavor_may_be_in_mid_replacement(ironic):
+    ironic.add_template("CUSTOM_A", bios())
+    ironic.add_flavor("rackwright-internal-record-1", access=[])
+    assert "under way or unfinished" in failure_of(JOB, templates=GONE, **LOGIN)[0]
+    assert list(ironic.templates()) == ["CUSTOM_A"]
+
+
 @pytest.mark.parametrize("user", ["node", "flavor"])
 @pytest.mark.parametrize(
     "options",

@@ -134,11 +134,11 @@ def test_readers_do_not_see_the_record_and_say_that_it_is_open(nova, old, tmp_pa
             run_job("flavors_info"),
             run_job("flavor_fit_info"),
             run_job("site_export", dest=str(tmp_path / "s")),
+            run_job("audit_info", drift=True, flavors=[{"name": "other"}]),
         ]
-        audit = run_job("audit_info", drift=True, flavors=[{"name": "other"}])
     for result in results:
         assert [one["subject"] for one in result["findings"] if one["code"] == "replacement-resumed"] == ["web"]
-    assert INTERNAL not in f"{results} {audit} {(tmp_path / 's/flavors.yml').read_text()}"
+    assert INTERNAL not in f"{results} {(tmp_path / 's/flavors.yml').read_text()}"
     assert (requests.writes, run_job("flavors_info", names=["other"])["findings"]) == ([], [])
     nova("nova", "DELETE", f"/flavors/{nova.flavors()['other']['id']}")
     assert not core("services.nova").Nova(core("cloud").Cloud({"cloud": "lab-system"})).has_flavors()

@@ -27,10 +27,10 @@ def cloud(monkeypatch):
         has_ironic=True,
         templates=list(map(core("deploy_templates.model").template_from_ironic, listed)),
         nodes=[],
+        flavor_caveats=[],
     )
     for name in ("audit.audit", "audit.export"):
         monkeypatch.setattr(core(name), "LiveCloud", lambda options: made)
-        monkeypatch.setattr(core(name), "partial_view", lambda cloud: [])
     monkeypatch.setattr(core("audit.audit"), "survey_of", lambda *given: ({"flavors": []}, []))
     return made
 

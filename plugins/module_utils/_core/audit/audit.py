@@ -14,7 +14,6 @@ from ..errors import CloudError, InputError, RackwrightError
 from ..files.parcel import Files, documents_of
 from ..findings import Finding, as_dicts, codes_named, errors_in, silence
 from ..flavors import offline as offline_flavors
-from ..flavors.export import partial_view
 from ..flavors.fit import Fitter, fit
 from ..one_time_use.cloud_jobs import survey_devices
 from ..one_time_use.protection import NoTraitError, unprotected
@@ -76,7 +75,7 @@ class Audit:
                 raise  # with a login that is meant for Nova, a report without flavors must not pass for a clean one
             self._leave_out("flavors", error)
             return False
-        self._findings += [*partial_view(self._cloud.main), *self._checker.check_all(flavors)]
+        self._findings += [*self._cloud.flavor_caveats, *self._checker.check_all(flavors)]
         with self._part("fit"):
             lenient = offline_flavors.checker_of({**self._options, "validation": "permissive"}, self._files)
             fitter = Fitter(Placement(self._cloud.main), _MOST_CANDIDATES)

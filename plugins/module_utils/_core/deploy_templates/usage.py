@@ -50,5 +50,7 @@ def _flavor_traits(cloud: Cloud) -> TraitsByUser:
             "Nova shows every flavor's traits only to a project's admin. "
             "Give that login as cloud, and the system-scoped one as baremetal_cloud."
         )
-    flavors = [] if cloud.is_system_scoped else nova.flavors()
+    flavors, internal = ([], []) if cloud.is_system_scoped else nova.listing()
+    if internal:
+        raise CloudError("A run of flavors is under way or unfinished, so one may be missing. Let that end first.")
     return {flavor["name"]: demands_of(flavor["extra_specs"]).required for flavor in flavors}
