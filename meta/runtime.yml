@@ -17,3 +17,26 @@ action_groups:
     - placement_reserved
     - server_devices
     - site_export
+plugin_routing:
+  modules:
+    config_drive: &with_files {action_plugin: rackwright.openstack.with_files}
+    deploy_plan_info: *with_files
+    deploy_templates_info: *with_files
+    device_clean: *with_files
+    device_metadata_info: *with_files
+    domain_device_tags: *with_files
+    flavor_fit_info: *with_files
+    flavors: *with_files
+    flavors_info: *with_files
+    metadata_datapath: *with_files
+    metadata_datapath_info: *with_files
+    metadata_ports_info: *with_files
+    metadefs: *with_files
+    node_traits: *with_files
+    nova_pci_config: *with_files
+    one_time_devices_info: *with_files
+    one_time_host: *with_files
+    one_time_pool: *with_files
+    placement_reserved: *with_files
+    server_devices: *with_files
+    site_export: *with_files

@@ -92,7 +92,7 @@ def _findings_page():
 def _options(options):
     rows = []
     for name, rule in sorted(options.items()):
-        if name == "_parcel":
+        if name in ("_files", "_token_dir"):
             continue
         choices = f" One of {', '.join(f'`{one}`' for one in rule['choices'])}." if "choices" in rule else ""
         aliases = f" Also called `{'`, `'.join(rule['aliases'])}`." if "aliases" in rule else ""

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from ..module_utils._core.deploy_templates.catalog import step_files_named
-from ..module_utils._core.files.parcel import Files, documents_of
+from ..module_utils._core.files.transfer import Files, documents_of
 from ..plugin_utils._action import FileAction
 from ..plugin_utils._arguments import plain
 

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from ..module_utils._core.files.parcel import Files
+from ..module_utils._core.files.transfer import Files
 from ..plugin_utils._action import FileAction
 from ..plugin_utils._program import build
 

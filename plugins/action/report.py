@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._core.files.parcel import Files
+from ..module_utils._core.files.transfer import Files
 from ..module_utils._core.plan import Run
 from ..module_utils._core.reports.jobs import report
 from ..module_utils._core.reports.terminal import USUAL_LIMIT

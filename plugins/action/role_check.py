@@ -4,7 +4,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._core.files.parcel import Files
+from ..module_utils._core.files.transfer import Files
 from ..module_utils._core.findings import NOTHING_WRITTEN, codes_named, fail_on_error, silence
 from ..module_utils._core.role_variables import ROLES, mistyped, near_misses
 from ..module_utils._options import FINDINGS, Spec

@@ -3,10 +3,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._core.files.parcel import Files
+from ..module_utils._core.files.transfer import Files
 from ..module_utils._core.site.check import check_site
 from ..module_utils._options import DEFINITIONS, FINDINGS, IMAGE, SITE_STEPS, VALIDATION, Spec
-from ..modules.metadata_datapath import SPEC as DATAPATH
 from ..plugin_utils._action import CheckAction
 
 SPEC: Spec = {
@@ -28,4 +27,4 @@ class ActionModule(CheckAction):
     spec = SPEC
 
     def check(self, options: Mapping[str, Any], files: Files) -> dict[str, Any]:
-        return check_site(options, files, self.content_of, DATAPATH)
+        return check_site(options, files, self.content_of)

@@ -2,10 +2,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._core.files.parcel import Files
+from ..module_utils._core.files.transfer import Files
 from ..module_utils._core.site.variables import HOST_KINDS, variables_of
 from ..module_utils._options import FINDINGS, STRINGS, Spec
-from ..modules.metadata_datapath import SPEC as DATAPATH
 from ..plugin_utils._action import FileAction
 from ..plugin_utils._arguments import validated
 
@@ -24,6 +23,6 @@ class ActionModule(FileAction):
     _supports_async = False
 
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:
-        variables = variables_of(validated(self._task.args, SPEC), self.content_of, DATAPATH)
+        variables = variables_of(validated(self._task.args, SPEC), self.content_of)
         # Not the task's no_log, which would hide an error's message too.
         return {"changed": False, "variables": variables, "_ansible_no_log": True}

@@ -35,7 +35,7 @@ attributes:
 
     HOST = r"""
 options:
-  _parcel:
+  _files:
     description: Internal. The action plugin puts the files that it has read here.
     type: str
 notes:

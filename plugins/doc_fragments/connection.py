@@ -63,10 +63,15 @@ options:
     description: The most requests that are under way at once, from 1 to 32.
     type: int
     default: 4
-  _parcel:
+  _files:
     description: Internal. The action plugin puts the files that it has read here.
     type: str
+  _token_dir:
+    description: Internal. The action plugin names the run's temporary folder here.
+    type: str
 notes:
+  - Tasks that run on the controller share one token for each login. It lies in Ansible's private temporary folder,
+    which is removed when the run ends.
   - A login, a read and a write that is safe to repeat are tried three times after a 429, 502, 503 or 504, or an answer
     that is lost, empty or of the wrong shape. Any other write is tried again only after a 429.
   - C(Retry-After) is obeyed, for up to 60 seconds in all and ten attempts a request. If it asks for more, the task

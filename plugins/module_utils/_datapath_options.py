@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ._options import Spec
+from ._options import STRINGS, Spec
+from ._proxy_options import PROXY
 
 PROVIDER: Spec = {
     "provider_cidr": {"type": "str", "default": "100.100.0.0/16"},
@@ -15,3 +16,22 @@ PROVIDER: Spec = {
 }
 LEASE: Spec = {"lease": {"type": "int", "default": 0}}
 STATE_DIR: Spec = {"state_dir": {"type": "path", "default": "/var/lib/rackwright/metadata"}}
+SPEC: Spec = {
+    **PROVIDER,
+    **PROXY,
+    **LEASE,
+    **STATE_DIR,
+    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "ports": {"type": "raw"},
+    "libvirt_uri": {"type": "str", "default": "qemu:///system"},
+    "next_hops": {"type": "list", "elements": "dict", "default": []},
+    "reuse_after": {"type": "int", "default": 1200},
+    "integration_bridge": {"type": "str", "default": "br-int"},
+    "metadata_bridge": {"type": "str", "default": "br-meta"},
+    "ovs_run_dir": {"type": "path", "default": "/run/openvswitch"},
+    "ovsdb": {"type": "str"},
+    "ovs_ofctl_command": {**STRINGS, "default": ["ovs-ofctl"]},
+    "ovs_appctl_command": {**STRINGS, "default": ["ovs-appctl"]},
+    "ip_command": {**STRINGS, "default": ["ip"]},
+    "haproxy_command": {**STRINGS, "default": ["haproxy"]},
+}

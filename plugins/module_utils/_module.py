@@ -1,36 +1,43 @@
-"""Run a job as an Ansible module. The one place where our exceptions become fail_json."""
+"""Run an entry point of the core as an Ansible module. The one place where our exceptions become fail_json."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ._core.errors import RackwrightError
-from ._core.files.parcel import Files, unpack
+from ._core.files.transfer import Files, unpack
+from ._core.options import options_from
 from ._core.plan import Run
-from ._options import CONNECTION, FINDINGS, PARCEL, Spec
+from ._options import CONNECTION, FILES, FINDINGS, Spec, spec_of
 
-Job = Callable[[Mapping[str, Any], Files, Run], dict[str, Any]]
+Options = TypeVar("Options")
 
 _SECRET_NAME = re.compile(r"password|passcode|secret|token$|(^|_)key$")
 
 
-def run_module(job: Job, spec: Spec) -> None:
-    run_on_host(job, {**CONNECTION, **spec})
+def run_module(
+    entry: Callable[[Options, Files, Run], dict[str, Any]], kind: type[Options] | Spec, **rules: Any
+) -> None:
+    """`rules` are those among the options, such as `mutually_exclusive`."""
+    _run(entry, {**CONNECTION, **FINDINGS, **kind} if isinstance(kind, dict) else kind, rules)  # TRANSITION
 
 
-def run_on_host(job: Job, spec: Spec) -> None:
-    """For a module that takes no connection options, because a compute host gets no credential."""
-    spec = {**FINDINGS, **spec, PARCEL: {"type": "str", "no_log": True}}
-    module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
-    options = dict(module.params)
+def run_on_host(entry: Any, spec: Spec) -> None:  # TRANSITION
+    _run(entry, {**FINDINGS, **spec}, {})
+
+
+def _run(entry: Any, kind: Any, rules: Mapping[str, Any]) -> None:
+    spec = {**(kind if isinstance(kind, dict) else spec_of(kind)), FILES: {"type": "str", "no_log": True}}
+    module = AnsibleModule(argument_spec=spec, supports_check_mode=True, **rules)
+    values = dict(module.params)
     _mask_only_secrets(module, spec)
     try:
-        run = Run(module.check_mode, module._diff, options.get("concurrency", 1))
-        result = job(options, unpack(options[PARCEL]), run)
+        run = Run(module.check_mode, module._diff, 1 if values.get("concurrency") is None else values["concurrency"])
+        result = entry(values if isinstance(kind, dict) else options_from(kind, values), unpack(values[FILES]), run)
     except RackwrightError as error:
         failure = {"changed": False, "findings": [], **error.result, "msg": str(error)}
     else:

@@ -1,31 +1,40 @@
-"""Argument specs that several plugins share."""
+"""Make an Ansible argument spec from a type of options."""
 
 from __future__ import annotations
 
+import dataclasses
 from typing import Any
+
+from ._core.options import Connection, annotation_of
 
 Spec = dict[str, dict[str, Any]]
 
-PARCEL = "_parcel"
-STRINGS = {"type": "list", "elements": "str"}
-
-CONNECTION: Spec = {
-    "cloud": {"type": "raw", "no_log": True},
-    "auth_type": {"type": "str"},
-    "auth": {"type": "dict", "no_log": True},
-    "region_name": {"type": "str"},
-    "validate_certs": {"type": "bool", "aliases": ["verify"]},
-    "ca_cert": {"type": "str", "aliases": ["cacert"]},
-    "client_cert": {"type": "str", "aliases": ["cert"]},
-    "client_key": {"type": "str", "aliases": ["key"], "no_log": True},
-    "wait": {"type": "bool", "default": True},
-    "timeout": {"type": "int", "default": 180},
-    "api_timeout": {"type": "int"},
-    "interface": {"type": "str", "choices": ["public", "internal", "admin"], "aliases": ["endpoint_type"]},
-    "sdk_log_path": {"type": "path"},
-    "sdk_log_level": {"type": "str", "choices": ["INFO", "DEBUG"], "default": "INFO"},
-    "concurrency": {"type": "int", "default": 4},
+FILES = "_files"
+_RULES = {
+    **{name: {"type": name} for name in ("bool", "int", "str")},
+    "Any": {"type": "raw"},
+    "Mapping[str, Any]": {"type": "dict"},
+    "Names": {"type": "list", "elements": "str"},
+    "Words": {"type": "list", "elements": "str"},
+    "Entries": {"type": "list", "elements": "dict"},
+    "Rows": {"type": "list", "elements": "list"},
 }
+
+
+def spec_of(kind: type[Any]) -> Spec:
+    spec = {}
+    for field in dataclasses.fields(kind):
+        rule: dict[str, Any] = {**_RULES[annotation_of(field)], **field.metadata}
+        if field.default is not None and not rule.get("required"):
+            rule["default"] = list(field.default) if isinstance(field.default, tuple) else field.default
+        spec[field.name] = rule
+    return spec
+
+
+# TRANSITION: all below goes once every plugin has its type of options.
+STRINGS = {"type": "list", "elements": "str"}
+CONNECTION = spec_of(Connection)
+
 FINDINGS: Spec = {"ignore": {**STRINGS, "default": []}}
 PRUNING: Spec = {"prune": {"type": "bool", "default": False}, "prune_pattern": STRINGS}
 CATALOG: Spec = {"flavors": {"type": "raw"}, "src": STRINGS, "profiles": {"type": "dict"}}

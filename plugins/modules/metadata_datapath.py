@@ -128,30 +128,8 @@ findings:
 """
 
 from ..module_utils._core.datapath.jobs import converge_host
-from ..module_utils._datapath_options import LEASE, PROVIDER, STATE_DIR
+from ..module_utils._datapath_options import SPEC
 from ..module_utils._module import run_on_host
-from ..module_utils._options import STRINGS, Spec
-from ..module_utils._proxy_options import PROXY
-
-SPEC: Spec = {
-    **PROVIDER,
-    **PROXY,
-    **LEASE,
-    **STATE_DIR,
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
-    "ports": {"type": "raw"},
-    "libvirt_uri": {"type": "str", "default": "qemu:///system"},
-    "next_hops": {"type": "list", "elements": "dict", "default": []},
-    "reuse_after": {"type": "int", "default": 1200},
-    "integration_bridge": {"type": "str", "default": "br-int"},
-    "metadata_bridge": {"type": "str", "default": "br-meta"},
-    "ovs_run_dir": {"type": "path", "default": "/run/openvswitch"},
-    "ovsdb": {"type": "str"},
-    "ovs_ofctl_command": {**STRINGS, "default": ["ovs-ofctl"]},
-    "ovs_appctl_command": {**STRINGS, "default": ["ovs-appctl"]},
-    "ip_command": {**STRINGS, "default": ["ip"]},
-    "haproxy_command": {**STRINGS, "default": ["haproxy"]},
-}
 
 
 def main() -> None:

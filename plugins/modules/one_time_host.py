@@ -76,6 +76,11 @@ expected:
   description: Those C(names), and the C(devices) that should be one-time-use.
   returned: without O(pool)
   type: dict
+unread:
+  description: Why a source of those devices could not be read.
+  returned: without O(pool)
+  type: list
+  elements: str
 request:
   description: What the host needs from M(rackwright.openstack.one_time_pool). Empty if nothing is left to do.
   returned: with O(pool), also after a device's failure

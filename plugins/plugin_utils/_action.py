@@ -5,19 +5,22 @@ from __future__ import annotations
 import codecs
 import os
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
+from ansible import constants
 from ansible.errors import AnsibleError
+from ansible.module_utils.common.yaml import yaml_load
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._core.codes import WARNING
-from ..module_utils._core.errors import InputError, RackwrightError
+from ..module_utils._core.errors import FileError, InputError, RackwrightError
 from ..module_utils._core.files.limits import MAX_BYTES, too_large
-from ..module_utils._core.files.parcel import Files, pack
+from ..module_utils._core.files.transfer import Files, pack
 from ..module_utils._core.findings import with_place
-from ..module_utils._options import PARCEL, Spec
-from ._arguments import validated
+from ..module_utils._options import FILES
+from ._arguments import options_of, validated
 
 _FILE_OPTIONS = ("src", "definitions_src")
 _WARNINGS_SHOWN = 20
@@ -49,11 +52,23 @@ class FileAction(ActionBase):
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:
         in_background = bool(self._task.async_val) and not self._connection.has_native_async
         try:
-            arguments = {**self._task.args, PARCEL: pack(files)}
+            arguments = {**self._task.args, FILES: pack(files), **self._token_dir()}
             return dict(self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=in_background))
         finally:
             if not in_background:
                 self._remove_tmp_path(self._connection._shell.tmpdir)  # type: ignore[no-untyped-call]
+
+    def _token_dir(self) -> dict[str, str]:
+        is_local = self._connection.transport in ("local", "ansible.builtin.local")
+        return (
+            {"_token_dir": vars(constants)["DEFAULT_LOCAL_TMP"]}
+            if is_local and self._module_name in _cloud_modules()
+            else {}
+        )
+
+    @property
+    def _module_name(self) -> str:
+        return str(self._task.action).rpartition(".")[2]
 
     def _read_all(self, option: str, names: Any) -> list[tuple[str, bytes]]:
         names = names if isinstance(names, list) else [names]
@@ -84,9 +99,9 @@ class FileAction(ActionBase):
             # Decrypted in memory: the loader's public way leaves the plain text in a temporary file.
             return bytes(self._loader._vault.decrypt(envelope)) if envelope.startswith(_VAULT) else content
         except OSError as error:
-            raise InputError(f"{name} cannot be read ({error.strerror}). Check its permissions.") from None
+            raise FileError(name, f"cannot be read ({error.strerror}). Check its permissions.") from None
         except AnsibleError:
-            raise InputError(f"{name} is encrypted, and cannot be opened. Give its vault password.") from None
+            raise FileError(name, "is encrypted, and cannot be opened. Give its vault password.") from None
 
 
 class CheckAction(FileAction):
@@ -94,13 +109,19 @@ class CheckAction(FileAction):
 
     _requires_connection = False
     _supports_async = False
-    spec: Spec
-    check: Callable[[Mapping[str, Any], Files], dict[str, Any]]
+    spec: Any  # the type of its options
+    check: Callable[[Any, Files], dict[str, Any]]
 
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:
-        options = validated(self._task.args, self.spec)
-        self.shows_warnings = options["fail_on_error"]
+        is_old = isinstance(self.spec, dict)  # TRANSITION
+        options: Any = validated(self._task.args, self.spec) if is_old else options_of(self.spec, self._task.args)
+        self.shows_warnings = options["fail_on_error"] if is_old else options.fail_on_error
         return self.check(options, files)
+
+
+def _cloud_modules() -> list[str]:
+    runtime = Path(__file__).parents[2] / "meta/runtime.yml"
+    return list(yaml_load(runtime.read_text())["action_groups"]["openstack"])
 
 
 def _show_warnings(result: Mapping[str, Any]) -> None:

@@ -1,5 +1,10 @@
 """Call what a module would, in this process: the same options and results, without Ansible's start-up time."""
 
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+from unittest import mock
+
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
@@ -21,14 +26,33 @@ def check_file(name, content, **options):
     return [flavor.as_entry() for flavor in catalog.flavors], core("findings").as_dicts(found)
 
 
+class Module(NamedTuple):
+    entry: Callable
+    kind: type
+    spec: dict
+    rules: dict
+
+    def options(self, given):
+        result = ArgumentSpecValidator(self.spec, **self.rules).validate(given)
+        if result.error_messages:
+            raise Failure(result.error_messages[0], {"changed": False, "findings": []})
+        values = result.validated_parameters
+        return values if isinstance(self.kind, dict) else core("options").options_from(self.kind, values)  # TRANSITION
+
+
+@functools.cache
+def module_named(name):
+    """What the module's main() hands to run_module."""
+    with mock.patch.object(plugin("module_utils._module"), "_run") as run:
+        plugin(f"modules.{name}").main()
+    entry, kind, rules = run.call_args.args
+    return Module(entry, kind, kind if isinstance(kind, dict) else plugin("module_utils._options").spec_of(kind), rules)
+
+
 def run_job(name, /, *, check_mode=False, files=None, **options):
-    module, shared = plugin(f"modules.{name}"), plugin("module_utils._options")
-    connection = shared.CONNECTION if hasattr(module, "run_module") else {}
-    result = ArgumentSpecValidator(connection | shared.FINDINGS | module.SPEC).validate(options)
-    assert not result.error_messages
-    (job,) = (value for value in vars(module).values() if getattr(value, "__module__", "").endswith("jobs"))
-    given = result.validated_parameters
-    return job(given, files or {}, core("plan").Run(check_mode, True, given.get("concurrency", 1)))
+    module = module_named(name)
+    concurrency = int(options.get("concurrency", module.spec.get("concurrency", {}).get("default", 1)))
+    return module.entry(module.options(options), files or {}, core("plan").Run(check_mode, True, concurrency))
 
 
 def converge(lab, name, **options):

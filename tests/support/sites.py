@@ -23,7 +23,7 @@ def check_site(folder, files=None, **options):
     action = plugin("action.site_check")
     arguments = {"path": str(write_site(folder, files or {})), "fail_on_error": False, **options}
     given = plugin("plugin_utils._arguments").validated(arguments, action.SPEC)
-    return core("site.check").check_site(given, {}, _read, action.DATAPATH)
+    return core("site.check").check_site(given, {}, _read)
 
 
 def site_findings(folder, files=None, **options):
@@ -32,7 +32,7 @@ def site_findings(folder, files=None, **options):
 
 def site_variables(folder, file, host, *groups, **inherited):
     options = {"path": str(folder), "file": file, "host": host, "groups": groups, "inherited": inherited, "ignore": []}
-    return core("site.variables").variables_of(options, _read, plugin("action.site_variables").DATAPATH)
+    return core("site.variables").variables_of(options, _read)
 
 
 def spots(findings):

@@ -10,13 +10,14 @@ from tests import reference
 from tests.environment import ROOT
 from tests.support import plugin
 from tests.support.examples import examples_of
+from tests.support.jobs import module_named
 from tests.support.playbooks import ansible_playbook, run_tasks
 
 CORE = ROOT / "plugins/module_utils/_core"
 MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("*.py"))
 FILTERS = sorted(path.stem for path in (ROOT / "plugins/filter").glob("*.py"))
 OFFLINE_MODULES = [name for name in MODULES if not hasattr(plugin(f"modules.{name}"), "main")]
-CLOUD_MODULES = [name for name in MODULES if hasattr(plugin(f"modules.{name}"), "run_module")]
+CLOUD_MODULES = [name for name in MODULES if name not in OFFLINE_MODULES and "cloud" in module_named(name).spec]
 AREAS = {"flavors", "deploy_templates", "one_time_use", "device_tags", "datapath"}
 
 
@@ -34,10 +35,10 @@ def test_the_core_needs_no_ansible_and_areas_keep_apart():
 def test_documented_options_are_the_real_ones(name):
     shared = plugin("module_utils._options")
     if name in OFFLINE_MODULES:
-        spec = plugin(f"action.{name}").SPEC
+        action = plugin(f"action.{name}")
+        spec = getattr(action, "SPEC", None) or shared.spec_of(action.ActionModule.spec)  # TRANSITION
     else:
-        connection = shared.CONNECTION if name in CLOUD_MODULES else {}
-        spec = connection | shared.FINDINGS | {shared.PARCEL: {"type": "str"}} | plugin(f"modules.{name}").SPEC
+        spec = {shared.FILES: {"type": "str"}} | module_named(name).spec
 
     def essentials(options):
         rules = ("type", "elements", "default", "choices", "aliases", "required")

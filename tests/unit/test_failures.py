@@ -33,18 +33,18 @@ def test_a_later_failure_keeps_the_warnings(name, options, code):
 
 def test_a_blocker_can_be_silenced_only_where_it_is_a_warning():
     notes = core("findings").Notes(frozenset([Code.NOVA_DOMAIN]))
-    notes.vet([Finding(Code.NOVA_DOMAIN, None, "forced", lenient=True)])
+    notes.add_or_stop([Finding(Code.NOVA_DOMAIN, None, "forced", lenient=True)])
     assert notes.findings == []
     with pytest.raises(Failure, match="nothing was written"):
-        notes.vet([Finding(Code.NOVA_DOMAIN, None, "not forced")])
+        notes.add_or_stop([Finding(Code.NOVA_DOMAIN, None, "not forced")])
 
 
 def test_a_stop_returns_the_errors_of_single_items_and_is_not_caused_by_them():
     notes = core("findings").Notes(frozenset())
     notes.add([Finding(Code.AMBIGUOUS_PORT, None, "one port")])
-    notes.vet([])
+    notes.add_or_stop([])
     with pytest.raises(Failure, match="Found 1 error") as caught:
-        notes.vet([Finding(Code.NOVA_REFUSES, None, "all ports")])
+        notes.add_or_stop([Finding(Code.NOVA_REFUSES, None, "all ports")])
     assert codes(caught.value.result["findings"]) == ["ambiguous-port", "nova-refuses"]
 
 

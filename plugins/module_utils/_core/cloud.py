@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from urllib.parse import quote, urlsplit
 from .answers import has_next, http_date, nonsense, refusal, silence
 from .errors import CloudError, InputError, MissingLibraryError
 from .login import Login, reading_settings
+from .options import BareMetalConnection, Connection, options_from
 from .retries import Attempts
 from .services.shapes import flaw_of, shape_of
 
@@ -35,26 +37,29 @@ _PAUSES = (0.5, 2.0)
 
 
 class Cloud:
-    def __init__(self, options: Mapping[str, Any]) -> None:
+    def __init__(self, options: Connection | Mapping[str, Any]) -> None:
+        options = options if isinstance(options, Connection) else options_from(Connection, options)  # TRANSITION
         try:
             import openstack
         except ImportError:
             raise MissingLibraryError("openstacksdk", sys.executable) from None
-        if options.get("sdk_log_path"):
-            _start_log(options["sdk_log_path"], debug=options.get("sdk_log_level") == "DEBUG")
-        cloud = options.get("cloud")
+        if options.sdk_log_path:
+            _start_log(options.sdk_log_path, debug=options.sdk_log_level == "DEBUG")
+        cloud = options.cloud
         if not isinstance(cloud, (str, dict, type(None))):
             raise InputError("cloud is neither a name nor a mapping. Give the name of an entry of clouds.yaml.")
         settings: dict[str, Any] = dict(cloud) if isinstance(cloud, dict) else {"cloud": cloud or None}
         if "auth" in settings and "cloud" not in settings:
             # Otherwise the SDK mixes in the credentials of whatever cloud OS_CLOUD or clouds.yaml names.
             settings.update(load_envvars=False, load_yaml_config=False)
-        settings.update({theirs: options[ours] for ours, theirs in _SETTINGS.items() if options.get(ours) is not None})
+        settings.update(
+            {theirs: value for ours, theirs in _SETTINGS.items() if (value := getattr(options, ours)) is not None}
+        )
         with reading_settings():
             self._config = openstack.connect(**settings).config
             self.session: Any = self._config.get_session()
-            self.session.timeout = self.session.timeout or options.get("timeout")
-            self._login = Login(self.session, _PAUSES)
+            self.session.timeout = self.session.timeout or options.timeout
+            self._login = Login(self.session, _PAUSES, options._token_dir)
             self._login.token_headers()
             auth: Any = self.session.auth
             self._access = auth.get_access(self.session) if hasattr(auth, "get_access") else None
@@ -114,8 +119,10 @@ class Cloud:
 class Logins:
     """Nova needs a project's token and Ironic a system one. Each login waits until it is needed."""
 
-    def __init__(self, options: Mapping[str, Any]) -> None:
-        self._options = options
+    def __init__(self, options: BareMetalConnection | Mapping[str, Any]) -> None:
+        self._options = (
+            options if isinstance(options, Connection) else options_from(BareMetalConnection, options)
+        )  # TRANSITION
 
     @cached_property
     def main(self) -> Cloud:
@@ -123,8 +130,8 @@ class Logins:
 
     @cached_property
     def baremetal(self) -> Cloud:
-        other = self._options["baremetal_cloud"]
-        return Cloud({**self._options, "cloud": other, "auth": None, "auth_type": None}) if other else self.main
+        other = self._options.baremetal_cloud
+        return Cloud(replace(self._options, cloud=other, auth=None, auth_type=None)) if other else self.main
 
 
 class Answer(NamedTuple):

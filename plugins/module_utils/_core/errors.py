@@ -14,7 +14,27 @@ class RackwrightError(Exception):
 
 
 class InputError(RackwrightError):
-    """An option or a file cannot be used."""
+    """An option or a file cannot be used. `key` is the option or field to correct."""
+
+    def __init__(self, message: str, key: str | None = None) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+class FileError(InputError):
+    """`text` goes on from the name of the source, as "is empty" does. With a line it is a sentence of its own."""
+
+    def __init__(self, source: str, text: str, line: int | None = None, column: int | None = None) -> None:
+        at_column = f"column {column}: " if column else ""
+        super().__init__(
+            f"{source}, line {line}{', ' if column else ': '}{at_column}{text}" if line else f"{source} {text}"
+        )
+        self.source, self.line = source, line
+        self.reason = f"{at_column}{text}" if line else f"it {text}"
+
+
+class RecordError(RackwrightError):
+    """What a run has stored cannot be read or written."""
 
 
 class MissingLibraryError(RackwrightError):

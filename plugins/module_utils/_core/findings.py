@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .codes import ERROR, WARNING, Code
-from .errors import InputError, RackwrightError
+from .errors import FileError, InputError, RackwrightError
 from .spelling import closest, did_you_mean
+from .values import words_in
 
 SHOWN_IN_A_MESSAGE = 50
 NOTHING_WRITTEN = ", so nothing was written"
@@ -24,6 +25,7 @@ class Finding(NamedTuple):
     lenient: bool = False
     file: str | None = None
     line: int | None = None
+    path: tuple[str | int, ...] = ()  # the fields and positions from the subject's entry to the part that is meant
 
     @property
     def severity(self) -> str:
@@ -41,6 +43,10 @@ class Finding(NamedTuple):
     def about(self, subject: str) -> Finding:
         return self._replace(subject=subject)
 
+    def within(self, *steps: str | int) -> Finding:
+        """For a finding of a part, such as the second of `steps`, that is reported for the whole entry."""
+        return self._replace(path=(*steps, *self.path))
+
     def as_dict(self) -> dict[str, Any]:
         return {
             "severity": self.severity,
@@ -54,6 +60,13 @@ class Finding(NamedTuple):
         }
 
 
+def finding_of(error: InputError, code: Code, subject: str = "") -> Finding:
+    """For a check that goes on after a part has proved unusable."""
+    if isinstance(error, FileError):
+        return Finding(code, error.key, error.reason, subject=error.source, file=error.source, line=error.line)
+    return Finding(code, error.key, str(error), subject=subject)
+
+
 def with_place(finding: Mapping[str, Any]) -> str:
     """The message of a returned finding, and where it is, as editors take it."""
     place = ":".join(str(finding[part]) for part in ("file", "line") if part in finding)
@@ -64,7 +77,7 @@ def codes_named(labels: Iterable[str]) -> frozenset[Code]:
     """An entry may be blank, or hold several codes between commas or lines, as an AWX survey gives them."""
     known = {code.label: code for code in Code}
     codes = set()
-    for label in " ".join(map(str, labels)).replace(",", " ").split():
+    for label in words_in(list(labels)):
         if label not in known:
             hint = did_you_mean(closest(label, known), "The codes are listed in docs/reference/findings.md.")
             raise InputError(f"ignore: {label!r} is not a finding code. {hint}")
@@ -115,7 +128,7 @@ class Notes:
     def add(self, findings: Iterable[Finding]) -> None:
         self.findings = silence([*self.findings, *findings], self._ignored, writing=True)
 
-    def vet(self, findings: Iterable[Finding]) -> None:
+    def add_or_stop(self, findings: Iterable[Finding]) -> None:
         """Add them, and stop before the first write if one of them is an error. What came by `add` stops nothing."""
         new = silence(findings, self._ignored, writing=True)
         self.add(new)

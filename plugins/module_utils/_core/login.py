@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from .answers import nonsense, refusal, sentence, silence
 from .errors import CloudError, InputError, UnsentError
+from .files.durable import write_bytes
 from .retries import Attempts
 
 _MISREAD = (TypeError, ValueError, AttributeError, LookupError)  # keystoneauth trusts an answer's shape
@@ -18,10 +20,11 @@ _MISREAD = (TypeError, ValueError, AttributeError, LookupError)  # keystoneauth 
 class Login:
     """One keystoneauth session. Its own requests are watched, so that they can be repeated like any read."""
 
-    def __init__(self, session: Any, pauses: Sequence[float]) -> None:
+    def __init__(self, session: Any, pauses: Sequence[float], token_dir: str | None) -> None:
         self._session, self._pauses = session, pauses
         self._send, session.request = session.request, self._watched
         self._thread = threading.local()
+        self._shared = _SharedToken(session.auth, token_dir)
 
     def token_headers(self) -> dict[str, str]:
         """Logs in, unless the token is still good."""
@@ -54,7 +57,7 @@ class Login:
         seen = self._watch()
         with reading_settings():
             try:
-                return dict(self._session.get_auth_headers())
+                headers = dict(self._session.get_auth_headers())
             except (exceptions.ClientException, *_MISREAD) as error:
                 if not seen:
                     raise
@@ -63,6 +66,9 @@ class Login:
                 if not fault and isinstance(error, (exceptions.InvalidResponse, *_MISREAD)):
                     fault = nonsense("log in", "the answer holds no token", url)
                 raise fault or error from None
+        if seen:
+            self._shared.save()
+        return headers
 
     def _discover(self, adapter: Any, title: str) -> Any:
         from keystoneauth1 import exceptions
@@ -100,6 +106,23 @@ class Login:
             raise
         seen.append((url, response))
         return response
+
+
+class _SharedToken:
+    """Hands a token from one task of a run to the next. Without it, each only logs in again."""
+
+    def __init__(self, auth: Any, folder: str | None) -> None:
+        self._auth = auth
+        identity = auth.get_cache_id() if folder and auth else None  # a hash of all the credentials
+        self._path = Path(folder, f"token-{identity.encode().hex()}") if folder and identity else None
+        with suppress(OSError, ValueError, LookupError):
+            if self._path:
+                auth.set_auth_state(self._path.read_text())
+
+    def save(self) -> None:
+        with suppress(OSError):
+            if self._path and (state := self._auth.get_auth_state()):
+                write_bytes(self._path, state.encode())
 
 
 @contextmanager

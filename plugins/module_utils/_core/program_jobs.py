@@ -13,7 +13,7 @@ from typing import Any
 
 from .errors import InputError, RackwrightError
 from .files.durable import write_bytes
-from .files.parcel import Files
+from .files.transfer import Files
 from .plan import PartChange, Run
 
 _MODE = 0o755

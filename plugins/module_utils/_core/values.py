@@ -50,10 +50,16 @@ def as_uuid(text: str) -> str | None:
     return str(uuid.UUID(text.strip())) if _UUID.fullmatch(text.strip()) else None
 
 
+def names_in(value: object) -> tuple[str, ...]:
+    """A list of names, also as the text of an AWX survey or of -e: blank, or with commas or lines."""
+    items = value if isinstance(value, (list, tuple)) else (as_text(value) or "").split(",")
+    lines = (line.strip() for item in items for line in (as_text(item) or "").splitlines())
+    return tuple(filter(None, lines))
+
+
 def words_in(value: object) -> list[str]:
-    """A list of names, also as the text of an AWX survey or of -e: blank, or with commas, spaces or lines."""
-    items = value if isinstance(value, (list, tuple)) else [value]
-    return [word for item in items for word in (as_text(item) or "").replace(",", " ").split()]
+    """As names_in, for names that hold neither a space nor a comma, so that those part them too."""
+    return [word for name in names_in(value) for word in name.replace(",", " ").split()]
 
 
 def shown(value: Any) -> str:

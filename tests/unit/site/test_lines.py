@@ -196,7 +196,7 @@ def test_what_comes_from_no_file_names_none():
 
 
 def test_a_file_without_findings_is_read_only_once(monkeypatch):
-    monkeypatch.setattr(core("places"), "outline_of", pytest.fail)
+    monkeypatch.setattr(core("locations"), "outline_of", pytest.fail)
     assert check_file("f.yml", "- {name: a}")[1] == []
 
 

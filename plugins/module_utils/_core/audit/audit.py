@@ -11,22 +11,19 @@ from ..deploy_templates import offline as offline_templates
 from ..deploy_templates.jobs import survey_of
 from ..deploy_templates.node_traits import parse_assignments
 from ..errors import CloudError, InputError, RackwrightError
-from ..files.parcel import Files, documents_of
+from ..files.transfer import Files, documents_of
 from ..findings import Finding, as_dicts, codes_named, errors_in, silence
 from ..flavors import offline as offline_flavors
 from ..flavors.fit import Fitter, fit
-from ..one_time_use.cloud_jobs import survey_devices
-from ..one_time_use.protection import NoTraitError, unprotected
-from ..places import Origin, located
+from ..locations import Origin, located
+from ..options import options_from
 from ..plan import Pruning, Run
 from ..services.placement import Placement
-from ..site.devices import states_one_time_use
+from .devices import DeviceAudit, audit_devices
 from .drift import Difference, Drift, flavor_drift, template_drift, trait_drift
-from .hosts import expected_on
 from .live import LiveCloud
 
 _MOST_CANDIDATES = 1000
-_POOL = "one-time-use devices"
 
 
 class Audit:
@@ -41,7 +38,6 @@ class Audit:
         self._site_steps = offline_templates.site_steps_of(options)
         self._cloud = LiveCloud(options)
         self._findings: list[Finding] = []
-        self._pool_findings: list[dict[str, Any]] = []
         self._sections: dict[str, Any] = {}
         self._differences: list[Difference] = []
 
@@ -54,14 +50,21 @@ class Audit:
             self._leave_out(
                 "deploy templates and nodes", "The site has some, and the cloud has no Ironic. Check cloud."
             )
-        self._pool()
+        devices, findings = audit_devices(
+            self._cloud.main, options_from(DeviceAudit, self._options), self._files, self._run
+        )
+        self._findings += findings
+        self._sections |= {} if devices is None else {"devices": devices}
         if not (has_flavors or self._sections):
             causes = [finding.message for finding in self._findings] or ["It has neither Nova nor Ironic. Check cloud."]
             raise RackwrightError("\n".join(["No part of the cloud could be read.", *causes]))
         if self._options["drift"]:
             self._sections["drift"] = [difference.as_dict() for difference in sorted(self._differences)]
-        findings = [*as_dicts(silence(self._findings, self._ignored)), *self._pool_findings]
-        return {"changed": False, "sections": self._sections, "findings": findings}
+        return {
+            "changed": False,
+            "sections": self._sections,
+            "findings": as_dicts(silence(self._findings, self._ignored)),
+        }
 
     def _flavors(self) -> bool:
         if not self._cloud.has_nova:
@@ -95,35 +98,6 @@ class Audit:
         if self._options["drift"]:
             self._template_drift()
             self._trait_drift()
-
-    def _pool(self) -> None:
-        expected, findings = expected_on(self._options["device_hosts"] or {})
-        self._findings += findings
-        is_stated = any(states_one_time_use(*file) for file in self._stated("one_time_use_src"))
-        if not self._cloud.main.offers("placement"):
-            if any(host.devices for host in expected):
-                self._leave_out(_POOL, "The hosts have some, and the cloud has no Placement. Check cloud.")
-            return
-        whole = {"hosts": None, "resource_classes": None, "restart_timeout": 0}
-        try:
-            options = {**self._options, **whole, "expected": [host.as_dict() for host in expected]}
-            pool = survey_devices(options, {}, self._run)
-        except NoTraitError as error:
-            found = [finding for host in expected for finding in unprotected(host, None)]
-            if not found and is_stated:
-                found = [Finding(Code.NEVER_BURNED, None, f"the site has some. {error}", subject=_POOL)]
-            self._findings += found
-            return
-        except CloudError as error:
-            self._leave_out(_POOL, error)
-            return
-        except RackwrightError as error:
-            if "devices" not in error.result:
-                raise
-            pool = error.result
-        self._sections["devices"], self._pool_findings = pool["devices"], pool["findings"]
-        if is_stated and not (expected or pool["devices"]):
-            self._leave_out(_POOL, "The site has some, Placement lists none, and no host was read. Give the inventory.")
 
     def _flavor_drift(self) -> None:
         options = {**self._options, "flavors": self._options["flavors"] or []}

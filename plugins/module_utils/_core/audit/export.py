@@ -13,7 +13,7 @@ from ..deploy_templates.node_traits import parse_assignments
 from ..deploy_templates.offline import site_steps_of
 from ..errors import CloudError, InputError, RackwrightError
 from ..files.documents import Document, read_documents
-from ..files.parcel import Files
+from ..files.transfer import Files
 from ..findings import Finding, as_dicts, codes_named, errors_in, listed, silence
 from ..flavors.access import with_access
 from ..flavors.offline import checker_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..files.parcel import Files
+from ..files.transfer import Files
 from ..plan import Run
 from .audit import Audit
 from .export import Export

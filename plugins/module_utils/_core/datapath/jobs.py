@@ -9,7 +9,7 @@ from typing import Any
 from ..codes import Code
 from ..deadline import within
 from ..errors import RackwrightError
-from ..files.parcel import Files
+from ..files.transfer import Files
 from ..findings import Notes, as_dicts, codes_named, counted, errors_in, fail_on_error, silence
 from ..plan import Run
 from . import store
@@ -24,7 +24,7 @@ from .removal import plan_removal, remove
 from .settings import Host, Settings, absolute
 
 LIBVIRT_SECONDS = 60
-_NOT_STORED = ("state", "_parcel")
+_NOT_STORED = ("state", "_files")
 
 
 def converge_host(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
@@ -46,7 +46,7 @@ def _converge(settings: Settings, stored: Mapping[str, Any], notes: Notes, run: 
         datapath.vet()
         if _is_new_way_to_nova(settings):
             # Diverting would take a path that works from every guest of the host.
-            notes.vet(nova_findings(settings, plan))
+            notes.add_or_stop(nova_findings(settings, plan))
         result = {**run.result([*saving, *plan.changes], plan.findings), "ports": _described(plan.served)}
         if result["changed"] and not run.check_mode:
             if saving:

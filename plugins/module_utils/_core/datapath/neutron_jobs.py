@@ -8,7 +8,7 @@ from typing import Any
 from ..cloud import Cloud
 from ..codes import Code
 from ..errors import CloudError, InputError
-from ..files.parcel import Files
+from ..files.transfer import Files
 from ..findings import Finding, as_dicts, codes_named, listed, silence
 from ..plan import Run
 from ..services.neutron import Neutron

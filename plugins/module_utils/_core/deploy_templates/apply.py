@@ -33,14 +33,14 @@ class Policy:
 
 def apply(catalog: Catalog, policy: Policy, logins: Logins, run: Run) -> dict[str, Any]:
     with Notes(policy.ignored) as notes:
-        notes.vet([*catalog.findings, *check_templates(catalog.templates, policy.site_steps)])
+        notes.add_or_stop([*catalog.findings, *check_templates(catalog.templates, policy.site_steps)])
         policy.pruning.refuse_empty(sum(not template.absent for template in catalog.templates), "templates")
         ironic = Ironic(logins.baremetal)
         live = [template_from_ironic(body) for body in ironic.templates()]
         changes, obstacles = plan_changes(catalog.templates, live, policy.pruning, update_secrets=policy.update_secrets)
         retired = sorted(filter(None, (change.retired_name for change in changes)))
         uses = check_usage(retired, ironic, lambda: logins.main) if retired else ()
-        notes.vet([*obstacles, *(_forced(use) if policy.force else use for use in uses)])
+        notes.add_or_stop([*obstacles, *(_forced(use) if policy.force else use for use in uses)])
     stages = [[change for change in changes if (change.action == "delete") == last] for last in (False, True)]
     return run.carry_out(stages, partial(_write, ironic), notes.findings)
 

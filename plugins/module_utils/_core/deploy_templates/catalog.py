@@ -14,7 +14,7 @@ from ..fields import Fields, duplicates_in
 from ..files.documents import Document, read_documents
 from ..files.lines import Path
 from ..findings import Finding
-from ..places import Layout, Origin, listed_under, roots_of
+from ..locations import Layout, Origin, listed_under, roots_of
 from ..spelling import squashed
 from ..values import as_text
 from .entry import TEMPLATE_FIELDS, parse_template

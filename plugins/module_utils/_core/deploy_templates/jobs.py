@@ -10,7 +10,7 @@ from ..cloud import Logins
 from ..codes import Code
 from ..errors import InputError
 from ..files.documents import Document
-from ..files.parcel import Files, documents_of
+from ..files.transfer import Files, documents_of
 from ..findings import Finding, Notes, as_dicts, codes_named, silence
 from ..plan import Pruning, Run, matches_any
 from ..services.ironic import Ironic
@@ -51,10 +51,10 @@ def assign_traits(options: Options, files: Files, run: Run) -> dict[str, Any]:
         raise InputError(f"{next(iter(single))} does not go with assignments or src. Put it into each assignment.")
     assignments, findings = parse_assignments(documents or [Document("node_traits", single)])
     with Notes(ignored) as notes:
-        notes.vet(findings)
+        notes.add_or_stop(findings)
         ironic = Ironic(Logins(options).baremetal)
         changes, obstacles = plan_traits(assignments, _nodes(ironic))
-        notes.vet([*_partial_view(ironic), *obstacles])
+        notes.add_or_stop([*_partial_view(ironic), *obstacles])
     return run.carry_out([changes], partial(write_traits, ironic), notes.findings)
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from ..codes import Code
 from ..errors import InputError
 from ..fields import Fields, Vocabulary
-from ..files.parcel import Files, documents_of
+from ..files.transfer import Files, documents_of
 from ..findings import Finding, as_dicts, codes_named, errors_in, fail_on_error, silence
-from ..places import located
+from ..locations import located
 from ..spelling import closest, did_you_mean
 from .catalog import Catalog, parse_catalog
 from .check import check_templates, incomplete

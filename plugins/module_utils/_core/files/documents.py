@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import re
 import sys
 from typing import Any, NamedTuple
 
-from ..errors import InputError, MissingLibraryError
+from ..errors import FileError, MissingLibraryError
 from ..values import Unquoted
 from .limits import MAX_BYTES, MAX_DEPTH, MAX_VALUES, mapping_of, too_deep, too_large, too_many
 from .tables import read_csv
 
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
@@ -35,9 +27,7 @@ def read_documents(source: str, content: bytes) -> list[Document]:
     text, form = decoded(source, content), format_of(source)
     if "\n>>>>>>> " in text and (marker := _CONFLICT.search(text)):
         line = text.count("\n", 0, marker.start()) + 1
-        raise InputError(
-            f"{source}, line {line}: a merge conflict is not resolved. Keep one side, without the markers."
-        )
+        raise FileError(source, "a merge conflict is not resolved. Keep one side, without the markers.", line)
     if not text.strip():
         parts = []
     elif form == "json":
@@ -48,7 +38,7 @@ def read_documents(source: str, content: bytes) -> list[Document]:
         parts = _read_yaml(source, text)
     documents = [Document(source, part) for part in parts if part is not None]
     if not documents:
-        raise InputError(f"{source} is empty. Fill it, or leave it out.")
+        raise FileError(source, "is empty. Fill it, or leave it out.")
     return documents
 
 
@@ -57,14 +47,13 @@ def format_of(source: str) -> str:
 
 
 def decoded(source: str, content: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8-sig")
     try:
-        text = content.decode(encoding)
+        text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{source}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
+        raise FileError(source, "the text is not UTF-8. Save the file as UTF-8.", line) from None
     if "\0" in text:
-        raise InputError(f"{source} is not UTF-8 text: it holds zero bytes. Save it as UTF-8 YAML, JSON or CSV.")
+        raise FileError(source, "is not UTF-8 text: it holds zero bytes. Save it as UTF-8 YAML, JSON or CSV.")
     return text
 
 
@@ -72,12 +61,12 @@ def _read_json(source: str, text: str) -> Any:
     try:
         data = json.loads(text, object_pairs_hook=mapping_of, parse_float=_decimal)
     except json.JSONDecodeError as error:
-        place = f"{source}, line {error.lineno}, column {error.colno}"
-        raise InputError(f"{place}: not valid JSON ({error.msg}). Correct it there.") from None
+        text = f"not valid JSON ({error.msg}). Correct it there."
+        raise FileError(source, text, error.lineno, error.colno) from None
     except RecursionError:
         raise too_deep(source) from None
     except ValueError:
-        raise InputError(f"{source} holds a number that is too long to read. Put it in quotes.") from None
+        raise FileError(source, "holds a number that is too long to read. Put it in quotes.") from None
     _hold_to_limits(source, data)
     return data
 

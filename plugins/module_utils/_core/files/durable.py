@@ -6,6 +6,8 @@ import errno
 import json
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,45 +19,47 @@ def require_writable(folder: Path) -> None:
         raise PermissionError(errno.EACCES, "not a writable folder", str(nearest))
 
 
-def write_json(path: Path, data: Any) -> None:
-    """A reader finds the old content or the new, never a part."""
-    draft = path.with_suffix(".draft")
-    _write(draft, "w", json.dumps(data, indent=2))
-    draft.replace(path)
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """Gives an empty file that takes the path's place at the end, so that a reader never finds a part.
+
+    The draft is hidden, so that no program which reads a whole folder takes it. After an error it is removed.
+    """
+    handle, draft = tempfile.mkstemp(".draft", f".{path.name[:100]}-", path.parent)
+    try:
+        yield Path(draft)
+        os.fsync(handle)
+        os.replace(draft, path)
+    finally:
+        os.close(handle)
+        Path(draft).unlink(missing_ok=True)
     sync_folder(path.parent)
 
 
 def write_bytes(path: Path, content: bytes, mode: int = 0o600) -> None:
-    """As write_json. The draft is hidden, so that no program which reads a whole folder takes it."""
-    handle, draft = tempfile.mkstemp(".draft", f".{path.name}-", path.parent)
-    try:
-        with open(handle, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fchmod(handle, mode)
-            os.fsync(handle)
-        os.replace(draft, path)
-    except OSError:
-        os.unlink(draft)
-        raise
-    sync_folder(path.parent)
+    with drafted(path) as draft:
+        draft.write_bytes(content)
+        draft.chmod(mode)
+
+
+def write_json(path: Path, data: Any) -> None:
+    write_bytes(path, f"{json.dumps(data, indent=2)}\n".encode())
 
 
 def append_json_line(path: Path, data: Any) -> None:
-    _write(path, "a", json.dumps(data))
-    sync_folder(path.parent)
-
-
-def _write(path: Path, mode: str, text: str) -> None:
-    with open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(f"{text}\n")
+    with open(path, "a", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(f"{json.dumps(data)}\n")
         file.flush()
         os.fsync(file.fileno())
+    sync_folder(path.parent)
 
 
 def sync_folder(folder: Path | str) -> None:
     handle = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(handle)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # not every file system can sync a folder
+            raise
     finally:
         os.close(handle)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..errors import InputError
+from ..errors import FileError
 
 MAX_BYTES = 32 * 1024 * 1024
 MAX_DEPTH = 32
@@ -29,22 +29,20 @@ def mapping_of(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
     return marked
 
 
-def too_large(source: str) -> InputError:
-    return InputError(f"{source} is larger than the limit of {MAX_BYTES // 2**20} MiB. Split it into several files.")
+def too_large(source: str) -> FileError:
+    return FileError(source, f"is larger than the limit of {MAX_BYTES // 2**20} MiB. Split it into several files.")
 
 
-def too_long(source: str) -> InputError:
-    return InputError(
-        f"{source} holds more text than the limit of {MAX_BYTES // 2**20} MiB, aliases expanded. Split it."
-    )
+def too_long(source: str) -> FileError:
+    return FileError(source, f"holds more text than the limit of {MAX_BYTES // 2**20} MiB, aliases expanded. Split it.")
 
 
-def too_deep(source: str) -> InputError:
-    return InputError(f"{source} is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
+def too_deep(source: str) -> FileError:
+    return FileError(source, f"is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
 
 
-def too_many(source: str) -> InputError:
-    return InputError(f"{source} holds more than the limit of {MAX_VALUES:,} values, aliases expanded. Split it.")
+def too_many(source: str) -> FileError:
+    return FileError(source, f"holds more than the limit of {MAX_VALUES:,} values, aliases expanded. Split it.")
 
 
 def _seen_before(keys: Iterable[str]) -> Iterable[str]:

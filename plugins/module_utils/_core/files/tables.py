@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from ..errors import InputError
+from ..errors import FileError
 from .limits import MAX_VALUES, mapping_of, too_many
 
 _DELIMITERS = ",;\t|"
@@ -22,7 +22,7 @@ def read_csv(source: str, text: str) -> list[dict[str, Any]]:
     rows = list(numbered_rows(source, text))
     for line, last in rows[1:][-1:]:
         if any(column.lower() == "name" and _TOTAL.fullmatch(cell) for column, cell in last.items()):
-            raise InputError(f"{source}, line {line}: the last row seems to be a total. Remove it, or else move it up.")
+            raise FileError(source, "the last row seems to be a total. Remove it, or else move it up.", line)
     return [entry for _, entry in rows]
 
 
@@ -44,16 +44,18 @@ def numbered_rows(source: str, text: str) -> Iterator[tuple[int, dict[str, Any]]
             if not any(cells) or cells[: len(header)] == header:
                 continue
             if len(cells) < len(header) or any(cells[len(header) :]):
-                raise InputError(
-                    f"{source}, line {reader.line_num}: the row has {len(cells)} cells, and the header has "
-                    f"{len(header)}. Give each column one cell, and quote cells that hold {delimiter!r}."
+                raise FileError(
+                    source,
+                    f"the row has {len(cells)} cells, and the header has "
+                    f"{len(header)}. Give each column one cell, and quote cells that hold {delimiter!r}.",
+                    reader.line_num,
                 )
             yield start, mapping_of([(column, cell) for column, cell in zip(header, cells) if cell])
             rows += 1
             if rows * len(header) > MAX_VALUES:
                 raise too_many(source)
     except csv.Error as error:
-        raise InputError(f"{source}, line {reader.line_num}: not valid CSV ({error}). Check its quotes.") from None
+        raise FileError(source, f"not valid CSV ({error}). Check its quotes.", reader.line_num) from None
 
 
 def _find_header(source: str, text: str) -> tuple[str, int]:
@@ -64,7 +66,7 @@ def _find_header(source: str, text: str) -> tuple[str, int]:
                     return delimiter, index
         except csv.Error:
             continue
-    raise InputError(f"{source} has no header row with a Name column in its first {_HEADER_WITHIN} rows. Add one.")
+    raise FileError(source, f"has no header row with a Name column in its first {_HEADER_WITHIN} rows. Add one.")
 
 
 def _reader(text: str, delimiter: str, *, strict: bool) -> Any:

@@ -6,7 +6,7 @@ from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from ..errors import InputError
+from ..errors import FileError
 
 # libvirt's own protocol carries no longer string.
 MAX_XML_BYTES = 4 * 1024 * 1024
@@ -18,14 +18,14 @@ def read_xml(source: str, text: str) -> Element:
     """Names in a namespace are spelled as ElementTree spells them: {uri}name."""
     content = text[: MAX_XML_BYTES + 1].encode(errors="surrogatepass")
     if len(content) > MAX_XML_BYTES:
-        raise InputError(f"{source} is larger than the limit of {MAX_XML_BYTES // 2**20} MiB for XML. Shorten it.")
+        raise FileError(source, f"is larger than the limit of {MAX_XML_BYTES // 2**20} MiB for XML. Shorten it.")
     builder, depth = TreeBuilder(), 0
 
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal depth
         depth += 1
         if depth > MAX_XML_DEPTH:
-            raise InputError(f"{source} is nested deeper than the limit of {MAX_XML_DEPTH} levels. Flatten it.")
+            raise FileError(source, f"is nested deeper than the limit of {MAX_XML_DEPTH} levels. Flatten it.")
         builder.start(_qualified(name), {_qualified(key): value for key, value in attributes.items()})
 
     def end(name: str) -> None:
@@ -34,7 +34,7 @@ def read_xml(source: str, text: str) -> Element:
         builder.end(_qualified(name))
 
     def refuse_doctype(*_: object) -> NoReturn:
-        raise InputError(f"{source} has a DOCTYPE, where entities could be declared. Remove it.")
+        raise FileError(source, "has a DOCTYPE, where entities could be declared. Remove it.")
 
     # Not ElementTree's parser, which reads on to the end after a handler has raised.
     parser = expat.ParserCreate("utf-8", "}")
@@ -44,8 +44,8 @@ def read_xml(source: str, text: str) -> Element:
     try:
         parser.Parse(content, True)
     except expat.ExpatError as error:
-        place = f"{source}, line {error.lineno}, column {error.offset + 1}"
-        raise InputError(f"{place}: not valid XML ({expat.ErrorString(error.code)}). Correct it there.") from None
+        text = f"not valid XML ({expat.ErrorString(error.code)}). Correct it there."
+        raise FileError(source, text, error.lineno, error.offset + 1) from None
     return builder.close()
 
 

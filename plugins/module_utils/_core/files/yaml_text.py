@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ..errors import InputError
+from ..errors import FileError
 from ..values import Unquoted, as_text
 from .limits import MAX_BYTES, MAX_DEPTH, MAX_VALUES, MappingWithRepeats, repeated_keys, too_deep, too_long, too_many
 
@@ -43,9 +43,9 @@ def read_yaml(source: str, text: str) -> list[Any]:
         start = error.context_mark.line + 1 if error.context_mark else line
         if "\xa0" in "".join(text.splitlines()[max(min(start, line - 1), 1) - 1 : line]):
             fix = "Replace the no-break spaces at or above that line, as copied from a web page, with plain ones."
-        raise InputError(f"{source}, line {line}: not valid YAML ({error.problem}). {fix}") from None
+        raise FileError(source, f"not valid YAML ({error.problem}). {fix}", line) from None
     except yaml.YAMLError:
-        raise InputError(f"{source} holds a control character, which YAML forbids. Remove it.") from None
+        raise FileError(source, "holds a control character, which YAML forbids. Remove it.") from None
 
 
 class _Builder:
@@ -140,5 +140,5 @@ class _Builder:
         marked.repeated = repeated
         return marked
 
-    def _error(self, event: Any, text: str) -> InputError:
-        return InputError(f"{self._source}, line {event.start_mark.line + 1}: {text}")
+    def _error(self, event: Any, text: str) -> FileError:
+        return FileError(self._source, text, event.start_mark.line + 1)

@@ -29,7 +29,7 @@ _NO_CATALOG = Catalog([], [], frozenset())
 
 def apply(catalog: Catalog, checker: Checker, policy: Policy, run: Run, connect: Callable[[], Cloud]) -> dict[str, Any]:
     with Notes(policy.ignored) as notes:
-        notes.vet([*catalog.findings, *checker.check_all(catalog.flavors)])
+        notes.add_or_stop([*catalog.findings, *checker.check_all(catalog.flavors)])
         policy.pruning.refuse_empty(sum(not one.absent for one in catalog.flavors), "flavors")
         cloud = connect()
         if policy.pruning.enabled and not cloud.is_admin:
@@ -92,7 +92,7 @@ class _Application:
 
     def _plan(self, survey: Survey) -> list[FlavorChange]:
         changes, findings = self._planner.plan(self._catalog, self._policy, survey)
-        self._notes.vet(findings)
+        self._notes.add_or_stop(findings)
         if any(change.needs_backup for change in changes):
             self._backups.check_writable()
         changes, findings = self._servers.added_to(changes)

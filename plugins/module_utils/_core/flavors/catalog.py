@@ -15,7 +15,7 @@ from ..fields import Fields, Vocabulary, duplicates_in
 from ..files.documents import Document
 from ..files.lines import Step
 from ..findings import Finding
-from ..places import Layout, Origin, roots_of
+from ..locations import Layout, Origin, roots_of
 from ..values import as_boolean, as_text, shown
 from .entry import FLAVOR_FIELDS, parse_flavor
 from .model import Flavor

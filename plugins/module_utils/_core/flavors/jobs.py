@@ -7,7 +7,7 @@ from typing import Any
 
 from ..cloud import Cloud
 from ..errors import InputError
-from ..files.parcel import Files
+from ..files.transfer import Files
 from ..findings import Notes, as_dicts, codes_named, fail_on_error, silence
 from ..plan import Pruning, Run, matches_any
 from ..services.glance import Glance

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import InputError
-from ..files.parcel import Files, documents_of
+from ..files.transfer import Files, documents_of
 from ..findings import Finding, as_dicts, codes_named, fail_on_error, silence
-from ..places import located
+from ..locations import located
 from .catalog import Catalog, parse_catalog
 from .check import Checker
 from .registry.custom import parse_definitions

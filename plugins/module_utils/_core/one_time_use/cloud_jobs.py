@@ -8,17 +8,17 @@ from typing import Any
 
 from ..cloud import Cloud
 from ..errors import InputError
-from ..files.parcel import Files
-from ..findings import Notes, as_dicts, codes_named, fail_on_error, silence
+from ..files.transfer import Files
+from ..findings import Finding, Notes, as_dicts, codes_named, fail_on_error, silence
 from ..plan import Run, matches_any
 from ..services.placement import Placement
 from ..standard_names import CUSTOM, normalised
 from ..values import words_in
 from .addresses import host_and_address
 from .devices import BURNED, EXPOSED, FREE, IN_USE, Device
-from .holds import Hold, Provider
+from .holds import Hold, Holding, Provider
 from .pool import Pool, shared_among
-from .protection import parse_expected, unprotected
+from .protection import Expected, parse_expected, unprotected
 from .report import devices_report
 from .reservations import parse_reservations
 from .reserving import Reserving
@@ -55,11 +55,21 @@ def survey_devices(options: Options, files: Files, run: Run) -> dict[str, Any]:
     return result
 
 
+def read_pool(
+    cloud: Cloud, options: Holding, expected: Sequence[Expected], run: Run
+) -> tuple[list[Device], list[Finding]]:
+    placement, hold = Placement(cloud), Hold(options.hold, options.hold_aggregates)
+    providers = one_time_providers(placement)
+    devices, findings = surveyed(placement, providers, hold, run)
+    unlisted = [finding for host in expected for finding in unprotected(host, _uuids(providers))]
+    return devices, [*hold.selector.unmatched(_uuids(providers)), *unlisted, *findings]
+
+
 def set_reserved(options: Options, files: Files, run: Run) -> dict[str, Any]:
     ignored, hold = codes_named(options["ignore"]), _hold(options)
     reservations, findings = parse_reservations(options["inventories"])
     with Notes(ignored) as notes:
-        notes.vet(findings)
+        notes.add_or_stop(findings)
         reserving = Reserving(hold, run, notes, conflicts=options["conflicts"])
         if reservations:
             placement = Placement(Cloud(options))
@@ -83,7 +93,7 @@ def tend_pool(options: Options, files: Files, run: Run) -> dict[str, Any]:
         notes.add(hold.selector.unmatched(_uuids(providers)))
         is_blocked = bool(notes.findings)
         reservations, findings = parse_reservations([one for request in asking for one in request["inventories"]])
-        notes.vet(findings)
+        notes.add_or_stop(findings)
         if reservations:
             read_members(placement, hold)
             reserving.apply(placement, reservations)

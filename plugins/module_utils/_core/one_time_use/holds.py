@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from ..codes import Code
 from ..errors import InputError
 from ..findings import Finding
+from ..options import Names
 from ..plan import matches_any
 from ..spelling import closest, did_you_mean
 from ..values import as_uuid, shown
 
 Provider = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Holding:
+    hold: Names = ()
+    hold_aggregates: Names = ()
 
 
 class Selector:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..codes import Code
 from ..errors import InputError
-from ..files.parcel import Files
+from ..files.transfer import Files
 from ..findings import Finding, Notes, as_dicts, codes_named, fail_on_error, listed, silence
 from ..plan import Run
 from ..values import words_in
@@ -48,7 +48,13 @@ def tend_host(options: Options, files: Files, run: Run) -> dict[str, Any]:
     if options["pool"] is None:
         inspection = Inspection(names, _sources(options))
         findings = as_dicts(silence(inspection.findings, ignored))
-        return {"changed": False, "names": list(names), "expected": inspection.expected.as_dict(), "findings": findings}
+        return {
+            "changed": False,
+            "names": list(names),
+            "expected": inspection.expected.as_dict(),
+            "unread": [one.text for one in inspection.findings],
+            "findings": findings,
+        }
     pool, hold = unpack_pool(options["pool"]), Hold(words_in(options["hold"]), words_in(options["hold_aggregates"]))
     pool.refuse_shared_name(options["host"])
     devices = [
@@ -102,7 +108,7 @@ def _compare(names: tuple[str, ...], pool: Pool, options: Options, policy: Polic
 
 def _policy(options: Options, run: Run, notes: Notes, findings: Sequence[Finding] = ()) -> Policy:
     profiles, profile_findings = read_profiles(options["profiles"])
-    notes.vet([*findings, *profile_findings])
+    notes.add_or_stop([*findings, *profile_findings])
     folders = (_absolute(options, "records_dir"), _absolute(options, "root"))
     holds = (options["keep_holds"], Selector(words_in(options["end_holds"])))
     return Policy(profiles, options["erase"], options["adopt"], *folders, run.check_mode, *holds)

@@ -62,7 +62,7 @@ class Reserving:
         groups = self._by_provider(placement, reservations)
         if contradicting := [one for provider, group in groups for one in contradictions(provider["name"], group)]:
             self._note_failures()
-            self._notes.vet(contradicting)
+            self._notes.add_or_stop(contradicting)
         reserver = Reserver(placement, self._hold, self._run.check_mode, self._in_doubt)
         tried = self._run.each(lambda pair: self._attempt(lambda: reserver.apply(*pair), pair[0]["name"]), groups)
         self.outcomes += filter(None, tried)

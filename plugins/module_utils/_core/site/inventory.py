@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..codes import Code
 from ..findings import Finding
+from ..host_file import HostFile
 from ..plan import matches_any
 from ..spelling import closest, did_you_mean
-from .host_file import HostFile
 
 
 def unreached(file: HostFile, hosts: Sequence[str], groups: Mapping[str, Sequence[str]]) -> Iterator[Finding]:

@@ -13,7 +13,7 @@ from ..findings import Finding
 from ..spelling import squashed
 from ..values import shown, words_in
 from .folder import MOST_FILES, ONE_TIME_USE, Folder, is_data, kind_meant
-from .reading import Shelf
+from .reading import SiteFiles
 
 _DEPTH = 3
 _OF_ANSIBLE = ("group_vars", "host_vars", "roles", "collections")
@@ -28,7 +28,7 @@ def misnamed(folder: Folder, kind: str) -> Iterator[Finding]:
             yield finding._replace(code=Code.MISTYPED_FILE)
 
 
-def lost_holds(folder: Folder, shelf: Shelf, held: Collection[str]) -> Iterator[Finding]:
+def lost_holds(folder: Folder, site_files: SiteFiles, held: Collection[str]) -> Iterator[Finding]:
     """Whatever its name, a file that is not read must not state a hold that this run lacks."""
     unread = [finding.subject for finding in folder.strays(()) if finding.code is Code.UNKNOWN_FILE]
     below = [] if folder.files[ONE_TIME_USE] else list(_files_below(folder.path))
@@ -37,7 +37,7 @@ def lost_holds(folder: Folder, shelf: Shelf, held: Collection[str]) -> Iterator[
             f"Name {os.path.dirname(path)} as the site." if path in below else f"Put its holds into {ONE_TIME_USE}.yml."
         )
         try:
-            documents = [root.data for root in shelf.roots(path) if isinstance(root.data, dict)]
+            documents = [root.data for root in site_files.roots(path) if isinstance(root.data, dict)]
         except InputError:
             if any(word in squashed(os.path.basename(path)) for word in ("onetime", "hold")):
                 text = f"this file is not read, and cannot be opened to see whether it has holds. {fix}"

@@ -3,35 +3,30 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ..codes import Code
-from ..errors import InputError
+from ..errors import FileError, InputError
 from ..files.documents import read_documents
-from ..findings import Finding
-from ..places import Origin, located, roots_of
+from ..findings import Finding, finding_of
+from ..locations import Origin, located, roots_of
 
 Reader = Callable[[str, str], bytes]  # from a path, and what to call it in an error, to the decrypted content
 
-_AFTER_THE_NAME = re.compile(r"(?:, line (\d+))?[,:]? ")
 
-
-class Shelf:
+class SiteFiles:
     """The files that were read."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self.contents: dict[str, bytes] = {}
-        self._asked_for: list[str] = []
         self.findings: list[Finding] = []
 
     def read(self, path: str) -> tuple[str, bytes]:
-        self._asked_for.append(path)
         if not os.path.isfile(path):  # a pipe would never end
             cause = "is not a regular file" if os.path.exists(path) else "does not exist, or is a dead link"
-            raise InputError(f"{path} {cause}. Put the file there.")
+            raise FileError(path, f"{cause}. Put the file there.")
         self.contents[path] = self._reader(path, path)
         return path, self.contents[path]
 
@@ -46,10 +41,5 @@ class Shelf:
         try:
             yield
         except InputError as error:
-            message = str(error)
-            culprit = max((one for one in (path, *self._asked_for) if message.startswith(one)), key=len, default="")
-            after = _AFTER_THE_NAME.match(message, len(culprit)) if culprit else None
-            text = message[after.end() :] if after else message
-            text = f"it {text}" if after and after[0] == " " else text
-            line, file = int(after[1]) if after and after[1] else None, culprit or path
-            self.findings.append(Finding(Code.UNREADABLE_FILE, None, text, subject=file, file=file, line=line))
+            finding = finding_of(error, Code.UNREADABLE_FILE, path)
+            self.findings.append(finding._replace(file=finding.subject))

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...cloud import Cloud
 from ...errors import InputError, RackwrightError
-from ...files.parcel import Files, documents_of
+from ...files.transfer import Files, documents_of
 from ...findings import Notes, codes_named
 from ...plan import Run
 from .guards import Consent
@@ -30,11 +30,11 @@ def apply_devices(options: Mapping[str, Any], files: Files, run: Run) -> dict[st
         raise InputError(f"wait_timeout is {patience}. Give 1 or more seconds.")
     wanted, findings = parse_servers(documents)
     with Notes(ignored) as notes:
-        notes.vet(findings)
+        notes.add_or_stop(findings)
         journal = Journal(options["backup_dir"])
         survey = Survey(Cloud(options), journal)
         plan = plan_servers(wanted, survey, Consent(options["detach"], options["recreate_ports"]), run)
-        notes.vet(plan.findings)
+        notes.add_or_stop(plan.findings)
         if any(step.detaches for change in (*plan.releases, *plan.changes) for step in change.steps):
             journal.check_writable()
     written: dict[tuple[str, str], str] = {}

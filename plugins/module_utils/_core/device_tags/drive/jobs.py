@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...errors import InputError, RackwrightError
-from ...files.parcel import Files, documents_of
+from ...files.transfer import Files, documents_of
 from ...findings import Notes, codes_named
 from ...plan import PartChange, Run
 from ...values import Unquoted, as_uuid, shown
@@ -25,7 +25,7 @@ _OUR_KEYS = ("uuid", "devices")
 def write_drive(options: Mapping[str, Any], files: Files, run: Run) -> dict[str, Any]:
     source, document = _document(options, files)
     with Notes(codes_named(options["ignore"])) as notes:
-        notes.vet(check_document(document, source))
+        notes.add_or_stop(check_document(document, source))
         changes, kind = _converge(options, _as_json(document["devices"]), run)
     return {**run.result(changes, notes.findings), "format": kind}
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...codes import Code
 from ...errors import InputError, RackwrightError
-from ...files.parcel import Files
+from ...files.transfer import Files
 from ...findings import codes_named, silence
 from ...plan import Run
 from ...program_jobs import install_program

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...codes import Code
 from ...errors import InputError
-from ...files.parcel import Files
+from ...files.transfer import Files
 from ...findings import Finding, Notes, as_dicts, codes_named, fail_on_error, silence
 from ...plan import Run
 from ...services.libvirt import Domain, Libvirt
@@ -44,7 +44,7 @@ def tag_domains(options: Mapping[str, Any], files: Files, run: Run) -> dict[str,
             else:
                 plans[domain.uuid] = plan_domain(domain, sides, one, settings)
                 findings += plans[domain.uuid].findings
-        notes.vet(findings)
+        notes.add_or_stop(findings)
         stages = [[write] for plan in plans.values() for write in plan.writes]
         result = run.carry_out(stages, lambda write: write.perform(), notes.findings)
     return {**result, "domains": [plan.result for plan in plans.values()]}

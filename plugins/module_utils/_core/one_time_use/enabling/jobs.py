@@ -7,7 +7,7 @@ from typing import Any
 
 from ...codes import Code
 from ...errors import InputError
-from ...files.parcel import Files
+from ...files.transfer import Files
 from ...findings import Finding, Notes, as_dicts, codes_named, fail_on_error, silence
 from ...plan import Run
 from ..addresses import host_names
@@ -35,7 +35,7 @@ def configure_pci(options: Options, files: Files, run: Run) -> dict[str, Any]:
     with disk.locked(options["path"]), Notes(ignored) as notes:
         plan = _Plan(options, given_entries(options)[0] if writing else None)
         if writing:
-            notes.vet(plan.findings())
+            notes.add_or_stop(plan.findings())
         else:
             notes.add(silence(plan.findings(), ignored))
             fail_on_error(notes.findings)

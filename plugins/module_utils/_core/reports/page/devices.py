@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ...one_time_use.devices import BURNED, EXPOSED, FREE, IN_USE, STATES
+from ...one_time_use.api import BURNED, EXPOSED, FREE, IN_USE, STATES
 from ..entries import Entry, entries_of
 from .markup import BAD, GOOD, PLAIN, WARN, Html, Section, amount, badge, joined, table, tag
 

@@ -10,17 +10,17 @@ from ..codes import Code
 from ..files.documents import read_documents
 from ..files.lines import Path
 from ..findings import Finding, errors_in
-from ..one_time_use.enabling.check import guesses, list_findings
-from ..one_time_use.enabling.entries import from_list
-from ..one_time_use.enabling.entry import TAG, Entry
-from ..one_time_use.enabling.patterns import IDS
-from ..one_time_use.enabling.selection import EVERYTHING
-from ..one_time_use.profiles import Profile, read_profiles
-from ..places import Layout, listed_under, roots_of
+from ..host_file import HostFile, HostFileKind, Section, Shape
+from ..locations import Layout, listed_under, roots_of
 from ..spelling import closest, did_you_mean, squashed
 from ..values import as_boolean, as_text, as_uuid, shown
-from .aliases import Alias, Offer, may_have_class, parse_alias, with_ids
-from .host_file import HostFile, Section, Shape
+from .aliases import Alias, Offered, may_have_class, parse_alias, with_ids
+from .enabling.check import guesses, list_findings
+from .enabling.entries import from_list
+from .enabling.entry import TAG, Entry
+from .enabling.patterns import IDS
+from .enabling.selection import EVERYTHING
+from .profiles import Profile, read_profiles
 
 SHAPE = Shape(
     "one_time_use",
@@ -41,7 +41,7 @@ MOST_SPECS = 256  # each is held against all before it
 _MOST_JSON = 32_768  # one text can hold any number of entries
 
 
-def check_devices(file: HostFile) -> Offer:
+def check_devices(file: HostFile) -> Offered:
     specs = [(section, _specs(file, section)) for section in file.sections if "device_spec" in section.settings]
     profiles = {section.selector: _profiles(file, section) for section in file.sections}
     everywhere = [profile for found in profiles.values() for profile in found]
@@ -54,7 +54,7 @@ def check_devices(file: HostFile) -> Offer:
     offered = [entry for _, entries in specs for entry in entries]
     is_known = specs and not errors_in([finding for entry in offered for finding in entry.findings])
     aliases = _aliases(file)
-    offer = Offer(aliases, offered if is_known else None)
+    offer = Offered(aliases, offered if is_known else None)
     for name, times in Counter(alias.name for alias in aliases or ()).items():
         if times > 1 and offer.in_placement:
             text = "with PCI in Placement, Nova refuses an alias that is there twice. Give the devices one class."
@@ -161,3 +161,6 @@ def _check_holds(file: HostFile) -> None:
                 file.refuse(file.common, name, f"{name} holds {shown(origin.data)}. Give a list, one name an item.")
             elif name == "hold_aggregates" and not as_uuid(text):
                 file.refuse(file.common, name, f"{shown(text)} is not a UUID. Placement knows an aggregate by that.")
+
+
+SITE_FILE = HostFileKind(SHAPE, check_devices, device_variables)

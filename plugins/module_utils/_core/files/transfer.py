@@ -18,8 +18,8 @@ def pack(files: Files) -> str:
     return base64.b64encode(zlib.compress(json.dumps(texts).encode(), 1)).decode()
 
 
-def unpack(parcel: str | None) -> Files:
-    texts = json.loads(zlib.decompress(base64.b64decode(parcel))) if parcel else {}
+def unpack(packed: str | None) -> Files:
+    texts = json.loads(zlib.decompress(base64.b64decode(packed))) if packed else {}
     return {option: [(name, text.encode("latin-1")) for name, text in pairs] for option, pairs in texts.items()}
 
 

@@ -6,13 +6,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from ..._datapath_options import SPEC
 from ..codes import Code
-from ..datapath.settings import Settings
 from ..errors import InputError
 from ..findings import Finding
+from ..host_file import HostFile, HostFileKind, Section, Shape
 from ..spelling import closest
 from ..values import as_boolean, as_integer, as_text, shown
-from .host_file import HostFile, Section, Shape
+from .settings import Settings
 
 Rules = Mapping[str, Mapping[str, Any]]  # the module's argument spec
 
@@ -115,3 +116,7 @@ def _findings(options: Mapping[str, Any]) -> list[Finding]:
 def _about(finding: Finding, section: Section) -> Finding:
     is_about_a_port = finding.subject and finding.code is not Code.WEAK_SETTING
     return finding.about(section.subject(finding.subject) if is_about_a_port else section.origin.subject)
+
+
+_FILE = DatapathFile(SPEC)
+SITE_FILE = HostFileKind(_FILE.shape, _FILE.check, _FILE.variables)

@@ -107,6 +107,7 @@ class _Locator:
             self._parts[id(origin)] = dict(origin.layout.parts(origin.data))
         parts, key = self._parts.get(id(origin), {}), finding.key or ""
         start, data = parts.get(finding.text.partition(": ")[0]) or parts.get(key, ()), origin.data
+        start = _followed(finding.path, data, origin.layout.fields) if finding.path else start
         for step in start:
             data = data[step]
         if not key or not isinstance(data, (dict, list)):
@@ -119,6 +120,27 @@ class _Locator:
         first, *rest = [int(index) if index else word for index, word in _POSITION.findall(key)] or [key]
         nested = (*keys[str(first)], *rest) if rest and first in keys else ()  # such as args.settings[0].value
         return (*start, *(keys.get(key) or keys.get(squashed(key)) or nested))
+
+
+def _followed(path: Path, data: Any, fields: Vocabulary | None) -> Path:
+    """A finding's path as the file spells it, as far as the file has it."""
+    found: list[Step] = []
+    for step in path:
+        if isinstance(step, int) != isinstance(data, list):
+            continue  # one entry may stand for a list, and a file may hold just the list
+        if isinstance(data, dict):
+            spelled = (
+                word
+                for word in data
+                if (fields and fields.field(word)) == step or squashed(word) == squashed(str(step))
+            )
+            step = step if step in data else next(spelled, step)
+        try:
+            data = data[step]
+        except (LookupError, TypeError):
+            break
+        found.append(step)
+    return tuple(found)
 
 
 def _keys_in(data: Any, fields: Vocabulary | None) -> dict[str, Path]:

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from ..codes import Code
-from ..errors import InputError
-from ..fields import Vocabulary, duplicates_in
-from ..files.limits import repeated_keys
-from ..findings import Finding
-from ..places import Origin
-from ..plan import matches_any
-from ..spelling import did_you_mean, squashed
-from ..values import Unquoted, shown
+from .codes import Code
+from .errors import FileError
+from .fields import Vocabulary, duplicates_in
+from .files.limits import repeated_keys
+from .findings import Finding
+from .locations import Origin
+from .plan import matches_any
+from .spelling import did_you_mean, squashed
+from .values import Unquoted, shown
 
 MOST_SECTIONS = 10_000
 MOST_ENTRIES = 1_000
+
+Checked = TypeVar("Checked")
 
 
 class Shape(NamedTuple):
@@ -47,7 +50,7 @@ class HostFile:
         source = roots[0].source
         if roots[1:] or not isinstance(roots[0].data, dict):
             names = ", ".join(list(shape.settings)[:5])
-            raise InputError(f"{source} is not one mapping. Give one, with hosts or with settings such as {names}.")
+            raise FileError(source, f"is not one mapping. Give one, with hosts or with settings such as {names}.")
         self.shape = shape
         self._vocabulary = Vocabulary({**shape.settings, "hosts": ("host", "groups")})
         self.findings: list[Finding] = []
@@ -135,6 +138,15 @@ class HostFile:
             self.origins.append(origin.named(", ".join([origin.source, *steps])))
             self.findings += [finding.about(self.origins[-1].subject) for finding in duplicates_in(data)]
         return {key: self._as_written(origin.below(key)) for key in data}
+
+
+@dataclass(frozen=True)
+class HostFileKind(Generic[Checked]):
+    """What an area knows of its file in a site."""
+
+    shape: Shape
+    check: Callable[[HostFile], Checked]  # adds to the file's findings
+    variables: Callable[[Mapping[str, Any]], dict[str, Any]]  # from one host's settings to those of the role
 
 
 def selects(selector: str, host: str, groups: Collection[str]) -> bool:

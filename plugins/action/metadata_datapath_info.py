@@ -1,7 +1,0 @@
-from __future__ import annotations
-
-from ..plugin_utils._action import FileAction
-
-
-class ActionModule(FileAction):
-    shows_warnings = False
