@@ -57,21 +57,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.one_time_use.enabling.offline import render
-from ..module_utils._options import FINDINGS, Spec
-from ..plugin_utils._arguments import as_filter, validated
-
-SPEC: Spec = {
-    **FINDINGS,
-    "device_spec": {"type": "raw"},
-    "one_time_use": {"type": "bool", "default": False},
-    "report_in_placement": {"type": "bool"},
-}
+from ..module_utils._core.one_time_use.pci_config.api import SpecOptions, render
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def device_spec(entries: Any, /, **options: Any) -> dict[str, Any]:
     with as_filter():
-        return render(validated({**options, "device_spec": entries}, SPEC))
+        return render(options_of(SpecOptions, {**options, "device_spec": entries}))
 
 
 class FilterModule:

@@ -38,16 +38,14 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.one_time_use.report import devices_report as report
-from ..module_utils._options import Spec
-from ..plugin_utils._arguments import as_filter, plain, validated
-
-SPEC: Spec = {"cleanings": {"type": "list", "elements": "dict", "default": []}}
+from ..module_utils._core.one_time_use.api import ReportOptions
+from ..module_utils._core.one_time_use.api import devices_report as report
+from ..plugin_utils._arguments import as_filter, options_of, plain
 
 
 def devices_report(devices: Any, /, **options: Any) -> str:
     with as_filter():
-        return report(plain(devices, "devices"), validated(options, SPEC)["cleanings"])
+        return report(plain(devices, "devices"), options_of(ReportOptions, options).cleanings)
 
 
 class FilterModule:

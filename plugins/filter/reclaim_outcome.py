@@ -11,13 +11,13 @@ options:
     type: list
     elements: dict
     required: true
-  surveys:
+  scans:
     description: The results of M(rackwright.openstack.one_time_pool).
     type: list
     elements: dict
     default: []
   answers_for_pool:
-    description: Whether this host also reports what the surveys found on others.
+    description: Whether this host also reports what the scans found on others.
     type: bool
     default: false
 author:
@@ -39,18 +39,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.one_time_use.report import host_outcome
-from ..module_utils._options import Spec
-from ..plugin_utils._arguments import as_filter, validated
-
-_RESULTS = {"type": "list", "elements": "dict", "default": []}
-SPEC: Spec = {"results": _RESULTS, "surveys": _RESULTS, "answers_for_pool": {"type": "bool", "default": False}}
+from ..module_utils._core.one_time_use.api import OutcomeOptions, host_outcome
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def reclaim_outcome(results: Any, /, **options: Any) -> dict[str, Any]:
     with as_filter():
-        given = validated({**options, "results": results}, SPEC)
-        return host_outcome(given["results"], given["surveys"], answers_for_pool=given["answers_for_pool"])
+        return host_outcome(options_of(OutcomeOptions, {**options, "results": results}))
 
 
 class FilterModule:

@@ -6,7 +6,7 @@ short_description: Clean burned one-time-use devices, and prove it
 description:
   - Cleans each burned device by its profile, under a lock, and records the result on the host. It says which devices
     to release and which to burn; M(rackwright.openstack.placement_reserved) does that.
-  - A device is never erased at a generation already cleaned, for an outdated survey, on hold, or while in use.
+  - A device is never erased at a generation already cleaned, for an outdated scan, on hold, or while in use.
   - Give it the other devices too. It notes their generations, and asks to burn a free one that its record does not
     show clean.
   - One device's failure does not stop the others, and fails the task at the end.
@@ -30,16 +30,16 @@ extends_documentation_fragment:
 """
 
 EXAMPLES = r"""
-- name: Survey this host's devices
+- name: Scan this host's devices
   rackwright.openstack.one_time_devices_info:
     cloud: mycloud
     hosts: ["{{ ansible_facts.fqdn }}"]
   delegate_to: localhost
-  register: survey
+  register: scan
 
 - name: Clean those that are burned
   rackwright.openstack.device_clean:
-    devices: "{{ survey.devices }}"
+    devices: "{{ scan.devices }}"
     erase: true
     profiles:
       - {name: disks, resource_class: CUSTOM_NVME, steps: [{step: nvme_erase}, {step: nvme_health}]}
@@ -55,7 +55,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 release:
-  description: The devices whose record shows them cleaned, each with its surveyed generation. Check mode adds none.
+  description: The devices whose record shows them cleaned, each with its scanned generation. Check mode adds none.
   returned: when the options are sound, also after a failure
   type: list
   elements: dict
@@ -83,15 +83,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.one_time_use.host_jobs import clean_devices
-from ..module_utils._module import run_on_host
-from ..module_utils._options import RECLAIMING, Spec
-
-SPEC: Spec = {"devices": {"type": "list", "elements": "dict", "required": True}, **RECLAIMING}
+from ..module_utils._core.one_time_use.host.api import CleanOptions, clean_devices
+from ..module_utils._module import run_module
 
 
 def main() -> None:
-    run_on_host(clean_devices, SPEC)
+    run_module(clean_devices, CleanOptions)
 
 
 if __name__ == "__main__":

@@ -72,7 +72,7 @@ EXAMPLES = r"""
   rackwright.openstack.nova_pci_config:
     device_spec:
       - {vendor_id: "144d", product_id: "a80a", resource_class: CUSTOM_NVME, one_time_use: true}
-    devices: "{{ survey.devices | selectattr('host', 'eq', inventory_hostname) }}"
+    devices: "{{ scan.devices | selectattr('host', 'eq', inventory_hostname) }}"
   become: true
   notify: Restart nova-compute
 """
@@ -115,25 +115,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.one_time_use.enabling.jobs import configure_pci
-from ..module_utils._module import run_on_host
-from ..module_utils._options import Spec
-
-SPEC: Spec = {
-    "path": {"type": "path", "default": "/etc/nova/nova.conf"},
-    "device_spec": {"type": "raw"},
-    "one_time_use": {"type": "bool", "default": False},
-    "devices": {"type": "list", "elements": "dict"},
-    "pool": {"type": "str"},
-    "host": {"type": "str"},
-    "force": {"type": "bool", "default": False},
-    "config_files": {"type": "list", "elements": "path"},
-    "root": {"type": "path", "default": "/"},
-}
+from ..module_utils._core.one_time_use.pci_config.api import ConfigOptions, configure_pci
+from ..module_utils._module import run_module
 
 
 def main() -> None:
-    run_on_host(configure_pci, SPEC)
+    run_module(configure_pci, ConfigOptions, mutually_exclusive=[("devices", "pool")])
 
 
 if __name__ == "__main__":

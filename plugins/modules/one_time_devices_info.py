@@ -41,16 +41,16 @@ extends_documentation_fragment:
 """
 
 EXAMPLES = r"""
-- name: Survey the devices of one rack
+- name: Scan the devices of one rack
   rackwright.openstack.one_time_devices_info:
     cloud: mycloud
     hosts: ["rack7-*"]
-  register: survey
+  register: scan
 
 - name: Burn those that are exposed
   rackwright.openstack.placement_reserved:
     cloud: mycloud
-    inventories: "{{ survey.burn }}"
+    inventories: "{{ scan.burn }}"
 """
 
 RETURN = r"""
@@ -85,7 +85,7 @@ devices:
       description: Whether it is on hold.
       type: bool
     surveyed_at:
-      description: The time of the survey, in UTC.
+      description: The time of the scan, in UTC.
       type: str
 burn:
   description: The exposed devices and the free ones on hold, ready for M(rackwright.openstack.placement_reserved).
@@ -99,21 +99,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.one_time_use.cloud_jobs import survey_devices
+from ..module_utils._core.one_time_use.placement.api import ListOptions, list_devices
 from ..module_utils._module import run_module
-from ..module_utils._options import HOLD, STRINGS, Spec
-
-SPEC: Spec = {
-    **HOLD,
-    "hosts": STRINGS,
-    "resource_classes": STRINGS,
-    "expected": {"type": "list", "elements": "dict", "default": []},
-    "restart_timeout": {"type": "int", "default": 0},
-}
 
 
 def main() -> None:
-    run_module(survey_devices, SPEC)
+    run_module(list_devices, ListOptions)
 
 
 if __name__ == "__main__":

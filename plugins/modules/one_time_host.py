@@ -2,7 +2,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: one_time_host
-short_description: Hold a compute host's one-time-use devices against a survey, and clean them
+short_description: Hold a compute host's one-time-use devices against a scan, and clean them
 description:
   - The host's part of the role C(one_time_use). It takes turns with M(rackwright.openstack.one_time_pool).
   - Takes the host's own devices from the pool, and treats them as M(rackwright.openstack.device_clean) does.
@@ -107,26 +107,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.one_time_use.host_jobs import tend_host
-from ..module_utils._module import run_on_host
-from ..module_utils._options import HOLD, RECLAIMING, STRINGS, Spec
-
-SPEC: Spec = {
-    **RECLAIMING,
-    **HOLD,
-    "pool": {"type": "str"},
-    "compare": {"type": "bool", "default": True},
-    "clean": {"type": "bool", "default": False},
-    "device_spec": {"type": "raw"},
-    "nova_conf": {"type": "path", "default": "/etc/nova/nova.conf"},
-    "config_files": {"type": "list", "elements": "path"},
-    "retire": {**STRINGS, "default": []},
-    "host_of_all": {"type": "str"},
-}
+from ..module_utils._core.one_time_use.host.api import HostOptions, reconcile_host
+from ..module_utils._module import run_module
 
 
 def main() -> None:
-    run_on_host(tend_host, SPEC)
+    run_module(reconcile_host, HostOptions)
 
 
 if __name__ == "__main__":

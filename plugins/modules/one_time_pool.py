@@ -2,14 +2,14 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: one_time_pool
-short_description: Survey, burn and release the one-time-use devices of many hosts at once
+short_description: Scan, burn and release the one-time-use devices of many hosts at once
 description:
   - The controller's part of the role C(one_time_use). It takes turns with M(rackwright.openstack.one_time_host).
-  - Burns and releases what the hosts have asked for, surveys, and burns what is exposed or on hold.
+  - Burns and releases what the hosts have asked for, scans, and burns what is exposed or on hold.
   - An error among the findings does not fail the task, so that one device does not stop the others.
 options:
   requests:
-    description: The C(request) of each host. If there are any, only those hosts' devices are surveyed.
+    description: The C(request) of each host. If there are any, only those hosts' devices are scanned.
     type: list
     elements: dict
     default: []
@@ -33,15 +33,15 @@ extends_documentation_fragment:
 """
 
 EXAMPLES = r"""
-- name: Survey the pool, and burn what is exposed
+- name: Scan the pool, and burn what is exposed
   rackwright.openstack.one_time_pool:
     cloud: mycloud
-  register: surveyed
+  register: scanned
 """
 
 RETURN = r"""
 pool:
-  description: The survey, packed for the hosts of this run. In check mode it shows the pool as it would be.
+  description: The scan, packed for the hosts of this run. In check mode it shows the pool as it would be.
   returned: success
   type: str
 text:
@@ -60,20 +60,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.one_time_use.cloud_jobs import tend_pool
+from ..module_utils._core.one_time_use.placement.api import PoolOptions, reconcile_pool
 from ..module_utils._module import run_module
-from ..module_utils._options import HOLD, Spec
-
-SPEC: Spec = {
-    **HOLD,
-    "requests": {"type": "list", "elements": "dict", "default": []},
-    "host_names": {"type": "list", "elements": "list", "default": []},
-    "burn": {"type": "bool", "default": True},
-}
 
 
 def main() -> None:
-    run_module(tend_pool, SPEC)
+    run_module(reconcile_pool, PoolOptions)
 
 
 if __name__ == "__main__":

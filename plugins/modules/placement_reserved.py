@@ -5,7 +5,7 @@ module: placement_reserved
 short_description: Set the reserved counts of Placement inventories
 description:
   - Changes C(reserved) and no other field, with one write for each provider that differs.
-  - Lowering the count of a one-time-use device needs its surveyed generation and no usage. The count of a provider
+  - Lowering the count of a one-time-use device needs its scanned generation and no usage. The count of a provider
     on hold is never lowered.
   - A malformed list means no write at all. Any other failure stops only its provider, and fails the task at the end.
 options:
@@ -61,19 +61,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.one_time_use.cloud_jobs import set_reserved
+from ..module_utils._core.one_time_use.placement.api import ReserveOptions, set_reserved
 from ..module_utils._module import run_module
-from ..module_utils._options import HOLD, Spec
-
-SPEC: Spec = {
-    **HOLD,
-    "inventories": {"type": "list", "elements": "dict", "required": True},
-    "conflicts": {"type": "str", "choices": ["fail", "warn"], "default": "fail"},
-}
 
 
 def main() -> None:
-    run_module(set_reserved, SPEC)
+    run_module(set_reserved, ReserveOptions)
 
 
 if __name__ == "__main__":

@@ -6,15 +6,15 @@ from tests.support.devices import TRAIT, Providers
 DEVICES, CLI_DEVICES = 1000, 10
 
 
-def survey(bench):
-    print(f"Surveying {DEVICES:,} one-time-use devices", flush=True)
+def scan(bench):
+    print(f"Scaning {DEVICES:,} one-time-use devices", flush=True)
     bench.lab.start("placement")
     api = Api(bench.lab)
     providers = Providers(api)
     # Burned ones are the worst case: free ones share a listing.
     made = [providers.add(f"bench{n // 10}_0000:{n % 10:02X}:00.0", reserved=1) for n in range(DEVICES)]
     task = {"rackwright.openstack.one_time_devices_info": {"hosts": ["bench*"]}, "register": "found"}
-    playbook = bench.playbook("survey", task | {"failed_when": f"found.devices | length != {DEVICES}"})
+    playbook = bench.playbook("scan", task | {"failed_when": f"found.devices | length != {DEVICES}"})
     bench.report("requests a device, besides one listing, if none is free", _requests(bench, playbook, made), most=2)
     (ours,) = bench.in_turns(playbook)
 

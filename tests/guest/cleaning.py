@@ -15,11 +15,11 @@ _holders = []
 
 def clean(address, steps, restore_to=None, fit_first=False):
     device = _device(address)
-    profiles, findings = core("one_time_use.profiles").read_profiles([{"pci_id": device.pci_id, "steps": steps}])
+    profiles, findings = core("one_time_use.host.parse").read_profiles([{"pci_id": device.pci_id, "steps": steps}])
     assert not findings, findings
-    binding = core("one_time_use.hardware.pci").Binding(*restore_to) if restore_to else device.binding()
+    binding = core("one_time_use.host.hardware.pci").Binding(*restore_to) if restore_to else device.binding()
     with open("/run/device.lock", "w") as lock:
-        report = core("one_time_use.procedure").clean(
+        report = core("one_time_use.host.apply.procedure").clean(
             device,
             profiles[0],
             restore_to=binding,
@@ -34,7 +34,8 @@ def clean(address, steps, restore_to=None, fit_first=False):
 def device_clean(options, check_mode):
     """The module's job, with options that are validated already."""
     require_guest()
-    return core("one_time_use.host_jobs").clean_devices(options, {}, core("plan").Run(check_mode))
+    api = core("one_time_use.host.api")
+    return api.clean_devices(api.CleanOptions(**options), {}, core("plan").Run(check_mode))
 
 
 def binding(address):
@@ -89,7 +90,7 @@ def reset(addresses):
 
 def _device(address):
     require_guest()
-    return core("one_time_use.hardware.pci").PciDevice(address, Path("/"))
+    return core("one_time_use.host.hardware.pci").PciDevice(address, Path("/"))
 
 
 def _is(path, text):

@@ -32,7 +32,9 @@ def bare_metal(name, nodes=("metal1", "metal2"), template="CUSTOM_RAID_MIRROR", 
 
 
 def device(provider, state, held=False, resource_class="CUSTOM_NVME", surveyed_at=""):
-    made = core("one_time_use.devices").Device(provider, "", "cmp1", None, resource_class, 1, state, held, surveyed_at)
+    made = core("one_time_use.model.devices").Device(
+        provider, "", "cmp1", None, resource_class, 1, state, held, surveyed_at
+    )
     return made.as_dict()
 
 
@@ -63,7 +65,7 @@ def everything():
         ],
         "plans": [bare_metal("bm.a"), bare_metal("bm.b", nodes=()), bare_metal("bm.c", deployable=False)],
         "devices": [
-            *(device(f"cmp1_{state}", state) for state in core("one_time_use.devices").STATES),
+            *(device(f"cmp1_{state}", state) for state in core("one_time_use.model.devices").STATES),
             device("cmp2_held", "free", held=True, resource_class="CUSTOM_GPU"),
         ],
         "datapath": {

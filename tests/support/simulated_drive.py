@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from tests.support import core
 
-Output = core("one_time_use.hardware.commands").Output
+Output = core("one_time_use.host.hardware.commands").Output
 BLOCK, GIB = 512, 1024**3
 
 

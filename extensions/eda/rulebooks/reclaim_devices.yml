@@ -41,7 +41,7 @@
         post_event:
           ruleset: Reclaim one-time-use devices
           event:
-            survey: wanted
+            scan: wanted
 
 # A ruleset of its own, because one with over ten actions waiting stops reading its source and keeps a CPU core busy.
 - name: Reclaim one-time-use devices
@@ -55,18 +55,18 @@
   rules:
     # Actions run one at a time, so all that are asked for during a run are posted together when it ends.
     - name: Wait for the end of any run
-      condition: event.survey == "wanted"
+      condition: event.scan == "wanted"
       action:
         post_event:
           event:
-            survey: due
+            scan: due
 
-    - name: Survey, clean and release
-      condition: event.survey == "due"
+    - name: Scan, clean and release
+      condition: event.scan == "due"
       throttle:
         once_after: 1 second
         group_by_attributes:
-          - event.survey
+          - event.scan
       action:
         run_playbook:
           name: rackwright.openstack.reclaim_devices

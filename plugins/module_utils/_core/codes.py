@@ -104,8 +104,8 @@ class Code(Enum):
     HOLD_ENDED = WARNING, "The device was on hold, and may now be erased."
     DEVICE_RETIRED = WARNING, "The host no longer guards the device as a one-time-use one."
     UNKNOWN_INVENTORY = BLOCKER, "No provider has the stated name or UUID, or it lacks the resource class."
-    RELEASE_REFUSED = BLOCKER, "The device is in use, or the surveyed generation is not stated."
-    STALE_GENERATION = BLOCKER, "The provider has changed since the survey. With conflicts: warn this is a warning."
+    RELEASE_REFUSED = BLOCKER, "The device is in use, or the scanned generation is not stated."
+    STALE_GENERATION = BLOCKER, "The provider has changed since the scan. With conflicts: warn this is a warning."
     WRITE_FAILED = BLOCKER, "Placement did not take the write."
 
     # Cleaning a device
@@ -115,7 +115,7 @@ class Code(Enum):
     DEVICE_MISSING = BLOCKER, "The device is not on this host, or its PCI ID cannot be read."
     DEVICE_BUSY = BLOCKER, "The device is mounted, held by another driver stack, or assigned to a domain."
     DEVICE_LOCKED = WARNING, "Another run is at work on the device."
-    OUTDATED_SURVEY = WARNING, "The host has a newer record of the device than the survey, so it is not erased."
+    OUTDATED_SURVEY = WARNING, "The host has a newer record of the device than the scan, so it is not erased."
     CLEANING_FAILED = BLOCKER, "A step failed, or its result could not be proved. The device stays reserved."
     DEVICE_WORN = WARNING, "The device is past its wear or health limit, or shows no health. It stays out of the pool."
     UNPROVEN_DEVICE = WARNING, "A device is in the pool, and the host's record does not show it clean."

@@ -114,6 +114,6 @@ argument_specs:
     description: The first part of the role.
     options: *options
   reclaim:
-    short_description: Survey, clean and release the devices
+    short_description: Scan, clean and release the devices
     description: The second part of the role.
     options: *options

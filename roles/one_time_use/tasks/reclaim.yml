@@ -4,7 +4,7 @@
     role: one_time_use
     ignore: "{{ one_time_use_ignore }}"
 
-# The controller and the hosts take turns. Errors are ignored along the way, so that one device does not stop the others.
+# The controller and the hosts alternate. Errors are ignored along the way, so that one device does not stop the others.
 - name: Reclaim the devices
   module_defaults:
     rackwright.openstack.one_time_pool: "{{ _one_time_use_cloud_options | combine(_one_time_use_pool_options) }}"
@@ -52,11 +52,11 @@
       register: one_time_use_seen
       ignore_errors: true
 
-    - name: Burn the doubtful devices before any long cleaning, and survey again  # noqa: run-once[task]
+    - name: Burn the doubtful devices before any long cleaning, and scan again  # noqa: run-once[task]
       rackwright.openstack.one_time_pool: &requested
         requests: "{{ _one_time_use_requests }}"
       delegate_to: "{{ one_time_use_controller }}"
-      vars: {ansible_become: false, _one_time_use_turn: one_time_use_seen}
+      vars: {ansible_become: false, _one_time_use_step: one_time_use_seen}
       run_once: true
       register: one_time_use_burned
       ignore_errors: true
@@ -82,7 +82,7 @@
     - name: Release those that are proved clean  # noqa: run-once[task]
       rackwright.openstack.one_time_pool: *requested
       delegate_to: "{{ one_time_use_controller }}"
-      vars: {ansible_become: false, _one_time_use_turn: one_time_use_cleaned}
+      vars: {ansible_become: false, _one_time_use_step: one_time_use_cleaned}
       run_once: true
       register: one_time_use_released
       ignore_errors: true
@@ -100,7 +100,7 @@
     - name: Burn any that changed hands in between  # noqa: run-once[task]
       rackwright.openstack.one_time_pool: *requested
       delegate_to: "{{ one_time_use_controller }}"
-      vars: {ansible_become: false, _one_time_use_turn: one_time_use_recorded}
+      vars: {ansible_become: false, _one_time_use_step: one_time_use_recorded}
       run_once: true
       register: one_time_use_reburned
       ignore_errors: true
@@ -115,7 +115,7 @@
   ansible.builtin.set_fact:
     one_time_use_outcome: >-
       {{ [one_time_use_seen, one_time_use_cleaned, one_time_use_recorded] | rackwright.openstack.reclaim_outcome(
-           surveys=[one_time_use_pool, one_time_use_burned, one_time_use_released, one_time_use_reburned],
+           scans=[one_time_use_pool, one_time_use_burned, one_time_use_released, one_time_use_reburned],
            answers_for_pool=inventory_hostname == one_time_use_first_host) }}
 
 - name: Show the host's devices

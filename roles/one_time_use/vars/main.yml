@@ -17,7 +17,7 @@ _one_time_use_pool_options:
        | zip(ansible_play_hosts_all | map('extract', hostvars) | map(attribute='one_time_use_host', default=''))
        | map('flatten') | list }}
 _one_time_use_requests: >-
-  {{ ansible_play_batch | map('extract', hostvars) | map(attribute=_one_time_use_turn ~ '.request', default={}) | select | list }}
+  {{ ansible_play_batch | map('extract', hostvars) | map(attribute=_one_time_use_step ~ '.request', default={}) | select | list }}
 
 # A slice of an AWX job does not see the other hosts. Localhost has the variables that are given to all of them.
 _one_time_use_host_of_all: >-

@@ -9,7 +9,7 @@ from tests.support import plugin
 from tests.support.jobs import Failure, codes, errors
 from tests.support.oracle import ask
 from tests.support.pci_host import DEVICES, PciHost
-from tests.support.surveys import outcome
+from tests.support.scans import outcome
 
 device_spec = plugin("filter.device_spec").device_spec
 
@@ -173,14 +173,14 @@ def test_a_change_is_refused_exactly_where_nova_would_lose_a_burn(host, tmp_path
         burned = {address: one["resource_class"] for address, one in old["providers"].items() if one["burned"]}
         kept = {address: one["resource_class"] for address, one in new["providers"].items() if one["burned"]}
         lost = [address for address in burned if kept.get(address) != burned[address]]
-        survey = [{"address": address, "resource_class": name, "state": "burned"} for address, name in burned.items()]
+        scan = [{"address": address, "resource_class": name, "state": "burned"} for address, name in burned.items()]
         for one in (host, blind):
             one.write(device_spec(before, report_in_placement=True)["config"])
-        found = attempt(host, device_spec=after, devices=survey, check_mode=True)["findings"]
+        found = attempt(host, device_spec=after, devices=scan, check_mode=True)["findings"]
         assert sorted(one["subject"] for one in found if one["code"] == "burn-lost") == sorted(lost), (before, after)
         if lost:
             assert "burn-lost" in codes(attempt(host, device_spec=after, check_mode=True)["findings"]), (before, after)
-            assert "refused" in attempt(blind, device_spec=after, devices=survey, check_mode=True), (before, after)
+            assert "refused" in attempt(blind, device_spec=after, devices=scan, check_mode=True), (before, after)
         if burned:
             verdicts.append(bool(lost))
     assert min(verdicts.count(True), verdicts.count(False)) > 30

@@ -298,7 +298,7 @@ def test_a_burst_and_later_deletes_during_a_run_cost_exactly_one_more(broker, tm
         may_end.touch()
         wait_until(lambda: runs.read_text() == "xx", output)
         time.sleep(2)  # longer than the last rule's wait
-        assert output().count("callback calling Survey") == 2
+        assert output().count("callback calling Scan") == 2
     assert "1_000" not in output()
 
 

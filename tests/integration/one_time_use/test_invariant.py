@@ -19,10 +19,10 @@ MOVES = ("stay", "rebuild", "evacuate", "cold migration", "live migration", "rev
 @pytest.fixture
 def world(providers, tmp_path, monkeypatch):
     """Each request, lock, write of a record and cleaning step is a point where another actor can come first."""
-    turns, jobs, records = Turns(), core("one_time_use.cloud_jobs"), core("one_time_use.records")
-    placement = jobs.Placement(jobs.Cloud({"cloud": "lab"}))  # one login for all runs
-    monkeypatch.setattr(jobs, "Cloud", lambda options: None)
-    monkeypatch.setattr(jobs, "Placement", lambda cloud: placement)
+    turns, api, records = Turns(), core("one_time_use.cloud_api"), core("one_time_use.host.records")
+    placement = api.Placement(api.Cloud(core("options").Connection(cloud="lab")))  # one login for all runs
+    monkeypatch.setattr(api, "Cloud", lambda options: None)
+    monkeypatch.setattr(api, "Placement", lambda cloud: placement)
     monkeypatch.setattr(records, "LOCK_WAIT", 0)
     made = World(providers, tmp_path, turns)
 
@@ -50,7 +50,7 @@ def world(providers, tmp_path, monkeypatch):
     for name in ("locked", "write", "add_to_history"):
         pause_before(records.Records, name)
     pause_before(type(placement), "write_inventories", wrote)
-    pause_before(core("one_time_use.procedure"), "_run", cleaned)
+    pause_before(core("one_time_use.host.apply.procedure"), "_run", cleaned)
     yield made
     made.end()
 
@@ -98,8 +98,8 @@ def test_no_interleaving_leaks(world):
 @pytest.mark.parametrize(
     ("module", "name", "faulty"),
     [
-        ("verdicts", "was_cleaned_at", lambda record, uuid, generation: record.cleaning is not None),
-        ("verdicts", "_judge_free", lambda device, record: core("one_time_use.verdicts").Verdict.PROVEN),
+        ("host.plan", "was_cleaned_at", lambda record, uuid, generation: record.cleaning is not None),
+        ("host.plan", "_judge_free", lambda device, record: core("one_time_use.host.plan").Verdict.PROVEN),
     ],
 )
 def test_the_interleavings_notice_a_broken_rule(world, monkeypatch, module, name, faulty):

@@ -4,12 +4,11 @@ import compileall
 import uuid
 
 import pytest
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from tests.environment import ROOT, system
 from tests.guest import Guest, cleaning, stand_in
 from tests.guest.drives import SECRET, Drive, unreadable
-from tests.support import core, plugin
+from tests.support import core
 
 VFIO, NVME = ["vfio-pci", "vfio-pci"], ["nvme", None]
 ERASE = "$nvme format $controller --namespace-id=1 --lbaf=0 --ses=1 --force"
@@ -92,12 +91,10 @@ def test_device_clean_erases_every_namespace_and_gives_the_drive_back_to_vfio(gu
         "generation": 7,
         "state": "burned",
         "held": False,
-        "surveyed_at": core("one_time_use.devices").now(),
+        "surveyed_at": core("one_time_use.model.devices").now(),
     }
     profile = {"name": "disks", "resource_class": "nvme", "steps": ["nvme_health", "nvme_erase", "pci_reset"]}
-    spec = plugin("module_utils._options").FINDINGS | plugin("modules.device_clean").SPEC
-    given = {"devices": [device], "profiles": [profile], "erase": True, "host": "guest"}
-    options = ArgumentSpecValidator(spec).validate(given).validated_parameters
+    options = {"devices": [device], "profiles": [profile], "erase": True, "host": "guest"}
 
     assert guest.call(cleaning.device_clean, options, check_mode=True)["changed"]
     assert drive.is_untouched()

@@ -103,7 +103,7 @@ def test_enable_devices_waits_for_the_real_service_and_its_providers(lab, comput
 def test_only_a_heartbeat_after_the_restart_counts_and_late_providers_are_waited_for(
     lab, nova, compute1, providers, monkeypatch
 ):
-    monkeypatch.setattr(core("one_time_use.restart"), "PAUSE", 0.2)
+    monkeypatch.setattr(core("one_time_use.placement.restart"), "PAUSE", 0.2)
     sysfs.add_device(compute1.root, ADDRESS)
     options, answers = {"expected": [expected_on(compute1)["expected"]]}, []
 

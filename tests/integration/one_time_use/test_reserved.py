@@ -39,7 +39,7 @@ def test_no_other_field_or_class_changes(lab, providers):
     assert result["diff"][0]["after"] == {"reserved": {"VCPU": 2, "DISK_GB": 64}}
 
 
-def test_a_release_at_the_surveyed_generation(lab, providers):
+def test_a_release_at_the_scanned_generation(lab, providers):
     provider = providers.add(NAME, reserved=1)
     converge(lab, "placement_reserved", inventories=[entry(NAME.lower(), generation=2)])
     assert (providers.reserved(provider), providers.inventories(provider)[CLASS]["max_unit"]) == (0, 1)
@@ -98,7 +98,7 @@ def test_a_malformed_list_writes_nothing(lab, providers, bad):
 
 @pytest.mark.parametrize("given_back", [False, True])
 @pytest.mark.parametrize("during_the_task", [False, True])
-def test_a_device_that_was_reused_since_its_survey_is_not_released(lab, api, providers, given_back, during_the_task):
+def test_a_device_that_was_reused_since_its_scan_is_not_released(lab, api, providers, given_back, during_the_task):
     provider = providers.add(NAME, reserved=1)
     for _ in range(4):
         providers.reserve(provider)

@@ -146,7 +146,7 @@ def test_a_failure_later_in_the_run_loses_neither_the_restart_nor_the_records(la
     assert (done.returncode, (tmp_path / "restarted").exists(), returned) == (2, True, True), done.stdout
 
 
-def test_a_gap_in_the_survey_cannot_be_silenced_into_losing_a_burn(lab, providers, tmp_path):
+def test_a_gap_in_the_scan_cannot_be_silenced_into_losing_a_burn(lab, providers, tmp_path):
     host = SimulatedHost(tmp_path, ADDRESSES[:2], "cmp_1")
     providers.add(f"cmp_1_{ADDRESSES[0].upper()}", inventories={})
     providers.add(f"cmp_1_{ADDRESSES[1].upper()}")

@@ -9,11 +9,11 @@
         dest: "{{ one_time_use_root }}/nova.conf"
         mode: "0640"
 
-    - name: Survey
+    - name: Scan
       rackwright.openstack.one_time_devices_info:
       delegate_to: localhost
-      register: survey
+      register: scan
 
     - name: Check that Nova has burned them all
       ansible.builtin.assert:
-        that: survey.devices | map(attribute='state') | list == ['burned'] * 4
+        that: scan.devices | map(attribute='state') | list == ['burned'] * 4

@@ -3,10 +3,10 @@
   hosts: compute
   gather_facts: false
   tasks:
-    - name: Survey
+    - name: Scan
       rackwright.openstack.one_time_devices_info:
       delegate_to: localhost
-      register: survey
+      register: scan
 
     - name: Check that each device is free, blank and on record
       ansible.builtin.assert:
@@ -16,7 +16,7 @@
           - "record.in_pool == {'uuid': item.uuid, 'generation': item.generation, 'reason': 'released'}"
       vars:
         record: "{{ lookup('file', one_time_use_records_dir ~ '/' ~ item.address ~ '.json') | from_json }}"
-      loop: "{{ survey.devices }}"
+      loop: "{{ scan.devices }}"
 
     - name: Check Nova's settings
       ansible.builtin.assert:

@@ -13,7 +13,7 @@ import pytest
 from tests.support import core, sysfs
 from tests.support.devices import CLASS, SimulatedHost
 from tests.support.jobs import failure_of, run_job
-from tests.support.surveys import ADDRESS, FIRST, OTHER, SECOND, clean, device, verdict
+from tests.support.scans import ADDRESS, FIRST, OTHER, SECOND, clean, device, verdict
 
 # As the first release wrote it. Never edit it: a later format adds a sample of its own.
 FORMAT_1 = """{"format": 1, "address": "0000:8a:00.0",
@@ -26,7 +26,7 @@ FORMAT_1 = """{"format": 1, "address": "0000:8a:00.0",
 
 @pytest.fixture
 def host(tmp_path, monkeypatch):
-    monkeypatch.setattr(core("one_time_use.records"), "LOCK_WAIT", 0.1)
+    monkeypatch.setattr(core("one_time_use.host.records"), "LOCK_WAIT", 0.1)
     made = SimulatedHost(tmp_path / "host", [ADDRESS, OTHER])
     made.content(ADDRESS).write_text("secret")
     return made
@@ -174,7 +174,7 @@ def test_a_malformed_device_stops_everything(host, bad):
     assert ("nothing was written" in result["failed"], host.records.exists()) == (True, False)
 
 
-def test_a_survey_that_passed_through_text_is_the_same(host):
+def test_a_scan_that_passed_through_text_is_the_same(host):
     typed = device("Burned", 5, address="8A:00.0") | {"generation": "5", "held": "False"}
     assert clean(host, typed)["release"][0]["generation"] == 5
 
@@ -228,7 +228,7 @@ def test_a_killed_run_keeps_its_lock_until_its_command_ends_and_counts_for_nothi
 
 def stand_in_procedure(monkeypatch, *outcomes):
     """Wear and drivers need a real controller, which the guest's tests have. Returns the calls."""
-    procedure, calls = core("one_time_use.procedure"), []
+    procedure, calls = core("one_time_use.host.apply.procedure"), []
 
     def pretend(hardware, profile, **options):
         calls.append(options)

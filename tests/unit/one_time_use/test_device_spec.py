@@ -14,7 +14,7 @@ from tests.support import core, plugin
 from tests.support.jobs import codes
 
 device_spec = plugin("filter.device_spec").device_spec
-names = core("one_time_use.enabling.names")
+names = core("one_time_use.pci_config.parse.names")
 
 NVME = {"vendor_id": "144d", "product_id": "a80a"}
 ONCE = NVME | {"one_time_use": True}
@@ -222,7 +222,9 @@ def test_selections_subtract_as_sets_do():
 
     dice = random.Random(1)
     for _ in range(300):
-        one, other = (core("one_time_use.enabling.selection").Selection(*dice.choices([1, 2, 3, 3], k=6)) for _ in "ab")
+        one, other = (
+            core("one_time_use.pci_config.model.selection").Selection(*dice.choices([1, 2, 3, 3], k=6)) for _ in "ab"
+        )
         left = [member for piece in one.without(other) for member in members(piece)]
         assert sorted(left) == sorted(set(members(one)) - set(members(other)))
 

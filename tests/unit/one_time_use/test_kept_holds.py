@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.devices import SimulatedHost
 from tests.support.jobs import codes
-from tests.support.surveys import ADDRESS, FIRST, SECOND, clean, device, tend, verdict
+from tests.support.scans import ADDRESS, FIRST, SECOND, clean, device, tend, verdict
 
 NAME = "compute1_0000:8A:00.0"
 # Never edit it: a later format adds a sample of its own.
@@ -68,7 +68,7 @@ def test_a_stored_hold_holds_even_if_it_is_damaged(host, text):
     assert verdict(clean(host, device("burned", 7, minute=8), end_holds=[NAME])) == ["release", "hold-ended"]
 
 
-def test_a_host_applies_its_own_holds_and_waits_for_a_survey_of_its_own_aggregates(host):
+def test_a_host_applies_its_own_holds_and_waits_for_a_scan_of_its_own_aggregates(host):
     burned = device("burned", 5)
     assert (codes(tend(host, burned, clean=True, hold=[NAME])["findings"]), host.erasures()) == (["device-held"], [])
     burned = device("burned", 5, minute=6)

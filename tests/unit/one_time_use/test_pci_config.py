@@ -12,7 +12,7 @@ from tests.support.jobs import codes, errors
 from tests.support.pci_host import PciHost
 from tests.support.playbooks import run_tasks
 
-disk = core("one_time_use.enabling.disk")
+disk = core("one_time_use.pci_config.files")
 
 NVME = {"vendor_id": "144d", "product_id": "a80a", "resource_class": "CUSTOM_NVME", "one_time_use": "true"}
 GPU = {"vendor_id": "10de", "product_id": "20b5", "one_time_use": "true"}
@@ -29,7 +29,7 @@ def conf(*entries):
     return f"{SECRET}\n[pci]\n{REPORT}{lines(*entries)}"
 
 
-def surveyed(state="burned", address="0000:8a:00.0", **more):
+def scanned(state="burned", address="0000:8a:00.0", **more):
     provider = {"provider": f"cmp_1_{address.upper()}", "uuid": "u", "host": "cmp_1", "generation": 4}
     return provider | {"address": address, "resource_class": "CUSTOM_NVME", "state": state, "held": False} | more
 
@@ -130,7 +130,7 @@ def test_an_edit_by_someone_else_is_not_overwritten(host):
     old = disk.read(str(host.conf))
     host.write(conf(GPU))
     with pytest.raises(core("errors").RackwrightError, match="Something else changed"):
-        disk.replace(old, old)
+        core("one_time_use.pci_config.apply").write(old, old, check_mode=False)
     assert (host.read(), os.listdir(host.conf.parent)) == (conf(GPU), ["nova.conf"])
 
 
@@ -166,7 +166,7 @@ LOSING = [
 @pytest.mark.parametrize(("wanted", "words"), LOSING)
 @pytest.mark.parametrize(
     "devices",
-    [None, [surveyed()], [surveyed("in_use")], [surveyed("exposed")], [surveyed("free", held=True)]],
+    [None, [scanned()], [scanned("in_use")], [scanned("exposed")], [scanned("free", held=True)]],
 )
 def test_a_burn_is_lost_only_by_force(host, wanted, words, devices):
     message, found = host.refusal(device_spec=wanted, devices=devices, ignore=["burn-lost"])
@@ -180,7 +180,7 @@ def test_a_burn_is_lost_only_by_force(host, wanted, words, devices):
 
 @pytest.mark.parametrize("wanted", [wanted for wanted, _ in LOSING])
 def test_a_free_device_may_go(host, wanted):
-    assert host.converge(device_spec=wanted, devices=[surveyed("free")])["changed"]
+    assert host.converge(device_spec=wanted, devices=[scanned("free")])["changed"]
 
 
 @pytest.mark.parametrize(
@@ -192,12 +192,12 @@ def test_a_free_device_may_go(host, wanted):
         [NVME | {"address": {"bus": "[0-7]"}}, NVME | {"address": {"bus": "[89a-f]"}}],
     ],
 )
-def test_a_change_that_keeps_every_device_needs_no_survey(host, wanted):
+def test_a_change_that_keeps_every_device_needs_no_scan(host, wanted):
     assert host.converge(device_spec=wanted)["changed"]
 
 
-def test_an_empty_survey_counts_only_on_a_host_without_such_devices(host):
-    assert "Check the survey's host name" in host.refusal(device_spec=[GPU], devices=[])[0]
+def test_an_empty_scan_counts_only_on_a_host_without_such_devices(host):
+    assert "Check the scan's host name" in host.refusal(device_spec=[GPU], devices=[])[0]
     host.write(conf(NVME | {"product_id": "a80b"}))
     assert host.converge(device_spec=[GPU], devices=[])["changed"]
 
@@ -205,7 +205,7 @@ def test_an_empty_survey_counts_only_on_a_host_without_such_devices(host):
 def test_a_device_that_sysfs_does_not_show_is_guarded_too(tmp_path):
     host = PciHost(tmp_path / "host", [])
     host.write(conf(NVME, GPU))
-    devices = [surveyed(), surveyed(address="0000:ca:00.0", resource_class="CUSTOM_PCI_10DE_20B5")]
+    devices = [scanned(), scanned(address="0000:ca:00.0", resource_class="CUSTOM_PCI_10DE_20B5")]
     _, found = host.refusal(device_spec=[NVME | {"product_id": "a80b"}, GPU], devices=devices)
     assert [one["subject"] for one in errors(found)] == ["cmp_1_0000:8A:00.0"]
     narrower = [NVME | {"address": "0000:8a:00.0"}, GPU | {"address": "0000:ca:00.0"}]
@@ -214,13 +214,13 @@ def test_a_device_that_sysfs_does_not_show_is_guarded_too(tmp_path):
 
 def test_a_check_finds_an_edit_that_will_lose_a_burn_at_the_next_start(host):
     host.write(conf(GPU))
-    assert codes(host.refusal(devices=[surveyed()])[1]) == ["burn-lost"]
+    assert codes(host.refusal(devices=[scanned()])[1]) == ["burn-lost"]
 
 
 def test_a_damaged_entry_is_doubt_and_its_text_is_not_shown(host):
     host.write(f"{conf(NVME)}  password = hunter2\n")
     assert codes(host.refusal(device_spec=[NVME])[1]) == ["burn-lost"]
-    assert "hunter2" not in json.dumps(host.converge(device_spec=[NVME], devices=[surveyed()]))
+    assert "hunter2" not in json.dumps(host.converge(device_spec=[NVME], devices=[scanned()]))
 
 
 def test_an_empty_list_needs_force(host):
@@ -265,7 +265,7 @@ def test_the_other_files_that_nova_reads_count(host):
     host.run(path=str(drop_in), device_spec=[NVME, GPU])
     assert drop_in.read_text() == f"[pci]\n{lines(NVME, GPU)}"
     assert codes(errors(host.refusal(device_spec=[{"vendor_id": "144d"}])[1])) == ["burn-lost", "never-burned"]
-    assert host.converge(device_spec=[SSD], devices=[surveyed()])["changed"]
+    assert host.converge(device_spec=[SSD], devices=[scanned()])["changed"]
 
 
 @pytest.mark.parametrize(
@@ -295,9 +295,9 @@ def test_a_file_that_nova_cannot_read_is_left_alone(host, content, words):
         ({"config_files": "{root}/etc"}, "would not read it"),
         ({"device_spec": ""}, "Give a list of entries"),
         ({"device_spec": None, "one_time_use": True}, "which is not given"),
-        ({"devices": [surveyed("burnt")]}, "state is 'burnt'"),
-        ({"devices": [surveyed(address="")]}, "lacks a PCI address"),
-        ({"devices": [surveyed(), surveyed(host="cmp_2")]}, "several hosts (cmp_1, cmp_2)"),
+        ({"devices": [scanned("burnt")]}, "state is 'burnt'"),
+        ({"devices": [scanned(address="")]}, "lacks a PCI address"),
+        ({"devices": [scanned(), scanned(host="cmp_2")]}, "several hosts (cmp_1, cmp_2)"),
     ],
 )
 def test_bad_options_get_one_message(host, options, words):
@@ -315,7 +315,7 @@ def test_a_hard_link_is_not_broken(host):
 def test_in_ansible_warnings_and_the_diff_show_and_secrets_do_not(host, tmp_path):
     host.write(SECRET)
     rendered = "{{ (entries | rackwright.openstack.device_spec(one_time_use=true)).device_spec }}"
-    given = [{"device_spec": rendered}, {"device_spec": [NVME]}, {"device_spec": [GPU], "devices": [surveyed()]}]
+    given = [{"device_spec": rendered}, {"device_spec": [NVME]}, {"device_spec": [GPU], "devices": [scanned()]}]
     tasks = [{"rackwright.openstack.nova_pci_config": host.options | options} for options in given]
     entries = [{key: value for key, value in NVME.items() if key != "one_time_use"}]
     (first, second, third), output = run_tasks(tmp_path, tasks, "--diff", "-vvv", vars={"entries": entries})

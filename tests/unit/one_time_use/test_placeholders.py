@@ -9,7 +9,7 @@ from tests.support.sites import site_findings
 
 def findings_of(*argv):
     profile = {"resource_class": "nvme", "steps": [{"step": "verify", "argv": list(argv)}]}
-    found, findings = core("one_time_use.profiles").read_profiles([profile])
+    found, findings = core("one_time_use.host.parse").read_profiles([profile])
     assert bool(found) != bool(findings)
     return findings
 

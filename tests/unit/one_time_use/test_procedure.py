@@ -13,7 +13,7 @@ from tests.support import core
 from tests.support.sysfs import add_device, add_domain
 
 ADDRESS = "0000:8a:00.0"
-pci, procedure = core("one_time_use.hardware.pci"), core("one_time_use.procedure")
+pci, procedure = core("one_time_use.host.hardware.pci"), core("one_time_use.host.apply.procedure")
 VERIFIED = {"step": "verify", "argv": ["true"]}
 
 
@@ -28,7 +28,7 @@ def shell(script, step="command", **fields):
 
 
 def clean(device, *steps, restore_to=None):
-    (profile,), _ = core("one_time_use.profiles").read_profiles(
+    (profile,), _ = core("one_time_use.host.parse").read_profiles(
         [{"name": "p", "pci_id": "8086:0a54", "steps": [*steps]}]
     )
     with open(device.root / "lock", "w") as lock:
@@ -217,7 +217,7 @@ def test_a_libvirt_whose_domains_cannot_be_found_counts_as_a_holder(device, sign
     ],
 )
 def test_a_disk_counts_as_held_when_a_list_of_its_users_is_missing(device, monkeypatch, missing, words):
-    monkeypatch.setattr(core("one_time_use.hardware.guards"), "_PATIENCE", 0)
+    monkeypatch.setattr(core("one_time_use.host.hardware.guards"), "_PATIENCE", 0)
     put(device.path, "nvme0n1/dev", "259:0")
     put(device.path, "nvme0n1/uevent", "DEVNAME=nvme0n1\nDEVTYPE=disk")
     (device.path / "nvme0n1/holders").mkdir()
@@ -236,7 +236,7 @@ def test_a_device_without_a_pci_id_is_refused(device, vendor):
 
 
 def test_a_cleaning_with_no_proof_is_no_success(device):
-    profile = core("one_time_use.profiles").Profile("p", (), (), ())
+    profile = core("one_time_use.host.parse").Profile("p", (), (), ())
     report = procedure.clean(device, profile, restore_to=device.binding(), lock_fd=0, log_dir=device.root)
     assert (report.outcome, codes(report)) == ("failed", ["cleaning-failed"])
 

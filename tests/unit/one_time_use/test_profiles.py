@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import core
 
-profiles = core("one_time_use.profiles")
+profiles = core("one_time_use.host.parse")
 
 
 def read(*steps, **fields):
@@ -111,7 +111,7 @@ def test_a_misplaced_command_line_is_not_echoed(step):
 
 
 def controller(sanitize_bits=0, formats=True, new_key=False):
-    return core("one_time_use.hardware.nvme").Controller("s", 0, False, True, 0, formats, new_key, sanitize_bits)
+    return core("one_time_use.host.hardware.nvme").Controller("s", 0, False, True, 0, formats, new_key, sanitize_bits)
 
 
 @pytest.mark.parametrize(
@@ -130,11 +130,11 @@ def controller(sanitize_bits=0, formats=True, new_key=False):
     ],
 )
 def test_the_strongest_advertised_method_is_chosen(offers, minimum, fixed, expected):
-    choose = core("one_time_use.steps.nvme_methods").choose
+    choose = core("one_time_use.host.steps.nvme_methods").choose
     if expected:
         assert choose(offers, minimum, fixed).name == expected
     else:
-        with pytest.raises(core("one_time_use.hardware.trouble").DeviceError, match="offers only"):
+        with pytest.raises(core("one_time_use.host.hardware.errors").DeviceError, match="offers only"):
             choose(offers, minimum, fixed)
 
 
@@ -149,4 +149,6 @@ def test_the_strongest_advertised_method_is_chosen(offers, minimum, fixed, expec
 def test_a_drive_is_fit_up_to_its_limits(health, expected):
     limits = {"max_percent_used": 80, "min_available_spare": 10, "max_media_errors": 2}
     step = only_step({"step": "nvme_health", "ignore_warnings": ["temperature"], **limits})
-    assert [field for field, _ in step.faults(core("one_time_use.hardware.nvme").Health(*health, 0, 0))] == expected
+    assert [
+        field for field, _ in step.faults(core("one_time_use.host.hardware.nvme").Health(*health, 0, 0))
+    ] == expected

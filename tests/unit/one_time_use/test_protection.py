@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.devices import SimulatedHost
 from tests.support.jobs import codes
-from tests.support.surveys import ADDRESS, OTHER, SECOND, device, tend
+from tests.support.scans import ADDRESS, OTHER, SECOND, device, tend
 
 NAME = "compute1_0000:8A:00.0"
 TAGGED = {"address": ADDRESS, "one_time_use": "true"}

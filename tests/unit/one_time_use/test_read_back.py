@@ -7,8 +7,8 @@ import pytest
 
 from tests.support import core
 
-nvme, read_back = core("one_time_use.hardware.nvme"), core("one_time_use.steps.read_back")
-DeviceError = core("one_time_use.hardware.trouble").DeviceError
+nvme, read_back = core("one_time_use.host.hardware.nvme"), core("one_time_use.host.steps.read_back")
+DeviceError = core("one_time_use.host.hardware.errors").DeviceError
 BLOCK, BLOCKS = 512, 20_000
 SIZE = BLOCK * BLOCKS
 
@@ -41,7 +41,7 @@ def witness_of(disk, blocks=BLOCKS):
 
 
 def check(witness, disk, full=False, zeroed=False):
-    return witness.check(disk, core("one_time_use.steps.work").Deadline(60), full=full, zeroed=zeroed)
+    return witness.check(disk, core("one_time_use.host.steps.work").Deadline(60), full=full, zeroed=zeroed)
 
 
 @pytest.mark.parametrize("blocks", [1, 65, BLOCKS])

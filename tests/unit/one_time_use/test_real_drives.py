@@ -9,7 +9,7 @@ from tests.support import core
 from tests.support.simulated_drive import BLOCK, GIB, Output, SimulatedDrive
 from tests.support.sysfs import add_device
 
-nvme, namespaces = core("one_time_use.hardware.nvme"), core("one_time_use.hardware.namespaces")
+nvme, namespaces = core("one_time_use.host.hardware.nvme"), core("one_time_use.host.hardware.namespaces")
 ADDRESS = "0000:8a:00.0"
 P4510, REST = 2_000_398_934_016, 17_915_904
 FULL = P4510 - REST
@@ -21,20 +21,20 @@ def device(tmp_path):
     folder = add_device(tmp_path, ADDRESS, driver="nvme")
     (folder / "nvme/nvme0").mkdir(parents=True)
     (folder / "config").write_bytes(bytes(4096))
-    return core("one_time_use.hardware.pci").PciDevice(ADDRESS, tmp_path)
+    return core("one_time_use.host.hardware.pci").PciDevice(ADDRESS, tmp_path)
 
 
 @pytest.fixture
 def clean(device, monkeypatch):
     def run(drive, *before, **fields):
-        monkeypatch.setattr(core("one_time_use.procedure"), "Runner", lambda lock: drive)
+        monkeypatch.setattr(core("one_time_use.host.apply.procedure"), "Runner", lambda lock: drive)
         monkeypatch.setattr(namespaces, "_await", lambda *what: None)
         monkeypatch.setattr(namespaces.Claims, "take", lambda claims: setattr(claims, "disks", drive.disks))
         monkeypatch.setattr(namespaces.Claims, "drop", lambda claims, nsid: None)
         steps = [*before, {"step": "nvme_erase", **fields}]
-        (profile,), _ = core("one_time_use.profiles").read_profiles([{"pci_id": device.pci_id, "steps": steps}])
+        (profile,), _ = core("one_time_use.host.parse").read_profiles([{"pci_id": device.pci_id, "steps": steps}])
         options = {"restore_to": device.binding(), "lock_fd": 0, "log_dir": device.root}
-        return core("one_time_use.procedure").clean(device, profile, **options)
+        return core("one_time_use.host.apply.procedure").clean(device, profile, **options)
 
     return run
 

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 
 def require_writable(folder: Path) -> None:
@@ -36,10 +36,15 @@ def drafted(path: Path) -> Iterator[Path]:
     sync_folder(path.parent)
 
 
+def open_draft(draft: Path) -> BinaryIO:
+    """The folder may belong to a service, which must not lead root's write elsewhere with a link."""
+    return open(os.open(draft, os.O_WRONLY | os.O_NOFOLLOW), "wb")
+
+
 def write_bytes(path: Path, content: bytes, mode: int = 0o600) -> None:
-    with drafted(path) as draft:
-        draft.write_bytes(content)
-        draft.chmod(mode)
+    with drafted(path) as draft, open_draft(draft) as file:
+        file.write(content)
+        os.fchmod(file.fileno(), mode)
 
 
 def write_json(path: Path, data: Any) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from .aliases import Offered
-from .cloud_jobs import read_pool
-from .devices import BURNED, EXPOSED, FREE, IN_USE, STATES
-from .holds import Holding
-from .protection import Expected, NoTraitError, parse_expected, unprotected
-from .site_file import HOLDS, SITE_FILE, states_one_time_use
+from .check import NoTraitError, unprotected
+from .model.devices import BURNED, EXPOSED, FREE, IN_USE, STATES
+from .model.holds import Holding
+from .model.pool import Expected, parse_expected
+from .parse.aliases import Offered
+from .parse.site_file import HOLDS, SITE_FILE, states_one_time_use
+from .placement.api import read_pool
+from .report import OutcomeOptions, ReportOptions, devices_report, host_outcome
 
 __all__ = [
     "BURNED",
@@ -21,6 +23,10 @@ __all__ = [
     "Holding",
     "NoTraitError",
     "Offered",
+    "OutcomeOptions",
+    "ReportOptions",
+    "devices_report",
+    "host_outcome",
     "parse_expected",
     "read_pool",
     "states_one_time_use",

@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ..codes import ERROR
 from ..errors import InputError
-from .addresses import host_and_address
-from .devices import FREE, IN_USE, STATES
+from ..options import Entries
+from .model.addresses import host_and_address
+from .model.devices import FREE, IN_USE, STATES
 
-Result = Mapping[str, Any]
+
+@dataclass(frozen=True)
+class ReportOptions:
+    cleanings: Entries = ()
+
+
+@dataclass(frozen=True)
+class OutcomeOptions:
+    results: Entries = ()
+    scans: Entries = ()
+    answers_for_pool: bool = False
 
 
 def devices_report(devices: Any, cleanings: Any) -> str:
@@ -27,24 +38,25 @@ def devices_report(devices: Any, cleanings: Any) -> str:
     return "\n".join([*lines, ", ".join(f"{counts[state]} {state.replace('_', ' ')}" for state in STATES)])
 
 
-def host_outcome(turns: Sequence[Result], surveys: Sequence[Result], *, answers_for_pool: bool) -> dict[str, Any]:
+def host_outcome(options: OutcomeOptions) -> dict[str, Any]:
     """From the results of one_time_host and one_time_pool, of which any may have been skipped or have failed."""
-    names = {name for turn in turns for name in turn.get("names", ())}
-    devices = {device["provider"]: device for turn in turns for device in turn.get("devices", ())}
+    steps, scans, answers_for_pool = options.results, options.scans, options.answers_for_pool
+    names = {name for step in steps for name in step.get("names", ())}
+    devices = {device["provider"]: device for step in steps for device in step.get("devices", ())}
     uuids = {device["uuid"] for device in devices.values()}
 
     def is_own(subject: str) -> bool:
         return subject == "hold" or subject in uuids or (host_and_address(subject)[0] or "").lower() in names
 
-    shared = [one for survey in surveys for one in survey.get("findings", ())]
+    shared = [one for scan in scans for one in scan.get("findings", ())]
     shared = [one for one in shared if answers_for_pool or is_own(one["subject"])]
-    own = [one for turn in turns for one in turn.get("findings", ())]
+    own = [one for step in steps for one in step.get("findings", ())]
     findings = list({(one["code"], one["message"]): one for one in (*shared, *own)}.values())
     # A step that failed for its findings has said no more than they do.
-    affected = [*turns, *(surveys if answers_for_pool or any(turn.get("request") for turn in turns) else ())]
+    affected = [*steps, *(scans if answers_for_pool or any(step.get("request") for step in steps) else ())]
     failures = [str(one.get("msg")) for one in affected if one.get("failed") and "request" not in one]
     failures += [one["message"] for one in findings if one["severity"] == ERROR]
-    cleanings = [one for turn in turns for one in turn.get("cleanings", ())]
+    cleanings = [one for step in steps for one in step.get("cleanings", ())]
     return {
         "text": devices_report(list(devices.values()), cleanings),
         "findings": findings,

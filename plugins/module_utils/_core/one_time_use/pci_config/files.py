@@ -1,0 +1,74 @@
+"""Nova's files on the host: read as they are, with the devices that they are about."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ...codes import Code
+from ...errors import InputError
+from ...files.limits import MAX_BYTES, too_large
+from ...findings import Finding
+from .orders import Order, reading_orders
+from .parse.ini import Ini
+from .sysfs import Device, devices_under
+
+
+class HostConfig(NamedTuple):
+    file: Ini
+    others: Mapping[str, Ini]
+    orders: Sequence[Order]
+    unread: Sequence[Finding]
+    root: str
+    hardware: Sequence[Device]
+
+
+def read_host(path: str, config_files: Sequence[str] | None, root: str) -> HostConfig:
+    hardware, file, orders = devices_under(root), read(path), reading_orders(path, config_files)
+    others, unread = {name: read(name) for name in orders[0].files if name != path}, []
+    for name in sorted({name for order in orders for name in order.files} - {path, *others}):
+        try:
+            others[name] = read(name)
+        except InputError as error:  # Nova may not read it at all
+            text = f"If nova-compute reads this file, its entries may hide a tag. {error} Or set config_files."
+            unread.append(Finding(Code.SUSPECT_DEVICE_SPEC, "config_files", text, subject=name))
+    return HostConfig(file, others, orders, unread, root, hardware)
+
+
+def is_missing(path: str) -> bool:
+    """Unlike os.path.exists, it does not take a folder that may not be entered for an empty one."""
+    try:
+        os.stat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False
+
+
+def read(path: str) -> Ini:
+    content = content_of(path)
+    try:
+        return Ini(path, content.decode())
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line} is not UTF-8, so Nova cannot read it. Save the file as UTF-8.") from None
+
+
+def content_of(path: str) -> bytes:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{path} is not a regular file. Give the path of nova-compute's configuration file.")
+        if status.st_size > MAX_BYTES:
+            raise too_large(path)
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise unreadable(path, error) from None
+
+
+def unreadable(path: str, error: OSError) -> InputError:
+    if isinstance(error, PermissionError):
+        return InputError(f"{path} cannot be read ({error.strerror}). Use become.")
+    return InputError(f"{path} cannot be read ({error.strerror}). Give a file that nova-compute reads, or create it.")
