@@ -1,17 +1,29 @@
 PYTHON ?= python3
+PYTEST = -m pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder --durations=10
+CHOSEN = not long
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: help demo test quick lint bench docs lab lab-down pins venv system environments
+.PHONY: help demo test test-oldest test-all quick lint bench docs lab lab-down pins venv system environments
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 10
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 13
 
 demo: venv ## Check a flawed site, then apply the example site and reclaim devices on a throw-away cloud
 	@.venv/bin/python -m tests.demo
 
-test: venv ## Run the linters, the unit and live tests, and molecule
+test: venv ## Run the linters, the unit and live tests with a sample of each sweep, and molecule
 	@$(MAKE) --no-print-directory --jobs=3 lint system environments
-	.venv/bin/python -m pytest --numprocesses=3 --dist=loadfile --no-loadscope-reorder --durations=15
+	.venv/bin/python $(PYTEST) -m "$(CHOSEN)"
+
+test-oldest: venv system environments ## Run the host code on Python 3.9, and the unit tests on the oldest ansible-core
+	@$(PYTHON) -m tests.environment host oldest
+	OLDEST_HOSTS=1 .venv/bin/python $(PYTEST) -m "host_code and ($(CHOSEN))"
+	.cache/venv-oldest/bin/python $(PYTEST) tests/unit
+
+test-all: ## Run both of those with the full sweeps and the long scenarios, and the newest ansible-core
+	@FULL_SWEEPS=1 $(MAKE) --no-print-directory test test-oldest CHOSEN="long or not long"
+	@$(PYTHON) -m tests.environment newest
+	.cache/venv-newest/bin/python $(PYTEST) tests/unit
 
 quick: venv ## Run only the tests that need no cloud
 	.venv/bin/python -m pytest tests/unit
@@ -45,5 +57,5 @@ system:
 
 # Compiled once, also under PYTHONDONTWRITEBYTECODE, or every task and every emulated guest would do it again.
 environments:
-	@$(PYTHON) -m tests.environment lab oldest newest
-	@for python in .venv/bin/python .cache/venv-newest/bin/python; do $$python -m compileall -q plugins tests/guest tests/support; done
+	@$(PYTHON) -m tests.environment lab
+	@.venv/bin/python -m compileall -q plugins tests/guest tests/support

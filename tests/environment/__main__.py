@@ -12,7 +12,6 @@ try:
     elif sys.argv[1] == "system":
         system.require(*system.ALL)
         system.require_libvirt_python()
-        system.host_python()
     else:
         for name in sys.argv[1:]:
             ensure(name)

@@ -59,8 +59,8 @@ def require_libvirt_python(environment="dev"):
 
 
 def host_python():
-    """The oldest Python that a managed host may have, with the libraries that the host modules need."""
-    return str(require_libvirt_python("host"))
+    """The Python of a managed host in the tests. With OLDEST_HOSTS set, it is the oldest that one may have."""
+    return str(require_libvirt_python("host" if os.environ.get("OLDEST_HOSTS") else "dev"))
 
 
 def _is_installed(package):

@@ -1,18 +1,18 @@
 """A device returns to the pool only clean, and none is erased under its user, in any order of events."""
 
 import functools
-import os
 import random
 
 import pytest
 
 from tests.support import core
 from tests.support.devices import CLASS
+from tests.support.sweeps import sweep
 from tests.support.turns import Turns
 
 from .world import World
 
-INTERLEAVINGS = int(os.environ.get("INTERLEAVINGS", "200"))
+INTERLEAVINGS = sweep(45, 200, "INTERLEAVINGS")
 MOVES = ("stay", "rebuild", "evacuate", "cold migration", "live migration", "revert")
 
 
