@@ -39,14 +39,14 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.audit.hosts import join_hosts
-from ..module_utils._options import FINDINGS
-from ..plugin_utils._arguments import as_filter, plain, validated
+from ..module_utils._core.audit.api import join_hosts
+from ..module_utils._core.options import Ignoring
+from ..plugin_utils._arguments import as_filter, options_of, plain
 
 
 def datapath_health(results: Any, /, **options: Any) -> dict[str, Any]:
     with as_filter():
-        return join_hosts(plain(results, "results"), validated(options, FINDINGS)["ignore"])
+        return join_hosts(plain(results, "results"), options_of(Ignoring, options).ignored)
 
 
 class FilterModule:

@@ -67,18 +67,8 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.deploy_templates.offline import plan_of
-from ..module_utils._options import FINDINGS, SITE_STEPS, STRINGS, Spec
-from ..plugin_utils._arguments import as_filter, validated
-
-SPEC: Spec = {
-    **SITE_STEPS,
-    **FINDINGS,
-    "request": {"type": "raw"},
-    "templates": {"type": "raw"},
-    "node_traits": STRINGS,
-    "driver_steps": SITE_STEPS["site_steps"],
-}
+from ..module_utils._core.deploy_templates.api import PlanOptions, plan_request
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def deploy_plan(
@@ -86,7 +76,7 @@ def deploy_plan(
 ) -> dict[str, Any]:
     given = {"request": request, "templates": templates, "node_traits": node_traits, "driver_steps": driver_steps}
     with as_filter():
-        return plan_of(validated({**options, **given}, SPEC))
+        return plan_request(options_of(PlanOptions, {**options, **given}))
 
 
 class FilterModule:

@@ -32,7 +32,7 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.deploy_templates.report import plans_report
+from ..module_utils._core.reports.api import plans_report
 from ..plugin_utils._arguments import as_filter, plain
 
 

@@ -37,17 +37,14 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.deploy_templates.offline import findings_of
+from ..module_utils._core.deploy_templates.api import InlineTemplates, findings_of
 from ..module_utils._core.findings import as_dicts
-from ..module_utils._options import FINDINGS, SITE_STEPS, Spec
-from ..plugin_utils._arguments import as_filter, validated
-
-SPEC: Spec = {**SITE_STEPS, **FINDINGS, "templates": {"type": "raw"}}
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def deploy_template_findings(templates: Any, /, **options: Any) -> list[dict[str, Any]]:
     with as_filter():
-        _, findings = findings_of(validated({**options, "templates": templates}, SPEC), {})
+        _, findings = findings_of(options_of(InlineTemplates, {**options, "templates": templates}), {})
         return as_dicts(findings)
 
 

@@ -37,18 +37,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.flavors.offline import registry_of
-from ..module_utils._core.flavors.registry.pages import render_page
-from ..module_utils._options import DEFINITIONS, Spec
-from ..plugin_utils._arguments import as_filter, validated
-
-SPEC: Spec = {"definitions": DEFINITIONS["definitions"], "format": {"type": "str", "default": "rst"}}
+from ..module_utils._core.flavors.api import DocsOptions, docs_of
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def extra_spec_docs(definitions: Any, /, format: Any = None, **options: Any) -> str:
     with as_filter():
-        options = validated({"definitions": definitions, "format": format, **options}, SPEC)
-        return render_page(registry_of(options, {}).definitions, options["format"])
+        return docs_of(options_of(DocsOptions, {"definitions": definitions, "format": format, **options}))
 
 
 class FilterModule:

@@ -32,17 +32,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.flavors.offline import registry_of
-from ..module_utils._core.flavors.registry.metadefs import render_metadefs
-from ..module_utils._options import DEFINITIONS, Spec
-from ..plugin_utils._arguments import as_filter, validated
-
-SPEC: Spec = {"definitions": DEFINITIONS["definitions"]}
+from ..module_utils._core.flavors.api import Definitions, metadefs_of
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def extra_spec_metadefs(definitions: Any, /, **options: Any) -> list[dict[str, Any]]:
     with as_filter():
-        return render_metadefs(registry_of(validated({"definitions": definitions, **options}, SPEC), {}).definitions)
+        return metadefs_of(options_of(Definitions, {"definitions": definitions, **options}))
 
 
 class FilterModule:

@@ -39,17 +39,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.reports.model import read_findings
-from ..module_utils._core.reports.terminal import USUAL_LIMIT, table
-from ..module_utils._options import Spec
-from ..plugin_utils._arguments import as_filter, plain, validated
-
-SPEC: Spec = {"limit": {"type": "int", "default": USUAL_LIMIT}}
+from ..module_utils._core.reports.api import TableOptions, findings_table
+from ..plugin_utils._arguments import as_filter, options_of, plain
 
 
 def findings_report(findings: Any, /, **options: Any) -> str:
     with as_filter():
-        return table(read_findings(plain(findings, "findings")), validated(options, SPEC)["limit"])
+        return findings_table(plain(findings, "findings"), options_of(TableOptions, options))
 
 
 class FilterModule:

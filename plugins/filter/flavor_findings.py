@@ -41,24 +41,14 @@ _value:
 from typing import Any
 
 from ..module_utils._core.findings import as_dicts
-from ..module_utils._core.flavors.offline import findings_of
-from ..module_utils._options import CATALOG, DEFINITIONS, FINDINGS, IMAGE, VALIDATION, Spec
-from ..plugin_utils._arguments import as_filter, validated
-
-SPEC: Spec = {
-    **VALIDATION,
-    **IMAGE,
-    **FINDINGS,
-    "flavors": CATALOG["flavors"],
-    "profiles": CATALOG["profiles"],
-    "definitions": DEFINITIONS["definitions"],
-}
+from ..module_utils._core.flavors.api import FindingsOptions, findings_of
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def flavor_findings(flavors: Any, /, validation: Any = None, **options: Any) -> list[dict[str, Any]]:
     with as_filter():
-        _, findings = findings_of(validated({**options, "flavors": flavors, "validation": validation}, SPEC), {})
-        return as_dicts(findings)
+        given = options_of(FindingsOptions, {**options, "flavors": flavors, "validation": validation})
+        return as_dicts(findings_of(given, {})[1])
 
 
 class FilterModule:

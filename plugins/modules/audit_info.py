@@ -119,45 +119,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.audit.jobs import audit_cloud
+from ..module_utils._core.audit.api import AuditOptions, audit_cloud
 from ..module_utils._module import run_module
-from ..module_utils._options import (
-    BAREMETAL,
-    CATALOG,
-    DEFINITIONS,
-    HOLD,
-    IMAGE,
-    SITE_STEPS,
-    STRINGS,
-    TEMPLATES,
-    VALIDATION,
-    Spec,
-)
-
-SPEC: Spec = {
-    **BAREMETAL,
-    **VALIDATION,
-    **DEFINITIONS,
-    **IMAGE,
-    **SITE_STEPS,
-    **HOLD,
-    "drift": {"type": "bool", "default": False},
-    "flavors_src": STRINGS,
-    "flavors": CATALOG["flavors"],
-    "profiles": CATALOG["profiles"],
-    "templates_src": STRINGS,
-    "templates": TEMPLATES["templates"],
-    "node_traits_src": STRINGS,
-    "node_traits": {"type": "list", "elements": "dict"},
-    "device_hosts": {"type": "dict"},
-    "one_time_use_src": STRINGS,
-    "prune_flavors": {**STRINGS, "default": []},
-    "prune_templates": {**STRINGS, "default": []},
-}
 
 
 def main() -> None:
-    run_module(audit_cloud, SPEC)
+    run_module(audit_cloud, AuditOptions)
 
 
 if __name__ == "__main__":

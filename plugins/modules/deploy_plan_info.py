@@ -91,15 +91,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.deploy_templates.jobs import survey_cloud
+from ..module_utils._core.deploy_templates.api import PlanInfoOptions, plan_flavors
 from ..module_utils._module import run_module
-from ..module_utils._options import BAREMETAL, SITE_STEPS, STRINGS, Spec
-
-SPEC: Spec = {**BAREMETAL, **SITE_STEPS, "names": STRINGS}
 
 
 def main() -> None:
-    run_module(survey_cloud, SPEC)
+    run_module(plan_flavors, PlanInfoOptions)
 
 
 if __name__ == "__main__":

@@ -83,22 +83,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.deploy_templates.jobs import apply_templates
+from ..module_utils._core.deploy_templates.api import ApplyOptions, apply_templates
 from ..module_utils._module import run_module
-from ..module_utils._options import BAREMETAL, PRUNING, SITE_STEPS, TEMPLATES, Spec
-
-SPEC: Spec = {
-    **BAREMETAL,
-    **TEMPLATES,
-    **SITE_STEPS,
-    **PRUNING,
-    "force": {"type": "bool", "default": False},
-    "update_secrets": {"type": "bool", "default": False},
-}
 
 
 def main() -> None:
-    run_module(apply_templates, SPEC)
+    run_module(apply_templates, ApplyOptions)
 
 
 if __name__ == "__main__":

@@ -44,15 +44,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.deploy_templates.jobs import export_templates
+from ..module_utils._core.deploy_templates.api import InfoOptions, list_templates
 from ..module_utils._module import run_module
-from ..module_utils._options import BAREMETAL, SITE_STEPS, STRINGS, Spec
-
-SPEC: Spec = {**BAREMETAL, **SITE_STEPS, "names": {**STRINGS, "aliases": ["name"]}}
 
 
 def main() -> None:
-    run_module(export_templates, SPEC)
+    run_module(list_templates, InfoOptions)
 
 
 if __name__ == "__main__":

@@ -80,15 +80,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.flavors.jobs import fit_flavors
+from ..module_utils._core.flavors.api import FitOptions, fit_flavors
 from ..module_utils._module import run_module
-from ..module_utils._options import CATALOG, DEFINITIONS, IMAGE, STRINGS, Spec
-
-SPEC: Spec = {**CATALOG, **DEFINITIONS, **IMAGE, "names": STRINGS, "limit": {"type": "int", "default": 1000}}
 
 
 def main() -> None:
-    run_module(fit_flavors, SPEC)
+    run_module(fit_flavors, FitOptions)
 
 
 if __name__ == "__main__":

@@ -94,23 +94,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.flavors.jobs import apply_flavors
+from ..module_utils._core.flavors.api import ApplyOptions, apply_flavors
 from ..module_utils._module import run_module
-from ..module_utils._options import CATALOG, DEFINITIONS, IMAGE, PRUNING, VALIDATION, Spec
-
-SPEC: Spec = {
-    **CATALOG,
-    **VALIDATION,
-    **DEFINITIONS,
-    **IMAGE,
-    "replace": {"type": "bool", "default": False},
-    **PRUNING,
-    "backup_dir": {"type": "path", "default": "~/.local/state/rackwright/flavors"},
-}
 
 
 def main() -> None:
-    run_module(apply_flavors, SPEC)
+    run_module(apply_flavors, ApplyOptions)
 
 
 if __name__ == "__main__":

@@ -53,15 +53,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.flavors.jobs import export_flavors
+from ..module_utils._core.flavors.api import InfoOptions, list_flavors
 from ..module_utils._module import run_module
-from ..module_utils._options import DEFINITIONS, STRINGS, VALIDATION, Spec
-
-SPEC: Spec = {**VALIDATION, **DEFINITIONS, "names": STRINGS}
 
 
 def main() -> None:
-    run_module(export_flavors, SPEC)
+    run_module(list_flavors, InfoOptions)
 
 
 if __name__ == "__main__":

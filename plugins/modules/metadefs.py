@@ -44,15 +44,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.flavors.jobs import publish_metadefs
+from ..module_utils._core.flavors.api import MetadefsOptions, publish_metadefs
 from ..module_utils._module import run_module
-from ..module_utils._options import DEFINITIONS, Spec
-
-SPEC: Spec = {**DEFINITIONS, "prune": {"type": "bool", "default": False}}
 
 
 def main() -> None:
-    run_module(publish_metadefs, SPEC)
+    run_module(publish_metadefs, MetadefsOptions)
 
 
 if __name__ == "__main__":

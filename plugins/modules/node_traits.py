@@ -75,24 +75,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.deploy_templates.jobs import assign_traits
+from ..module_utils._core.deploy_templates.api import TraitOptions, assign_traits
 from ..module_utils._module import run_module
-from ..module_utils._options import BAREMETAL, STRINGS, Spec
-
-SPEC: Spec = {
-    **BAREMETAL,
-    "nodes": STRINGS,
-    "resource_class": {"type": "str"},
-    "conductor_group": {"type": "str"},
-    "traits": STRINGS,
-    "state": {"type": "str", "choices": ["present", "absent", "exact"]},
-    "assignments": {"type": "list", "elements": "dict"},
-    "src": STRINGS,
-}
 
 
 def main() -> None:
-    run_module(assign_traits, SPEC)
+    run_module(assign_traits, TraitOptions)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ description:
   - Writes C(flavors.yml), C(deploy_templates.yml) and C(node_traits.yml), which the playbook C(site) applies back with
     no change. The cloud is only read.
   - Secrets in deploy templates are written as masks, which leave the cloud's values alone.
-  - Extra specs that the registry lacks are listed in C(vars/allow.yml), which the playbooks take with C(-e @FILE).
+  - Extra specs that the registry lacks are added to C(flavors_allow) in C(settings.yml), whose other content stays.
+    They are also listed in C(vars/allow.yml), for C(-e @FILE).
   - A mistake that the cloud holds is exported as it is, with a warning.
 options:
   dest:
@@ -15,7 +16,9 @@ options:
     type: path
     required: true
   overwrite:
-    description: Whether to replace files that differ. Without it, one such file means that none is written.
+    description:
+      - Whether to replace files that differ. Without it, one such file means that none is written.
+      - C(settings.yml) is only ever added to, which does not need this.
     type: bool
     default: false
 author:
@@ -57,22 +60,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.audit.jobs import export_site
+from ..module_utils._core.audit.api import ExportOptions, export_site
 from ..module_utils._module import run_module
-from ..module_utils._options import BAREMETAL, DEFINITIONS, IMAGE, SITE_STEPS, Spec
-
-SPEC: Spec = {
-    **BAREMETAL,
-    **DEFINITIONS,
-    **IMAGE,
-    **SITE_STEPS,
-    "dest": {"type": "path", "required": True},
-    "overwrite": {"type": "bool", "default": False},
-}
 
 
 def main() -> None:
-    run_module(export_site, SPEC)
+    run_module(export_site, ExportOptions)
 
 
 if __name__ == "__main__":

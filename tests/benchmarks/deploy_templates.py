@@ -53,17 +53,17 @@ def planning(bench):
     bench.report("node requests (pages of 1,000)", len(requests.to("ironic", "/nodes")), most=NODES // 1000 + 1)
     api.delete_flavors()
 
-    ironic = core("services.ironic").Ironic(core("cloud").Cloud({"cloud": api.clouds["lab-system"]}))
+    ironic = core("services.ironic").Ironic(core("cloud").Cloud(core("options").Connection(api.clouds["lab-system"])))
     model, templates, fetches, plans = core("deploy_templates.model"), ironic.templates(), [], []
     for _ in range(ROUNDS):
         began = time.perf_counter()
         bodies = ironic.nodes()
         fetched = time.perf_counter()
         nodes = [model.node_from_ironic(body) for body in bodies]
-        survey = core("deploy_templates.survey").Survey(
+        matching = core("deploy_templates.check.matching").Matching(
             [model.template_from_ironic(one) for one in templates], nodes, []
         )
-        flavors, _ = survey.flavors(specs), survey.templates()
+        flavors, _ = matching.flavors(specs), matching.templates()
         fetches.append(fetched - began)
         plans.append(time.perf_counter() - fetched)
     assert (len(nodes), sum(bool(flavor["plans"]) for flavor in flavors)) == (NODES, FLAVORS)

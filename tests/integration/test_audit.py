@@ -210,7 +210,9 @@ def test_an_export_with_awkward_text_is_checked_and_applied_back_with_no_change(
     folder = tmp_path / "new/site"
     with Requests(lab) as requests:
         assert "vars/allow.yml" in run("export", "--diff")
-        assert "changed=0" in run("site", "-e", "@new/site/vars/allow.yml")  # which begins with the check
+        assert "changed=0" in run("site")  # which begins with the check
+        (folder / "settings.yml").unlink()
+        run("check", "-e", "@new/site/vars/allow.yml")
     assert requests.writes == []
     texts = {path.stem: path.read_text() for path in folder.glob("*.yml")}
     assert SECRET not in str(texts)

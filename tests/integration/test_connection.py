@@ -37,7 +37,12 @@ def answering(faults, is_meant=lambda request: True):
 def compute(lab, nova):
     faults = []
     with Proxy(lab.url("nova"), answering(faults)) as proxy:
-        yield core("cloud").Cloud({"cloud": nova.through(proxy, "compute")}).service("compute", "Nova", 2), faults
+        yield (
+            core("cloud")
+            .Cloud(core("options").Connection(nova.through(proxy, "compute")))
+            .service("compute", "Nova", 2),
+            faults,
+        )
 
 
 @contextmanager
@@ -124,7 +129,7 @@ def test_the_clock_is_the_services(compute, monkeypatch):
 def test_a_login_is_repeated_and_the_credentials_are_not_blamed(lab, nova, fault, words):
     with keystone_with(lab, nova, [fault] * 2, lambda request: True) as cloud:
         cloud["auth_type"] = "v3password"  # which asks for no versions, and so keeps to the proxy
-        assert core("cloud").Cloud({"cloud": cloud}).is_admin
+        assert core("cloud").Cloud(core("options").Connection(cloud)).is_admin
     with keystone_with(lab, nova, [fault] * 30, lambda request: True) as cloud, pytest.raises(Failure) as caught:
         run_job("flavors_info", cloud=cloud)
     assert words in str(caught.value)
@@ -143,7 +148,7 @@ def test_a_login_in_mid_run_is_repeated_and_its_failure_is_no_doubt_and_no_404(l
     logins, faults = [], []
     with keystone_with(lab, nova, logins) as cloud, Proxy(lab.url("nova"), answering(faults)) as proxy:
         cloud |= {"auth_type": "v3password", "compute_endpoint_override": proxy.url}
-        service = core("cloud").Cloud({"cloud": cloud}).service("compute", "Nova", 2)
+        service = core("cloud").Cloud(core("options").Connection(cloud)).service("compute", "Nova", 2)
         for failing in ([(502, None)] * 3, [(404, None)]):
             logins[:], faults[:] = failing, [(401, None)]
             with pytest.raises(CloudError, match="Could not log in") as caught, core("cloud").tolerating(404):
@@ -158,7 +163,12 @@ def test_a_login_in_mid_run_is_repeated_and_its_failure_is_no_doubt_and_no_404(l
 def test_a_fault_is_not_taken_for_a_service_without_versions(lab, nova, fault):
     def newest(count):
         with Proxy(lab.url("nova"), answering([fault] * count)) as proxy:
-            return core("cloud").Cloud({"cloud": nova.through(proxy, "compute")}).service("compute", "Nova", 2).newest
+            return (
+                core("cloud")
+                .Cloud(core("options").Connection(nova.through(proxy, "compute")))
+                .service("compute", "Nova", 2)
+                .newest
+            )
 
     assert newest(2) > (2, 90)
     with pytest.raises(CloudError, match="Could not find Nova") as caught:

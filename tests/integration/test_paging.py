@@ -22,7 +22,7 @@ def in_pages(lab, api):
         listings[:] = [listing]
         module, _, name = adapter.partition(".")
         with Proxy(lab.url(service), shorten) as proxy, Requests(lab) as requests:
-            connected = core("cloud").Cloud({"cloud": api.through(proxy, service_type, cloud)})
+            connected = core("cloud").Cloud(core("options").Connection(api.through(proxy, service_type, cloud)))
             found = getattr(getattr(core(f"services.{module}"), name)(connected), method)(*arguments)
         assert requests.to(service, "marker="), "one page held it all"
         return found

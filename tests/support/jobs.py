@@ -20,9 +20,9 @@ def findings(flavors, **options):
 
 def check_file(name, content, **options):
     """The catalog and the findings of one file."""
-    given = plugin("plugin_utils._arguments").validated(options, plugin("action.flavor_check").SPEC)
+    given = plugin("plugin_utils._arguments").options_of(core("flavors.api").CheckOptions, options)
     data = content if isinstance(content, bytes) else content.encode()
-    catalog, found = core("flavors.offline").findings_of(given, {"src": [(name, data)]})
+    catalog, found = core("flavors.api").findings_of(given, {"src": [(name, data)]})
     return [flavor.as_entry() for flavor in catalog.flavors], core("findings").as_dicts(found)
 
 

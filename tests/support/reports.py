@@ -1,4 +1,6 @@
-"""Example input for reports, and the module's job in this process."""
+"""Example input for reports, and the module in this process."""
+
+from dataclasses import replace
 
 from . import core, plugin
 
@@ -9,9 +11,10 @@ def finding(subject="m1.a", text="it is wrong.", severity="error", code="unknown
 
 
 def report(findings=(), sections=None, diff=False, **options):
-    given = plugin("plugin_utils._arguments").validated(options, plugin("action.report").SPEC)
-    results = {"findings": list(findings), "sections": sections}
-    return core("reports.jobs").report(given | results, core("plan").Run(diff=diff))
+    given = plugin("plugin_utils._arguments").options_of(plugin("action.report").ActionModule.spec, options)
+    return core("reports.api").report(
+        replace(given, findings=list(findings), sections=sections), core("plan").Run(diff=diff)
+    )
 
 
 def fit(name, hosts=(), reason=None, blockers=(), truncated=False):

@@ -1,9 +1,15 @@
 """Deploy templates for tests."""
 
-from . import plugin
+from . import core, plugin
 
 template_findings = plugin("filter.deploy_template_findings").deploy_template_findings
 deploy_plan = plugin("filter.deploy_plan").deploy_plan
+
+
+def read_templates(inline=None, **files):
+    """The catalog and its findings, as values."""
+    api = core("deploy_templates.api")
+    return api.findings_of(api.InlineTemplates(templates=inline), files)
 
 
 def step(label, priority=90, **args):

@@ -61,7 +61,7 @@ def test_a_half_written_namespace_counts_as_a_change(accepted):
     glance.put_property.side_effect = [None] * accepted + [CloudError("Could not write.", 403)]
     wanted = live | {"properties": {"x": {}, "y": {}}}
     with pytest.raises(Failure) as caught:
-        core("flavors.publish").publish(glance, [wanted], [], core("plan").Run(), prune=False)
+        core("flavors.apply.metadefs").publish(glance, [wanted], [], core("plan").Run(), prune=False)
     assert caught.value.result["changed"] is bool(accepted)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -14,14 +13,11 @@ from .files.lines import Outline, Path, Step, outline_of
 from .findings import Finding
 from .spelling import squashed
 
-_POSITION = re.compile(r"\[(\d+)\]|\.?([^.\[]+)")
-
 
 class Layout(NamedTuple):
     """What helps to find a key in one kind of entry."""
 
     fields: Vocabulary | None = None  # its other spellings
-    parts: Callable[[Any], Iterable[tuple[str, Path]]] | None = None  # what findings call its parts, such as "step 2"
     lenders: Callable[[Origin], Iterable[str]] | None = None  # the subjects that it takes keys from
 
 
@@ -56,14 +52,6 @@ def unwrapped(root: Origin, *names: str) -> Origin:
     return root.below(words[0]) if len(words) == 1 and squashed(words[0]) in names else root
 
 
-def listed_under(data: Any, field: str) -> Iterator[tuple[int, Path, Any]]:
-    """The position, path and content of each item of the list that is `data`, or that it has as `field`."""
-    words = [word for word in data if squashed(word) == field] if isinstance(data, dict) else []
-    items = data[words[-1]] if words else data
-    for index, item in enumerate(items if isinstance(items, list) else ()):
-        yield index, (*words[-1:], index), item
-
-
 def located(
     findings: Sequence[Finding], origins: Iterable[Origin], files: Iterable[tuple[str, bytes]]
 ) -> list[Finding]:
@@ -82,7 +70,6 @@ class _Locator:
             self._origins[origin.subject].append(origin)
         self._outlines: dict[str, Outline] = {}
         self._keys: dict[int, dict[str, Path]] = {}
-        self._parts: dict[int, dict[str, Path]] = {}
 
     def place(self, finding: Finding) -> Finding:
         own = self._origins.get(finding.subject)
@@ -103,11 +90,8 @@ class _Locator:
             yield from self._origins.get(subject, ())
 
     def _inside(self, origin: Origin, finding: Finding) -> Path:
-        if origin.layout.parts and id(origin) not in self._parts:
-            self._parts[id(origin)] = dict(origin.layout.parts(origin.data))
-        parts, key = self._parts.get(id(origin), {}), finding.key or ""
-        start, data = parts.get(finding.text.partition(": ")[0]) or parts.get(key, ()), origin.data
-        start = _followed(finding.path, data, origin.layout.fields) if finding.path else start
+        key, data = finding.key, origin.data
+        start = _followed(finding.path, data, origin.layout.fields)
         for step in start:
             data = data[step]
         if not key or not isinstance(data, (dict, list)):
@@ -117,9 +101,7 @@ class _Locator:
         if id(data) not in self._keys:
             self._keys[id(data)] = _keys_in(data, origin.layout.fields)
         keys = self._keys[id(data)]
-        first, *rest = [int(index) if index else word for index, word in _POSITION.findall(key)] or [key]
-        nested = (*keys[str(first)], *rest) if rest and first in keys else ()  # such as args.settings[0].value
-        return (*start, *(keys.get(key) or keys.get(squashed(key)) or nested))
+        return (*start, *(keys.get(key) or keys.get(squashed(key)) or ()))
 
 
 def _followed(path: Path, data: Any, fields: Vocabulary | None) -> Path:

@@ -7,7 +7,7 @@ import pytest
 from tests.support import core
 from tests.support.jobs import errors
 from tests.support.oracle import ask
-from tests.support.templates import deploy_plan, step, template, template_findings
+from tests.support.templates import deploy_plan, read_templates, step, template, template_findings
 
 drivers, masking = core("deploy_templates.drivers"), core("deploy_templates.masking")
 KINDS = core("deploy_templates.model").INTERFACES
@@ -74,7 +74,7 @@ def test_a_plan_is_the_conductors_and_errs_where_it_does():
 
 
 def as_ours(steps):
-    parsed = core("deploy_templates.declared").parse_driver_steps(steps, "Ironic")
+    parsed = core("deploy_templates.parse.driver_steps").parse_driver_steps(steps, "Ironic")
     return essentials(parsed)
 
 
@@ -139,9 +139,7 @@ def test_ironic_takes_what_we_would_send_and_we_refuse_nothing_that_it_takes():
     ]
     sent = []
     for case, accepted in judged("template", cases):
-        catalog, found = core("deploy_templates.offline").findings_of(
-            {"templates": [case], "site_steps": [], "ignore": []}, {}
-        )
+        catalog, found = read_templates([case])
         if core("findings").errors_in(found):
             assert not accepted, case
         else:

@@ -14,7 +14,7 @@ def requiring(*traits):
     return METAL | {f"trait:{trait}": "required" for trait in traits}
 
 
-def survey():
+def matching():
     result = run_job("deploy_plan_info", **LOGIN)
     found = {(one["subject"], one["code"]) for one in result["findings"]}
     return {flavor["name"]: flavor for flavor in result["flavors"]}, found
@@ -33,7 +33,7 @@ def test_plans_and_what_is_wrong_between_flavors_templates_and_nodes(lab, ironic
     ironic.add_flavor("unzeroed", {"resources:CUSTOM_GPU": "1"})
     ironic.add_flavor("virtual", {"resources:CUSTOM_NVME": "1"})
     with Requests(lab) as requests:
-        flavors, found = survey()
+        flavors, found = matching()
 
     assert {name: [(plan["nodes"], plan["deployable"]) for plan in one["plans"]] for name, one in flavors.items()} == {
         "mirror": [(["direct"], True), (["no-raid"], False)],
@@ -83,7 +83,7 @@ def test_our_verdict_is_that_of_ironics_validate(ironic):
             "ironic", "PATCH", f"/v1/nodes/{node}", [{"op": "add", "path": "/instance_info/traits", "value": traits}]
         )
         theirs["+".join(traits)] = ironic("ironic", "GET", f"/v1/nodes/{node}/validate")["deploy"]["result"]
-    flavors, found = survey()
+    flavors, found = matching()
     assert {name: any(plan["deployable"] for plan in one["plans"]) for name, one in flavors.items()} == theirs
     assert 10 < sum(theirs.values()) < 30
     assert {code for subject, code in found if subject == "n1"} == {
@@ -101,7 +101,7 @@ def test_a_real_deploy_runs_the_planned_steps_and_drops_a_power_step(ironic):
     ironic.add_flavor("metal", requiring("CUSTOM_A"))
     for target, state in (("manage", "manageable"), ("provide", "available")):
         ironic.move_node(node, target, state)
-    flavors, found = survey()
+    flavors, found = matching()
     (plan,) = flavors["metal"]["plans"]
     ironic("ironic", "PUT", f"/v1/nodes/{node}/states/power", {"target": "power on"})
     assert ironic.move_node(node, "active", "active")["power_state"] == "power on"

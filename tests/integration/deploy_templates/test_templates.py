@@ -181,7 +181,7 @@ def test_nor_does_that_of_a_token_whose_scope_is_unknown(lab, ironic):
 
     ironic.add_template("CUSTOM_A", bios())
     ironic.add_node("unowned", ["CUSTOM_A"])
-    token = core("cloud").Cloud({"cloud": "lab"}).session.get_token()
+    token = core("cloud").Cloud(core("options").Connection("lab")).session.get_token()
     with Proxy(lab.url("ironic"), lax_policy) as proxy:
         cloud = {"auth_type": "admin_token", "auth": {"token": token, "endpoint": proxy.url}}
         assert "nodes may still name it" in failure_of(JOB, templates=GONE, baremetal_cloud=cloud)[0]

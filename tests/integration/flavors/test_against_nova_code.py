@@ -85,6 +85,6 @@ def test_placement_is_asked_what_the_scheduler_would_ask(verdicts):
     for flavor, image, nova, _ in comparable:
         if image is None and "hw:mem_encryption" in flavor["extra_specs"]:
             image = ENCRYPTABLE_IMAGE
-        parsed = None if image is None else core("flavors.boot.guest").Image(image, REGISTRY)
-        query = core("flavors.fit").request_of(core("flavors.model").Flavor(**flavor), parsed).query()
+        parsed = None if image is None else core("flavors.check.boot.guest").Image(image, REGISTRY)
+        query = core("flavors.read.fit").request_of(core("flavors.model").Flavor(**flavor), parsed).query()
         assert {name: sorted(value.split(",")) for name, value in query.items()} == nova["query"], (flavor, image)

@@ -10,8 +10,8 @@ from contextlib import suppress
 import pytest
 
 from tests.support import core
+from tests.support.api import Failure, run_job
 from tests.support.flavor_runs import Clock, internal, kind_of, visible
-from tests.support.jobs import Failure, run_job
 from tests.support.turns import Killed, Turns
 
 INTERLEAVINGS = int(os.environ.get("FLAVOR_INTERLEAVINGS", "55"))
@@ -33,9 +33,9 @@ class World:
         self.tenant, self.seen = nova.project("tenant"), Counter()
         self.upsets, self.late, self.stalled = {}, [], set()
         self.clock.on_sleep = lambda: self.turns.step("waits")
-        jobs, service, keystone = core("flavors.jobs"), core("cloud").Service, core("services.keystone").Keystone
-        cloud, send = jobs.Cloud({"cloud": "lab"}), service._request
-        monkeypatch.setattr(jobs, "Cloud", lambda options: cloud)  # one login, and one look at a project, for all runs
+        api, service, keystone = core("flavors.api"), core("cloud").Service, core("services.keystone").Keystone
+        cloud, send = api.Cloud(core("options").Connection("lab")), service._request
+        monkeypatch.setattr(api, "Cloud", lambda options: cloud)  # one login, and one look at a project, for all runs
         projects = functools.cache(keystone(cloud).projects_called)
         monkeypatch.setattr(keystone, "projects_called", lambda _, name: projects(name))
         monkeypatch.setattr(service, "_request", lambda *request: self._request(send, *request))

@@ -23,7 +23,7 @@ def pending_of_format_1(nova, folder, url):
         "is_public": False,
     }
     side |= {"description": "", "extra_specs": SPECS, "access": [nova.project("tenant")]}
-    path = core("flavors.backups").Backups(str(folder), [url]).folder / "pending/web-4b5e57f6eb2f.json"
+    path = core("flavors.apply.backups").Backups(str(folder), [url]).folder / "pending/web-4b5e57f6eb2f.json"
     path.parent.mkdir(parents=True)
     path.write_text(json.dumps({"format": 1, "compute_url": url, "before": side, "after": side | {"ram": 4096}}))
     return path
@@ -51,7 +51,9 @@ def test_only_the_urls_of_its_own_region_count_as_the_same_nova(nova):
             endpoint = {"service_id": ours["service_id"], "interface": "admin", "region_id": region, "url": url}
             made.append(nova("keystone", "POST", "/endpoints", {"endpoint": endpoint})["endpoint"]["id"])
         with Proxy(nova.lab.url("nova"), lambda request: request.forward()) as proxy:
-            clouds = (core("cloud").Cloud({"cloud": one}) for one in ("lab", nova.through(proxy, "compute")))
+            clouds = (
+                core("cloud").Cloud(core("options").Connection(one)) for one in ("lab", nova.through(proxy, "compute"))
+            )
             direct, unlisted = (set(core("services.nova").Nova(cloud).urls()) for cloud in clouds)
     finally:
         for path in (*(f"/endpoints/{one}" for one in made), "/regions/far"):

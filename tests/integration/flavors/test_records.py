@@ -141,7 +141,7 @@ def test_readers_do_not_see_the_record_and_say_that_it_is_open(nova, old, tmp_pa
     assert INTERNAL not in f"{results} {(tmp_path / 's/flavors.yml').read_text()}"
     assert (requests.writes, run_job("flavors_info", names=["other"])["findings"]) == ([], [])
     nova("nova", "DELETE", f"/flavors/{nova.flavors()['other']['id']}")
-    assert not core("services.nova").Nova(core("cloud").Cloud({"cloud": "lab-system"})).has_flavors()
+    assert not core("services.nova").Nova(core("cloud").Cloud(core("options").Connection("lab-system"))).has_flavors()
 
 
 def test_a_tenant_can_neither_see_nor_boot_them(nova, old):
@@ -280,7 +280,9 @@ def test_a_run_that_slept_past_the_limit_puts_back_what_its_delete_took(nova, ol
 
 
 def test_a_run_waits_for_one_that_is_at_work_and_then_gives_up(nova, old, clock):
-    with core("flavors.lock").Lock(core("services.nova").Nova(core("cloud").Cloud({"cloud": "lab"}))) as lock:
+    with core("flavors.apply.lock").Lock(
+        core("services.nova").Nova(core("cloud").Cloud(core("options").Connection("lab")))
+    ) as lock:
         clock.on_sleep = lock.renew
         message, result = failure_of("flavors", **BIGGER)
     assert ("Another run" in message, result["changed"], nova.flavors()) == (True, False, {"web": old})

@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from tests.support import core
 from tests.support.jobs import Failure, codes
-from tests.support.templates import bios, raid, step, template, template_findings
+from tests.support.templates import bios, raid, read_templates, step, template, template_findings
 
 SITE_STEPS = [{"interface": "deploy", "step": "burn_in", "argsinfo": {"hours": {"required": True}, "fast": {}}}]
 CASES = [
@@ -86,10 +85,7 @@ def test_no_finding_quotes_an_argument(entry):
 
 
 def read(name, content):
-    files = {"src": [(name, content if isinstance(content, bytes) else content.encode())]}
-    catalog, found = core("deploy_templates.offline").findings_of(
-        {"templates": None, "site_steps": [], "ignore": []}, files
-    )
+    catalog, found = read_templates(src=[(name, content if isinstance(content, bytes) else content.encode())])
     return catalog.templates, [finding.code.label for finding in found]
 
 
@@ -142,6 +138,5 @@ def test_an_entry_cannot_have_two_names():
     ("content", "found"), [(f"Steps: {STEPS}\n", []), (f"steps: {STEPS}\nsteps: {STEPS}\n", ["duplicate-key"])]
 )
 def test_a_steps_file_follows_the_rules_for_keys(content, found):
-    options = {"templates": {"CUSTOM_A": {"steps_src": "a.yml"}}, "site_steps": [], "ignore": []}
-    _, findings = core("deploy_templates.offline").findings_of(options, {"steps_src": [("a.yml", content.encode())]})
+    _, findings = read_templates({"CUSTOM_A": {"steps_src": "a.yml"}}, steps_src=[("a.yml", content.encode())])
     assert [finding.code.label for finding in findings] == found

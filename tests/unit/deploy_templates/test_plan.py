@@ -1,4 +1,4 @@
-"""deploy_plan with the built-in steps, and the survey of many nodes."""
+"""deploy_plan with the built-in steps, and the matching of many nodes."""
 
 import json
 
@@ -75,23 +75,23 @@ def test_bad_input_is_named(request_, options, message):
         deploy_plan(request_, [], **options)
 
 
-def survey(count, raid_interface, one):
+def matching(count, raid_interface, one):
     interfaces = ("redfish", "redfish", "redfish", "redfish", "direct", "redfish", raid_interface)
     nodes = [model.Node(str(at), f"n{at}", "A", "", frozenset(["CUSTOM_A"]), interfaces, True) for at in range(count)]
     live = model.template_from_ironic(template(one, uuid="u", extra={}))
-    made = core("deploy_templates.survey").Survey([live], nodes, [])
+    made = core("deploy_templates.check.matching").Matching([live], nodes, [])
     return made.templates()[0], core("findings").as_dicts(made.findings)
 
 
 def test_many_unable_nodes_give_few_findings_and_a_whole_list():
-    entry, found = survey(500, "no-raid", raid())
+    entry, found = matching(500, "no-raid", raid())
     assert (len(entry["unable_nodes"]), codes(found)) == (500, ["unsupported-step"] * 21)
 
 
 @pytest.mark.parametrize(("interface", "unable"), [("redfish", []), ("agent", ["n0"]), ("out-of-tree", [])])
 def test_arguments_are_those_of_the_nodes_own_interface(interface, unable):
     one = step("raid.apply_configuration", create_root_volume=True, **raid()["args"])
-    assert survey(1, interface, one)[0]["unable_nodes"] == unable
+    assert matching(1, interface, one)[0]["unable_nodes"] == unable
 
 
 @pytest.mark.parametrize("key", ["extra_spec", "m1.metal"])

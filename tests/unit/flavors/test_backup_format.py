@@ -23,7 +23,7 @@ PATH_1 = "nova_example-f99735652025/pending/web_s-4acd3558e5f4.json"
 def pending(folder, text, url="https://nova.example/v2.1"):
     (folder / PATH_1).parent.mkdir(parents=True)
     (folder / PATH_1).write_text(text)
-    return core("flavors.backups").Backups(str(folder), [url]).pending().values()
+    return core("flavors.apply.backups").Backups(str(folder), [url]).pending().values()
 
 
 def in_the_cloud(*descriptions):

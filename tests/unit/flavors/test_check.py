@@ -125,3 +125,10 @@ def test_no_odd_value_of_any_key_gives_a_traceback():
         except AnsibleFilterError as error:
             reached.add(str(error).partition(":")[0])
     assert {"invalid-value", "numa-split", "image_properties"} <= reached
+
+
+@pytest.mark.parametrize("allow", ["a:*, b:*", "a:*\nb:*\n", ["a:*", " b:* "]])
+def test_allow_may_be_text_and_its_advice_names_the_settings_of_a_site(allow):
+    specs = dict.fromkeys(("a:x", "b:x", "own:x"), "1")
+    (found,) = findings([{"name": "m", "extra_specs": specs}], allow=allow)
+    assert (found["key"], "flavors_allow in its settings.yml" in found["message"]) == ("own:x", True)

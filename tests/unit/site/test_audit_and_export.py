@@ -5,11 +5,11 @@ from types import SimpleNamespace
 from uuid import UUID
 
 import pytest
+import yaml
 
-from tests.environment import ROOT
 from tests.support import core
-from tests.support.jobs import codes, run_job
-from tests.support.playbooks import ansible_playbook, write_playbook
+from tests.support.jobs import codes, findings, run_job
+from tests.support.playbooks import ansible_playbook
 from tests.support.sites import site_findings, write_site
 from tests.support.templates import raid
 
@@ -20,19 +20,22 @@ METAL = {"resources:CUSTOM_A": "1", "resources:VCPU": "0", "resources:MEMORY_MB"
 def cloud(monkeypatch):
     """Has two templates, and no Placement. Nova is there once a test sets has_nova."""
     listed = [{"uuid": str(UUID(int=n)), "name": f"CUSTOM_T{n}", "steps": [raid()], "extra": {}} for n in (1, 2)]
+    ironic = SimpleNamespace(shows_every_node=True, templates=lambda: listed, nodes=list)
     made = SimpleNamespace(
-        main=SimpleNamespace(offers=lambda service: False, is_admin=False),
-        ironic=SimpleNamespace(shows_every_node=True),
+        main=SimpleNamespace(offers=lambda service: False),
+        ironic=core("deploy_templates.api").LiveBareMetal(ironic),
         has_nova=False,
         has_ironic=True,
-        templates=list(map(core("deploy_templates.model").template_from_ironic, listed)),
-        nodes=[],
-        flavor_caveats=[],
     )
+    made.ironic.plans = lambda *given: ({"flavors": []}, [])
     for name in ("audit.audit", "audit.export"):
-        monkeypatch.setattr(core(name), "LiveCloud", lambda options: made)
-    monkeypatch.setattr(core("audit.audit"), "survey_of", lambda *given: ({"flavors": []}, []))
+        monkeypatch.setattr(core(name), "LiveCloud", lambda *given: made)
     return made
+
+
+def add_flavor(cloud, name, specs):
+    flavors = [core("flavors.api").Flavor(name, vcpus=2, ram=512, disk=1, extra_specs=specs)]
+    cloud.has_nova, cloud.nova = True, SimpleNamespace(flavors=flavors, caveats=[], with_access=lambda: flavors)
 
 
 @pytest.mark.parametrize(
@@ -53,8 +56,7 @@ def test_an_audit_foretells_no_pruning_that_site_would_not_do(cloud, text, actio
 
 def test_an_export_warns_of_each_error_that_check_will_find_across_its_files(cloud, site):
     specs = METAL | {"trait:CUSTOM_T1": "required", "trait:CUSTOM_T2": "required"}
-    entry = {"name": "both", "vcpus": 1, "ram": 512, "disk": 1, "extra_specs": specs}
-    cloud.has_nova, cloud.flavors = True, [core("flavors.entry").parse_flavor(entry, "", {})[0]]
+    add_flavor(cloud, "both", specs)
     told = run_job("site_export", dest=str(site))["findings"]
     errors = [(one["code"], one["subject"]) for one in site_findings(site) if one["severity"] == "error"]
     assert errors
@@ -62,25 +64,82 @@ def test_an_export_warns_of_each_error_that_check_will_find_across_its_files(clo
 
 
 def test_audit_and_export_judge_a_flavor_with_the_image_that_check_is_given(cloud, site, monkeypatch):
-    entry = {"name": "rt", "vcpus": 2, "ram": 512, "disk": 1, "extra_specs": {"hw:cpu_thread_policy": "require"}}
-    cloud.has_nova, cloud.flavors = True, [core("flavors.entry").parse_flavor(entry, "", {})[0]]
+    add_flavor(cloud, "rt", {"hw:cpu_thread_policy": "require"})
     monkeypatch.setattr(core("audit.audit"), "Placement", lambda cloud: None)
-    monkeypatch.setattr(core("audit.audit"), "Fitter", lambda *given: None)
-    monkeypatch.setattr(core("audit.audit"), "fit", lambda *given: ([], []))
+    monkeypatch.setattr(core("flavors.api"), "fit", lambda *given: ([], []))
     for module, options in {"audit_info": {}, "site_export": {"dest": str(site)}}.items():
         assert codes(run_job(module, **options)["findings"]) == ["cpu-policy"]
         assert run_job(module, image_properties={"hw_cpu_policy": "dedicated"}, **options)["findings"] == []
 
 
-def test_without_a_site_the_playbooks_see_no_files(tmp_path):
-    """On ansible-core 2.18, audit and reclaim_devices work out site_files even if they have no use for it."""
-    task = {"assert": {"that": "site_files == none_of_each"}}
-    variables = {"none_of_each": {kind: [] for kind in core("site.folder").KINDS}}
-    play = write_playbook(
-        tmp_path / "play.json", [task], vars=variables, vars_files=[str(ROOT / "playbooks/vars/site.yml")]
-    )
-    done = ansible_playbook(play)
-    assert done.returncode == 0, done.stdout
+OWN_SPECS = {"our:own": "1", "our:padded ": "1", "scs:x": "1"}
+
+
+def test_an_export_allows_the_keys_of_the_cloud_in_the_settings_and_in_the_file_for_e(cloud, site):
+    add_flavor(cloud, "a", OWN_SPECS)
+    run_job("site_export", dest=str(site))
+    catalog = yaml.safe_load((site / "flavors.yml").read_text())
+    assert len(findings(catalog)) == 3
+    for name in ("settings.yml", "vars/allow.yml"):
+        assert findings(catalog, allow=yaml.safe_load((site / name).read_text())["flavors_allow"]) == []
+    assert not run_job("site_export", dest=str(site))["changed"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("settings.yml", "# mine\ncloud: {password: hunter2}"),
+        ("settings.yml", "# mine\n"),
+        ("settings.yml", "---\n# mine\nflavors_allow:\ncloud: hunter2\n"),
+        ("settings.yml", "flavors_allow: []  # mine\ncloud: hunter2\n"),
+        ("settings.yml", "flavors_allow: ['scs:*']  # mine\n"),
+        ("settings.yml", "flavors_allow: scs:*, b:*  # mine\ncloud: hunter2\n"),
+        ("settings.yml", "flavors_allow: |\n  scs:*\n  b:*\ncloud: hunter2\n"),
+        ("settings.yml", "é: é\r\nflavors_allow:\r\n  - scs:*  # mine\r\ncloud: hunter2\r\n"),
+        ("settings.yml", "\ufeffflavors_allow:\n- scs:*  # mine\ncloud: !vault |\n  hunter2\n"),
+        ("Settings.yaml", "cloud: hunter2  # mine\n"),
+        ("settings.json", '{"cloud": "hunter2"}'),
+    ],
+)
+def test_an_export_adds_to_the_settings_and_neither_loses_nor_shows_the_others(cloud, site, name, text):
+    add_flavor(cloud, "a", OWN_SPECS)
+    path = write_site(site, {name: text.encode()}) / name
+    predicted = run_job("site_export", dest=str(site), check_mode=True)
+    assert path.read_bytes() == text.encode()
+    assert run_job("site_export", dest=str(site)) == predicted
+    written = path.read_bytes().decode()
+    before, after = (yaml.load(one, yaml.BaseLoader) or {} for one in (text, written))
+    allowed, names_in = after.pop("flavors_allow"), core("values").names_in
+    had = names_in(before.pop("flavors_allow", ""))
+    assert sorted(allowed) == sorted([*had, "our:own", "our:padded", *([] if had else ["scs:x"])])
+    assert (after, "# mine" in written, "hunter2" in str(predicted)) == (before, "# mine" in text, False)
+    assert not run_job("site_export", dest=str(site))["changed"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"$ANSIBLE_VAULT;1.1;AES256\n6162\n",
+        b"cloud: [hunter2\n",
+        b"site_ignore: &both [a]\nflavors_allow: *both\n",
+        b"flavors_allow: !vault |\n  6162\n",
+        b"flavors_allow: {a: b}\n",
+        b"flavors_allow: [a]\nflavors_allow: [b]\n",
+        b"cloud: a\n---\nsite_ignore: [b]\n",
+        "cloud: a\n".encode("utf-16"),
+    ],
+)
+def test_settings_that_cannot_be_added_to_stay_even_with_overwrite(cloud, site, content):
+    add_flavor(cloud, "a", OWN_SPECS)
+    result = run_job("site_export", dest=str(write_site(site, {"settings.yml": content})), overwrite=True)
+    assert ((site / "settings.yml").read_bytes(), "hunter2" in str(result)) == (content, False)
+    assert any("vars/allow.yml to its flavors_allow" in one["message"] for one in result["findings"])
+
+
+def test_an_audit_gives_the_line_of_a_wrong_node_trait(cloud):
+    files = {"node_traits_src": [("node_traits.yml", b"node_traits:\n- nodes: a\n  traits: [raid]\n")]}
+    found = run_job("audit_info", drift=True, files=files)["findings"]
+    assert [(one["file"], one["line"]) for one in found if one["code"] == "invalid-trait"] == [("node_traits.yml", 3)]
 
 
 def test_awx_gets_the_exported_files_and_no_other_of_their_folder(site):

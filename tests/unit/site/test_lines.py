@@ -69,6 +69,13 @@ SAMPLES = {
                   step: delete_configuration
                   args: {}
                   priority: high  # invalid-field
+                - interface: deploy  # core-step
+                  step: deploy
+                  args:
+                    a.b:
+                      - x
+                      - Off  # altered-value
+                  priority: 100
               CUSTOM_B: {steps_src: b.yml}
               custom_c:  # invalid-trait
                 - {interface: bios, step: factory_reset, priority: 150, args: {}}
@@ -172,6 +179,21 @@ def test_each_finding_is_on_the_line_to_edit(site, files):
         for code in re.findall(r"# ([a-z-]+)$", line)
     ]
     assert sorted(spots(site_findings(site, files))) == sorted(marked)
+
+
+@pytest.mark.parametrize("heading", ["assignments", "node_traits", "Node-Traits", "deploy_templates_node_traits"])
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        ("  - {nodes: a, traits: [CUSTOM_A]}\n  - node: b\n    traits: [raid]\n", 4),
+        ("  nodes: b\n  traits: [raid]\n", 3),
+        ("  - {nodes: a, traits: [CUSTOM_A]}\n---\n- nodes: b\n  traits: [raid]\n", 5),
+        ("  {nodes: a, traits: [CUSTOM_A]}\n---\nnodes: b\ntraits: [raid]\n", 5),
+    ],
+)
+def test_node_traits_keep_their_line_under_every_heading(site, heading, body, line):
+    found = site_findings(site, {"node_traits.yml": f"{heading}:\n{body}"})
+    assert spots(found) == [("invalid-trait", "node_traits.yml", line)]
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])

@@ -2,44 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..codes import Code
-from ..deploy_templates.catalog import parse_catalog
-from ..deploy_templates.check import check_templates
-from ..deploy_templates.node_traits import parse_assignments
-from ..deploy_templates.offline import site_steps_of
-from ..errors import CloudError, InputError, RackwrightError
-from ..files.documents import Document, read_documents
+from ..deploy_templates import api as deploy_templates
+from ..errors import CloudError, FileError, InputError, RackwrightError
 from ..files.transfer import Files
-from ..findings import Finding, as_dicts, codes_named, errors_in, listed, silence
-from ..flavors.access import with_access
-from ..flavors.offline import checker_of
+from ..findings import Finding, as_dicts, errors_in, listed, silence
+from ..flavors.api import BootImage, DefinitionFiles
+from ..options import BareMetalConnection, Ignoring, option
 from ..plan import Run
-from ..site.bare_metal import BareMetal
-from ..site.folder import FLAVORS, NODE_TRAITS, TEMPLATES, files_of
-from .entries import flavor_entries, template_entries, trait_entries, yaml_of
+from ..site.folder import FLAVORS, NODE_TRAITS, SETTINGS, TEMPLATES, files_of
+from .entries import flavor_entries, template_entries, yaml_of
 from .folder import FileChange, plan_file, write_file
 from .live import LiveCloud
 
-_ALLOW = "vars/allow"  # variables for -e, in a folder that a site's check passes over
+_ALLOW = "vars/allow"  # for those who give it with -e, as they had to before a site had settings
 
 
-class Export:
-    """One run of the module site_export."""
+@dataclass(frozen=True)
+class ExportOptions(BootImage, DefinitionFiles, deploy_templates.SiteSteps, Ignoring, BareMetalConnection):
+    dest: str = option("", type="path", required=True)
+    overwrite: bool = False
 
-    def __init__(self, options: Mapping[str, Any], files: Files, run: Run) -> None:
-        self._folder = Path(options["dest"])
-        if not options["dest"].strip() or (self._folder.exists() and not self._folder.is_dir()):
-            raise InputError(f"dest: {options['dest']!r} is not a folder. Name one, which need not exist yet.")
-        self._overwrite = options["overwrite"]
+
+def export_site(options: ExportOptions, files: Files, run: Run) -> dict[str, Any]:
+    return _Export(options, files, run).result()
+
+
+class _Export:
+    def __init__(self, options: ExportOptions, files: Files, run: Run) -> None:
+        self._folder = Path(options.dest)
+        if not options.dest.strip() or (self._folder.exists() and not self._folder.is_dir()):
+            raise InputError(f"dest: {options.dest!r} is not a folder. Name one, which need not exist yet.")
+        self._overwrite = options.overwrite
         self._run = run
-        self._ignored = codes_named(options["ignore"])
-        self._checker = checker_of({**options, "validation": "permissive"}, files)
-        self._site_steps = site_steps_of(options)
-        self._cloud = LiveCloud(options)
+        self._ignored = options.ignored
+        self._checker = options.permissive_checker(files)
+        self._site_steps = options.declared_steps()
+        self._cloud = LiveCloud(options, run)
+        self._settings: list[FileChange] = []
         self._findings: list[Finding] = []
         self._contents: dict[str, Any] = {}
         self._counts: dict[str, int] = {}
@@ -52,8 +57,8 @@ class Export:
         findings = as_dicts(silence(self._findings, self._ignored))
         if not self._contents:
             raise RackwrightError("The login can read neither Nova nor Ironic. Check cloud.", {"findings": findings})
-        changes = list(self._plan())
-        differing = [change.name for change in changes if change.before is not None]
+        changes = [*self._plan(), *self._settings]
+        differing = [change.name for change in changes if change.before is not None and not change.is_addition]
         if differing and not self._overwrite:
             raise RackwrightError(
                 f"{self._folder} holds another {' and '.join(differing)}, so nothing was written. Export to another "
@@ -70,36 +75,48 @@ class Export:
         return {**result, **diff, "exported": self._counts, "findings": findings}
 
     def _plan(self) -> Iterator[FileChange]:
-        found = files_of(str(self._folder)) if self._folder.exists() else {}
         for kind, content in self._contents.items():
-            # A second spelling beside the one that is there would break the site.
-            name = Path(found[kind][0]).name if found.get(kind) else f"{kind}.yml"
+            name = self._name_of(kind)
             if not name.lower().endswith((".yml", ".yaml")):
                 raise InputError(f"{self._folder} holds {name}, and an export is YAML. Export to another folder.")
             shown = _without_secrets if kind == TEMPLATES else _as_it_is
             if change := plan_file(self._folder, name, _text(content), shown, is_empty=not _has_entries(content)):
                 yield change
 
+    def _name_of(self, kind: str) -> str:
+        """A second spelling beside the one that is there would break the site."""
+        found = files_of(str(self._folder)).get(kind) if self._folder.exists() else None
+        return Path(found[0]).name if found else f"{kind}.yml"
+
     def _read_flavors(self) -> None:
-        flavors = self._cloud.flavors
-        if self._cloud.main.is_admin:
-            flavors = list(with_access(self._cloud.nova, self._run, flavors).values())
-        self._findings += self._cloud.flavor_caveats
+        flavors = self._cloud.nova.with_access()
+        self._findings += self._cloud.nova.caveats
         entries = flavor_entries(flavors, self._findings)
         checked = self._checker.check_all(flavors)
         unknown = [finding for finding in checked if finding.code is Code.UNKNOWN_KEY]
-        self._findings += [finding for finding in unknown if finding.suggestion]  # allow is about to hide the slip
+        self._findings += [finding for finding in unknown if finding.suggestion]  # allow is about to hide the typo
         self._warn_of(checked)
         allowed = sorted({finding.key or "" for finding in unknown})
         self._contents.update({FLAVORS: {"flavors": entries}, _ALLOW: {"flavors_allow": allowed}})
         if allowed:
-            text = f"the registry lacks {listed(allowed)}. Give check and site -e @{self._folder / _ALLOW}.yml."
-            self._findings.append(Finding(Code.UNKNOWN_KEY, None, text, subject=FLAVORS, lenient=True))
+            self._allow(allowed)
         self._counts["flavors"] = len(entries)
+
+    def _allow(self, keys: Sequence[str]) -> None:
+        from .settings import ALLOW, plan_settings  # it needs PyYAML, which the entries have proved to be there
+
+        path = self._folder / self._name_of(SETTINGS)
+        try:
+            self._settings += filter(None, [plan_settings(path, keys)])
+            outcome = f"{ALLOW} in {path} lets them pass."
+        except FileError as error:
+            outcome = f"{error}. Copy them from {self._folder / _ALLOW}.yml to its {ALLOW}."
+        text = f"the registry lacks {listed(keys)}. {outcome}"
+        self._findings.append(Finding(Code.UNKNOWN_KEY, None, text, subject=FLAVORS, lenient=True))
 
     def _read_bare_metal(self) -> None:
         try:
-            templates = self._cloud.templates
+            templates = self._cloud.ironic.templates
         except CloudError as error:
             if error.status != 403 or not self._cloud.lacks_system_scope:
                 raise  # a site with a part missing by accident must not pass for the whole cloud
@@ -107,17 +124,19 @@ class Export:
             return
         self._contents[TEMPLATES] = {"templates": template_entries(templates, self._findings)}
         self._counts["deploy_templates"] = len(templates)
-        checked = list(check_templates(templates, self._site_steps))
+        checked = deploy_templates.check_templates(templates, self._site_steps)
         self._warn_of(checked)
         if self._cloud.has_nova:
-            broken = {finding.subject for finding in errors_in(checked)}
-            self._warn_of(BareMetal(templates, broken, (), self._site_steps).plans(self._cloud.flavors)[1])
-        if self._cloud.ironic.shows_every_node:
-            self._contents[NODE_TRAITS] = trait_entries(self._cloud.nodes)
-            self._warn_of(parse_assignments([Document(f"{NODE_TRAITS}.yml", self._contents[NODE_TRAITS])])[1])
-            self._counts["nodes"] = sum(bool(node.traits) for node in self._cloud.nodes)
-        else:
+            specs = {flavor.name: flavor.extra_specs or {} for flavor in self._cloud.nova.flavors}
+            self._warn_of(deploy_templates.StatedNodes(templates, checked, (), self._site_steps).plans(specs)[1])
+        if self._cloud.ironic.caveats:
             self._leave_out("node traits", "Ironic shows a project only its own nodes. Use a token with system scope.")
+            return
+        nodes = self._cloud.ironic.nodes
+        self._contents[NODE_TRAITS] = deploy_templates.trait_entries(nodes)
+        written = f"{NODE_TRAITS}.yml", _text(self._contents[NODE_TRAITS]).encode()
+        self._warn_of(deploy_templates.read_assignments([written]).findings)
+        self._counts["nodes"] = sum(bool(node.traits) for node in nodes)
 
     def _warn_of(self, findings: Iterable[Finding]) -> None:
         """The cloud's own errors do not make the export a failure."""
@@ -143,7 +162,7 @@ def _as_it_is(content: bytes) -> str:
 def _without_secrets(content: bytes) -> str:
     """A file that the operator wrote may hold real passwords, even in comments. So its templates are rendered anew."""
     try:
-        templates = parse_catalog(read_documents(f"{TEMPLATES}.yml", content), {}).templates
+        templates = deploy_templates.read_catalog([(f"{TEMPLATES}.yml", content)], ()).templates
     except InputError:
         return "# The old content cannot be read as templates, and is not shown because it may hold secrets.\n"
     return _text({"templates": [template.as_entry() for template in templates]})

@@ -21,14 +21,16 @@ class FileChange:
     path: Path
     before: bytes | None
     after: str
-    shown: Callable[[bytes], str]  # gives the old content without its secrets
+    shown: Callable[[bytes], str]  # gives a content without its secrets
+    is_addition: bool = False  # all that the file held stays, so both sides may have secrets
 
     def summary(self) -> dict[str, Any]:
         return {"name": self.name, "action": "create" if self.before is None else "update"}
 
     def diff(self) -> dict[str, str]:
         before = self.shown(self.before) if self.before else ""
-        return {"before_header": str(self.path), "after_header": str(self.path), "before": before, "after": self.after}
+        after = self.shown(self.after.encode()) if self.is_addition else self.after
+        return {"before_header": str(self.path), "after_header": str(self.path), "before": before, "after": after}
 
 
 def plan_file(
@@ -38,17 +40,23 @@ def plan_file(
     path = folder / name
     if len(text.encode()) > MAX_BYTES:
         raise too_large(str(path))
+    before = content_of(path)
+    if before is None:
+        return None if is_empty else FileChange(name, path, None, text, shown)
+    # Git on Windows changes the line endings, and nothing else.
+    return None if before.replace(b"\r\n", b"\n") == text.encode() else FileChange(name, path, before, text, shown)
+
+
+def content_of(path: Path) -> bytes | None:
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file. Export to another folder.")
     try:
         with path.open("rb") as file:
-            before = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except FileNotFoundError:
-        return None if is_empty else FileChange(name, path, None, text, shown)
+        return None
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}). Export to another folder.") from None
-    # Git on Windows changes the line endings, and nothing else.
-    return None if before.replace(b"\r\n", b"\n") == text.encode() else FileChange(name, path, before, text, shown)
 
 
 def write_file(change: FileChange) -> None:

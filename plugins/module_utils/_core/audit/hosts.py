@@ -7,13 +7,14 @@ from typing import Any
 
 from ..codes import Code
 from ..errors import InputError
-from ..findings import Finding, as_dicts, codes_named, silence
+from ..findings import Finding, as_dicts, silence
 
 _LONGEST_CAUSE = 300
+_WHOLE = "datapath"  # the subject of what concerns no one port, on every host
 _HEALTH = ("configured", "healthy", "reconciler", "haproxy", "lease", "ports", "drift", "findings")
 
 
-def join_hosts(results: Any, ignore: list[str]) -> dict[str, Any]:
+def join_hosts(results: Any, ignored: frozenset[Code]) -> dict[str, Any]:
     if not isinstance(results, dict) or not all(isinstance(result, dict) for result in results.values()):
         raise InputError("The input is no mapping of results. Give each host's result of metadata_datapath_info.")
     hosts, findings, unread = {}, [], []
@@ -24,16 +25,16 @@ def join_hosts(results: Any, ignore: list[str]) -> dict[str, Any]:
         else:
             unread.append(Finding(Code.NOT_AUDITED, None, f"not audited. {cause_of(result)}", subject=host))
             hosts[host] = {"msg": cause_of(result)}
-    ignored = codes_named(ignore)
     labels = {code.label for code in ignored}
     kept = [finding for finding in findings if finding["code"] not in labels]
     return {"hosts": hosts, "findings": [*kept, *as_dicts(silence(unread, ignored))]}
 
 
 def _on_host(finding: Mapping[str, Any], host: str) -> dict[str, Any]:
-    """Every host calls its datapath "datapath"."""
-    subject = host if finding["subject"] == "datapath" else f"{host}, {finding['subject']}"
-    return {**finding, "subject": subject, "message": subject + finding["message"].removeprefix(finding["subject"])}
+    """A returned finding has no text apart from its message, which starts with the subject."""
+    if finding["subject"] == _WHOLE:
+        return {**finding, "subject": host, "message": host + finding["message"].removeprefix(_WHOLE)}
+    return {**finding, "subject": f"{host}, {finding['subject']}", "message": f"{host}, {finding['message']}"}
 
 
 def cause_of(result: Mapping[str, Any]) -> str:

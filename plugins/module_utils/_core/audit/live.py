@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
 
 from ..cloud import Logins
-from ..deploy_templates.model import Node, Template, node_from_ironic, template_from_ironic
-from ..findings import Finding
-from ..flavors.export import live_flavors
-from ..flavors.model import Flavor
+from ..deploy_templates.api import LiveBareMetal
+from ..flavors.api import LiveFlavors
+from ..options import BareMetalConnection
+from ..plan import Run
 from ..services.ironic import Ironic
-from ..services.nova import Nova
 
 
 class LiveCloud:
-    def __init__(self, options: Mapping[str, Any]) -> None:
+    def __init__(self, options: BareMetalConnection, run: Run) -> None:
+        self._run = run
         self._logins = Logins(options)
-        self._has_second_login = bool(options["baremetal_cloud"])
+        self._has_second_login = bool(options.baremetal_cloud)
         self.main = self._logins.main
 
     @property
@@ -35,30 +33,9 @@ class LiveCloud:
         return self.main.is_project_scoped and not self._has_second_login
 
     @cached_property
-    def nova(self) -> Nova:
-        return Nova(self.main)
+    def nova(self) -> LiveFlavors:
+        return LiveFlavors(self.main, self._run)
 
     @cached_property
-    def ironic(self) -> Ironic:
-        return Ironic(self._logins.baremetal)
-
-    @property
-    def flavors(self) -> list[Flavor]:
-        return self._flavor_listing[0]
-
-    @property
-    def flavor_caveats(self) -> list[Finding]:
-        """What `flavors` may lack: that which the token cannot see, and flavors in mid-replacement."""
-        return self._flavor_listing[1]
-
-    @cached_property
-    def _flavor_listing(self) -> tuple[list[Flavor], list[Finding]]:
-        return live_flavors(self.main, self.nova, None)
-
-    @cached_property
-    def templates(self) -> list[Template]:
-        return sorted(map(template_from_ironic, self.ironic.templates()), key=lambda template: template.title)
-
-    @cached_property
-    def nodes(self) -> list[Node]:
-        return sorted(map(node_from_ironic, self.ironic.nodes()), key=lambda node: node.name)
+    def ironic(self) -> LiveBareMetal:
+        return LiveBareMetal(Ironic(self._logins.baremetal))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from .masking import masked
@@ -20,6 +20,7 @@ class Step:
     priority: int
     args: Mapping[str, Any]
     template: str | None = None  # in a plan, where the step came from. None: the driver
+    position: int | None = field(default=None, compare=False)  # in the operator's list
 
     @property
     def label(self) -> str:
@@ -71,6 +72,11 @@ class Node:
     traits: frozenset[str]
     interfaces: tuple[str | None, ...]  # in the order of INTERFACES
     is_available: bool
+
+
+def dotted(path: Iterable[str | int]) -> str:
+    """A place among a step's arguments, such as args.settings[0].value."""
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
 
 
 def template_from_ironic(body: Mapping[str, Any]) -> Template:

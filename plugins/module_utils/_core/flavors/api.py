@@ -1,7 +1,195 @@
-"""The door of the flavors."""
+"""All that the rest of the collection may use of flavors and extra specs."""
 
 from __future__ import annotations
 
-from .model import Flavor
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
-__all__ = ["Flavor"]
+from ..cloud import Cloud
+from ..errors import InputError
+from ..files.sources import NamedFiles, documents_in
+from ..files.transfer import Files
+from ..findings import Finding, Notes, as_dicts, fail_on_error, silence
+from ..locations import located
+from ..options import Checking, Connection, Entries, Ignoring, Names, Words, option
+from ..plan import Pruning, Run, matches_any
+from ..services.glance import Glance
+from ..services.placement import Placement
+from .apply.converge import apply
+from .apply.metadefs import publish
+from .apply.planner import Policy
+from .check.checker import MODES, Checker, is_allowed
+from .model import Flavor
+from .parse.catalog import Catalog, parse_catalog
+from .parse.entry import is_entry_of
+from .read.fit import USUAL_LIMIT, fit
+from .read.listing import LiveFlavors
+from .registry.custom import parse_definitions
+from .registry.lookup import Registry
+from .registry.metadefs import render_metadefs
+from .registry.pages import render_page
+
+__all__ = ["Catalog", "Flavor", "LiveFlavors", "fit", "is_allowed", "is_entry_of"]
+
+
+@dataclass(frozen=True)
+class Definitions:
+    definitions: Entries | None = None
+
+    def registry(self, files: Files) -> Registry:
+        documents = documents_in(files.get("definitions_src", ()), "definitions", self.definitions)
+        return Registry(parse_definitions(documents))
+
+
+@dataclass(frozen=True)
+class DefinitionFiles(Definitions):
+    definitions_src: Words | None = None
+
+
+@dataclass(frozen=True)
+class Validation:
+    validation: str = option("strict", choices=list(MODES))
+    allow: Names = ()
+
+
+@dataclass(frozen=True)
+class BootImage(Definitions):
+    image_properties: Mapping[str, Any] | None = None
+
+    def permissive_checker(self, files: Files) -> Checker:
+        return Checker(self.registry(files), "permissive", (), self.image_properties)
+
+
+@dataclass(frozen=True)
+class FlavorRules(Validation, BootImage):
+    def checker(self, files: Files) -> Checker:
+        return Checker(self.registry(files), self.validation, self.allow, self.image_properties)
+
+
+@dataclass(frozen=True)
+class InlineFlavors:
+    flavors: Any = None
+    profiles: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class FlavorFiles(InlineFlavors, DefinitionFiles):
+    src: Words | None = None
+
+
+@dataclass(frozen=True)
+class FindingsOptions(InlineFlavors, FlavorRules, Ignoring):
+    pass
+
+
+@dataclass(frozen=True)
+class CheckOptions(FlavorFiles, FindingsOptions, Checking):
+    pass
+
+
+@dataclass(frozen=True)
+class ApplyOptions(FlavorFiles, FlavorRules, Ignoring, Connection):
+    replace: bool = False
+    prune: bool = False
+    prune_pattern: Names | None = None
+    backup_dir: str = option("~/.local/state/rackwright/flavors", type="path")
+
+
+@dataclass(frozen=True)
+class InfoOptions(Validation, DefinitionFiles, Ignoring, Connection):
+    names: Names | None = None
+
+
+@dataclass(frozen=True)
+class FitOptions(FlavorFiles, BootImage, Ignoring, Connection):
+    names: Names | None = None
+    limit: int = USUAL_LIMIT
+
+
+@dataclass(frozen=True)
+class MetadefsOptions(DefinitionFiles, Ignoring, Connection):
+    prune: bool = False
+
+
+@dataclass(frozen=True)
+class DocsOptions(Definitions):
+    format: str = "rst"
+
+
+def read_catalog(files: NamedFiles, profiles: Mapping[str, Any] | None, inline: Any = None) -> Catalog:
+    return parse_catalog(documents_in(files, "flavors", inline), profiles)
+
+
+def findings_of(options: FindingsOptions, files: Files) -> tuple[Catalog, list[Finding]]:
+    checker, ignored = options.checker(files), options.ignored
+    catalog = _catalog_of(options, files)
+    findings = silence(checker.check_catalog(catalog), ignored)
+    return catalog, located(findings, catalog.origins, files.get("src", ())) if findings else []
+
+
+def check_flavors(options: CheckOptions, files: Files) -> dict[str, Any]:
+    catalog, findings = findings_of(options, files)
+    if options.fail_on_error:
+        fail_on_error(findings)
+    return {"changed": False, "checked": len(catalog.flavors), "findings": as_dicts(findings)}
+
+
+def apply_flavors(options: ApplyOptions, files: Files, run: Run) -> dict[str, Any]:
+    policy = Policy(options.replace, Pruning(options.prune, options.prune_pattern), options.backup_dir, options.ignored)
+    return apply(_catalog_of(options, files), options.checker(files), policy, run, lambda: Cloud(options))
+
+
+def list_flavors(options: InfoOptions, files: Files, run: Run) -> dict[str, Any]:
+    checker, ignored = Checker(options.registry(files), options.validation, options.allow), options.ignored
+    live = LiveFlavors(Cloud(options), run, options.names)
+    flavors = live.with_access()
+    keys = {key for flavor in flavors for key in flavor.extra_specs or ()}
+    return {
+        "changed": False,
+        "flavors": [flavor.as_entry() for flavor in flavors],
+        "unregistered_keys": sorted(key for key in keys if not checker.registry.find(key)),
+        "findings": as_dicts(silence([*live.caveats, *checker.check_all(flavors)], ignored)),
+    }
+
+
+def fit_flavors(options: FitOptions, files: Files, run: Run) -> dict[str, Any]:
+    if options.limit < 1:
+        raise InputError(f"limit is {options.limit}. Give a number from 1 up.")
+    names, ignored, checker = options.names, options.ignored, options.permissive_checker(files)
+    catalog = None if options.flavors is None and "src" not in files else _catalog_of(options, files)
+    if catalog:
+        fail_on_error(silence(catalog.findings, ignored))
+    cloud = Cloud(options)
+    if catalog:
+        caveats = catalog.findings
+        flavors = [one for one in catalog.flavors if not one.absent and (names is None or matches_any(one.name, names))]
+    else:
+        live = LiveFlavors(cloud, run, names)
+        flavors, caveats = live.flavors, live.caveats
+    entries, findings = fit(flavors, checker, Placement(cloud), run, options.limit)
+    return {"changed": False, "flavors": entries, "findings": as_dicts(silence([*caveats, *findings], ignored))}
+
+
+def publish_metadefs(options: MetadefsOptions, files: Files, run: Run) -> dict[str, Any]:
+    registry = options.registry(files)
+    wanted = render_metadefs(registry.definitions)
+    if options.prune and registry.findings:
+        raise InputError(f"{registry.findings[0].message} Until then, prune would remove its keys from Glance.")
+    with Notes(options.ignored) as notes:
+        notes.add(registry.findings)
+        return publish(Glance(Cloud(options)), wanted, notes.findings, run, prune=options.prune)
+
+
+def metadefs_of(options: Definitions) -> list[dict[str, Any]]:
+    return render_metadefs(options.registry({}).definitions)
+
+
+def docs_of(options: DocsOptions) -> str:
+    return render_page(options.registry({}).definitions, options.format)
+
+
+def _catalog_of(options: InlineFlavors, files: Files) -> Catalog:
+    if options.flavors is None and "src" not in files:
+        raise InputError("There is no catalog. Give flavors, or src with the name of a file.")
+    return read_catalog(files.get("src", ()), options.profiles, options.flavors)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
-from ..errors import RackwrightError
+from ..files.versioned import Format
 from ..services.nova_internal import INTERNAL_PREFIX
 from .model import FIXED_FIELDS, Flavor, from_stored
 
@@ -110,15 +110,13 @@ def _compact(data: Mapping[str, Any]) -> str:
 
 
 def _read(body: Mapping[str, Any]) -> Record:
-    title = f"The record in the flavor {body['id']}"
-    try:
-        data = json.loads(body["description"])
-        if data["format"] != FORMAT:
-            raise RackwrightError(f"{title} has format {data['format']}. Use the release that wrote it.")
-        after = from_stored(data["after"])
-        before = None if data["before"] is None else from_stored({**data["after"], **data["before"]})
-        return Record(after, before, State(data["state"]), int(data["keep_until"]), int(data["serial"]), (body["id"],))
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
-        raise RackwrightError(
-            f"{title} is damaged. Check that the flavor which it describes is whole, then delete {body['id']}."
-        ) from None
+    way_out = f"Check that the flavor which it describes is whole, then delete {body['id']}."
+    record = Format(FORMAT, _parse, way_out).load(body["description"], f"The record in the flavor {body['id']}")
+    return replace(record, ids=(body["id"],))
+
+
+def _parse(data: Mapping[str, Any]) -> Record:
+    before = None if data["before"] is None else from_stored({**data["after"], **data["before"]})
+    if not all(type(data[number]) is int for number in ("keep_until", "serial")):
+        raise ValueError(data)
+    return Record(from_stored(data["after"]), before, State(data["state"]), data["keep_until"], data["serial"])

@@ -29,19 +29,19 @@ _ON_HOLD = {
 
 def devices_section(given: Any) -> Section:
     devices = entries_of(given, "devices", "Give the devices that one_time_devices_info returned.")
-    devices.sort(key=lambda device: (list(_LOOKS).index(_standing(device)), device.text("provider")))
+    devices.sort(key=lambda device: (list(_LOOKS).index(_shown_state(device)), device.text("provider")))
     by_class: dict[str, Counter[str]] = defaultdict(Counter)
     for device in devices:
-        by_class[device.text("resource_class")][_standing(device)] += 1
+        by_class[device.text("resource_class")][_shown_state(device)] += 1
     pools = [_pool(name, counts) for name, counts in sorted(by_class.items())]
     rows = table("devices", ("State", "Device", "Class", "Note"), [_row(device) for device in devices])
-    total, worst = Counter(map(_standing, devices)), _standing(devices[0])
+    total, worst = Counter(map(_shown_state, devices)), _shown_state(devices[0])
     tone, word, _ = _LOOKS[worst]
     tone, caption = (GOOD, "are free") if worst in (IN_USE, FREE) else (tone, f"free, {total[worst]:,} {word}")
     return Section("Device pool", tone, f"{total[FREE]:,} of {len(devices):,}", caption, joined([*pools, rows]))
 
 
-def _standing(device: Entry) -> str:
+def _shown_state(device: Entry) -> str:
     """An unused device on hold is neither to be had nor to be cleaned."""
     state = device.choice("state", STATES)
     return _HELD if device.optional_flag("held") and state in (FREE, BURNED) else state
@@ -64,6 +64,6 @@ def _bar(shares: Sequence[tuple[str, int]]) -> Html:
 
 
 def _row(device: Entry) -> tuple[str, ...]:
-    tone, word, meaning = _LOOKS[_standing(device)]
+    tone, word, meaning = _LOOKS[_shown_state(device)]
     remark = _ON_HOLD[device.text("state")] if device.optional_flag("held") else meaning
     return badge(tone, word), tag("b", device.text("provider")), device.text("resource_class"), remark

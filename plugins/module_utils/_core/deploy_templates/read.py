@@ -1,0 +1,51 @@
+"""What Ironic holds. Each listing is read once, when it is first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from ..codes import Code
+from ..drift import Drift
+from ..findings import Finding, silence
+from ..plan import Pruning
+from ..services.ironic import Ironic
+from .assignment import Assignment
+from .check.matching import Matching
+from .drivers import DriverStep
+from .model import Node, Template, node_from_ironic, template_from_ironic
+from .plan.drift import template_drift, trait_drift
+
+
+class LiveBareMetal:
+    def __init__(self, ironic: Ironic) -> None:
+        self._ironic = ironic
+
+    @cached_property
+    def templates(self) -> list[Template]:
+        return sorted(map(template_from_ironic, self._ironic.templates()), key=lambda template: template.title)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return sorted(map(node_from_ironic, self._ironic.nodes()), key=lambda node: node.name)
+
+    @property
+    def caveats(self) -> list[Finding]:
+        """What `nodes` may lack."""
+        text = "Ironic may show a project only its own nodes. Use a token with system scope."
+        return [] if self._ironic.shows_every_node else [Finding(Code.INCOMPLETE_LISTING, None, text, subject="nodes")]
+
+    def plans(
+        self, specs_by_flavor: Mapping[str, Mapping[str, str]], site_steps: Sequence[DriverStep]
+    ) -> tuple[dict[str, Any], list[Finding]]:
+        matching = Matching(self.templates, self.nodes, site_steps)
+        result = {"flavors": matching.flavors(specs_by_flavor), "templates": matching.templates()}
+        unproven = frozenset((Code.NO_NODE, Code.UNUSED_TEMPLATE) if self.caveats else ())
+        return result, [*self.caveats, *silence(matching.findings, unproven)]
+
+    def template_drift(self, wanted: Sequence[Template], pruning: Pruning) -> Drift:
+        return template_drift(wanted, pruning, self.templates)
+
+    def trait_drift(self, assignments: Sequence[Assignment]) -> Drift:
+        return trait_drift(assignments, self.nodes)

@@ -1,0 +1,74 @@
+"""All that the rest of the collection may use of reports."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import RackwrightError
+from ..plan import Run
+from .deploy_plans import plans_report
+from .files import paths_of, write_report
+from .formats import as_json, as_junit
+from .model import read_findings, sample, summary_of, visible
+from .page.document import as_html
+from .terminal import USUAL_LIMIT, table
+
+__all__ = ["plans_report"]
+
+_LABELS = {"html": "HTML", "json": "JSON", "junit": "JUnit"}
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    limit: int = USUAL_LIMIT
+
+
+@dataclass(frozen=True)
+class ReportOptions(TableOptions):
+    findings: Any = None
+    sections: Any = None
+    html: str | None = None
+    json: str | None = None
+    junit: str | None = None
+
+
+def findings_table(findings: Any, options: TableOptions) -> str:
+    return table(read_findings(findings), options.limit)
+
+
+def report(options: ReportOptions, run: Run) -> dict[str, Any]:
+    """It writes in check mode too: a report of what would happen is what a dry run is for."""
+    findings = read_findings(options.findings)
+    text = table(findings, options.limit)
+    renderers: dict[str, Callable[[], str]] = {
+        "html": lambda: as_html(findings, options.sections),
+        "json": lambda: as_json(findings),
+        "junit": lambda: as_junit(findings),
+    }
+    changes = []
+    try:
+        paths = paths_of({"html": options.html, "json": options.json, "junit": options.junit})
+        contents = {path: renderers[kind]().encode() for kind, path in paths.items()}
+        for path, content in contents.items():
+            changes += write_report(path, content)
+    except RackwrightError as error:
+        raise RackwrightError(str(error), {"changed": bool(changes), "text": text}) from None
+    written = run.result(changes, [])
+    del written["findings"]
+    return {
+        **written,
+        "text": "\n".join([text, *(f"{_LABELS[kind]} report: {visible(str(path))}" for kind, path in paths.items())]),
+        "summary": summary_of(findings),
+        "files": {kind: str(path) for kind, path in paths.items()},
+        # What set_stats returns. AWX hands artifacts to later jobs as extra variables, so no input has these names.
+        "ansible_stats": {
+            "per_host": False,
+            "aggregate": False,
+            "data": {
+                "report_summary": summary_of(findings),
+                "report_findings": [found.as_dict() for found in sample(findings, USUAL_LIMIT)[0]],
+            },
+        },
+    }
