@@ -1,8 +1,9 @@
 from __future__ import annotations
 
 from ..module_utils._core.files.transfer import Files
+from ..module_utils._core.programs import PROGRAMS
 from ..plugin_utils._action import FileAction
-from ..plugin_utils._program import PROGRAMS, build
+from ..plugin_utils._program import build
 
 
 class ActionModule(FileAction):

@@ -55,17 +55,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.device_tags.offline import compute
-from ..module_utils._options import Spec
-from ..plugin_utils._arguments import as_filter, validated
-
-SPEC: Spec = {"xml": {"type": "raw"}, "tags": {"type": "raw"}}
+from ..module_utils._core.device_tags.api import DomainXmlOptions, compute_document
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def device_metadata(xml: Any, /, tags: Any = None, **options: Any) -> dict[str, Any]:
     with as_filter():
-        given = validated({**options, "xml": xml, "tags": tags}, SPEC)
-        return compute(given.get("xml"), given.get("tags"))
+        return compute_document(options_of(DomainXmlOptions, {**options, "xml": xml, "tags": tags}))
 
 
 class FilterModule:

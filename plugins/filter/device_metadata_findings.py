@@ -36,17 +36,14 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.device_tags.offline import findings_of
+from ..module_utils._core.device_tags.api import DocumentOptions, document_findings
 from ..module_utils._core.findings import as_dicts
-from ..module_utils._options import FINDINGS, Spec
-from ..plugin_utils._arguments import as_filter, validated
-
-SPEC: Spec = {**FINDINGS, "document": {"type": "raw"}}
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def device_metadata_findings(document: Any, /, **options: Any) -> list[dict[str, Any]]:
     with as_filter():
-        return as_dicts(findings_of(validated({**options, "document": document}, SPEC)))
+        return as_dicts(document_findings(options_of(DocumentOptions, {**options, "document": document})))
 
 
 class FilterModule:

@@ -73,24 +73,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.datapath.offline import render_flows
-from ..module_utils._datapath_options import LEASE, PROVIDER
-from ..module_utils._options import Spec
-from ..plugin_utils._arguments import as_filter, validated
-
-SPEC: Spec = {
-    **PROVIDER,
-    **LEASE,
-    "ports": {"type": "raw"},
-    "integration_patch_ofport": {"type": "int", "default": 65000},
-    "metadata_patch_ofport": {"type": "int", "default": 1},
-    "tap_ofport": {"type": "int", "default": 2},
-}
+from ..module_utils._core.datapath.api import FlowOptions, render_flows
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def metadata_flows(ports: Any, /, **options: Any) -> dict[str, list[str]]:
     with as_filter():
-        return render_flows(validated({**options, "ports": ports}, SPEC))
+        return render_flows(options_of(FlowOptions, {**options, "ports": ports}))
 
 
 class FilterModule:

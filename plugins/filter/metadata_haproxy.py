@@ -61,18 +61,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.datapath.proxy.offline import files_of
-from ..module_utils._datapath_options import PROVIDER
-from ..module_utils._options import FINDINGS, Spec
-from ..module_utils._proxy_options import PROXY
-from ..plugin_utils._arguments import as_filter, validated
-
-SPEC: Spec = {**FINDINGS, **PROVIDER, **PROXY, "ports": {"type": "raw"}}
+from ..module_utils._core.datapath.api import ProxyOptions, render_proxy
+from ..plugin_utils._arguments import as_filter, options_of
 
 
 def metadata_haproxy(ports: Any, /, **options: Any) -> dict[str, Any]:
     with as_filter():
-        return files_of(validated({**options, "ports": ports}, SPEC))
+        return render_proxy(options_of(ProxyOptions, {**options, "ports": ports}))
 
 
 class FilterModule:

@@ -70,21 +70,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.device_tags.drive.jobs import write_drive
-from ..module_utils._module import run_on_host
-from ..module_utils._options import Spec
-
-SPEC: Spec = {
-    "path": {"type": "path", "required": True},
-    "devices": {"type": "raw"},
-    "src": {"type": "str"},
-    "format": {"type": "str", "choices": ["iso9660", "vfat"]},
-    "uuid": {"type": "str"},
-}
+from ..module_utils._core.device_tags.drive.api import DriveOptions, write_drive
+from ..module_utils._module import run_module
 
 
 def main() -> None:
-    run_on_host(write_drive, SPEC)
+    run_module(write_drive, DriveOptions)
 
 
 if __name__ == "__main__":

@@ -57,19 +57,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.device_tags.hypervisor.jobs import read_domains
-from ..module_utils._module import run_on_host
-from ..module_utils._options import STRINGS, Spec
-
-SPEC: Spec = {
-    "domains": {**STRINGS, "aliases": ["domain"]},
-    "inactive": {"type": "bool", "default": False},
-    "uri": {"type": "str", "default": "qemu:///system"},
-}
+from ..module_utils._core.device_tags.hypervisor.api import DomainInfoOptions, read_domains
+from ..module_utils._module import run_module
 
 
 def main() -> None:
-    run_on_host(read_domains, SPEC)
+    run_module(read_domains, DomainInfoOptions)
 
 
 if __name__ == "__main__":

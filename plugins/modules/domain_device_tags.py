@@ -87,22 +87,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.device_tags.hypervisor.jobs import tag_domains
-from ..module_utils._module import run_on_host
-from ..module_utils._options import Spec
-
-SPEC: Spec = {
-    "domains": {"type": "raw", "required": True},
-    "prune": {"type": "bool", "default": False},
-    "force": {"type": "bool", "default": False},
-    "fw_cfg": {"type": "bool"},
-    "fw_cfg_dir": {"type": "path", "default": "/var/lib/libvirt/device-tags"},
-    "uri": {"type": "str", "default": "qemu:///system"},
-}
+from ..module_utils._core.device_tags.hypervisor.api import DomainOptions, tag_domains
+from ..module_utils._module import run_module
 
 
 def main() -> None:
-    run_on_host(tag_domains, SPEC)
+    run_module(tag_domains, DomainOptions)
 
 
 if __name__ == "__main__":

@@ -105,24 +105,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.device_tags.guest.jobs import name_devices
-from ..module_utils._module import run_on_host
-from ..module_utils._options import STRINGS, Spec
-
-SPEC: Spec = {
-    "state": {"type": "str", "choices": ["present", "installed", "absent"], "default": "present"},
-    # A URL with a password is refused, but would be logged first.
-    "sources": {**STRINGS, "default": ["metadata", "config_drive", "fw_cfg"], "no_log": True},
-    "nic_names": {"type": "str", "choices": ["alternative", "rename", "none"], "default": "alternative"},
-    "required": {**STRINGS, "default": []},
-    "timeout": {"type": "int", "default": 10},
-    "python": {"type": "str"},
-    "root": {"type": "path", "default": "/"},
-}
+from ..module_utils._core.device_tags.guest.api import GuestOptions, name_devices
+from ..module_utils._module import run_module
 
 
 def main() -> None:
-    run_on_host(name_devices, SPEC)
+    run_module(name_devices, GuestOptions)
 
 
 if __name__ == "__main__":

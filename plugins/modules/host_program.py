@@ -55,19 +55,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.program_jobs import install_program
-from ..module_utils._module import run_on_host
-from ..module_utils._options import Spec
-
-SPEC: Spec = {
-    "name": {"type": "str", "choices": ["guest-device-roles", "metadata-reconciler"], "required": True},
-    "dest": {"type": "path", "required": True},
-    "python": {"type": "str"},
-}
+from ..module_utils._core.programs import ProgramOptions, install_program
+from ..module_utils._module import run_module
 
 
 def main() -> None:
-    run_on_host(install_program, SPEC)
+    run_module(install_program, ProgramOptions)
 
 
 if __name__ == "__main__":

@@ -127,13 +127,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.datapath.jobs import converge_host
-from ..module_utils._datapath_options import SPEC
-from ..module_utils._module import run_on_host
+from ..module_utils._core.datapath.api import DatapathOptions, converge_host
+from ..module_utils._module import run_module
 
 
 def main() -> None:
-    run_on_host(converge_host, SPEC)
+    run_module(converge_host, DatapathOptions)
 
 
 if __name__ == "__main__":

@@ -91,16 +91,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.datapath.jobs import report_health
-from ..module_utils._datapath_options import STATE_DIR
-from ..module_utils._module import run_on_host
-from ..module_utils._options import Spec
-
-SPEC: Spec = {**STATE_DIR, "port": {"type": "str"}}
+from ..module_utils._core.datapath.api import HealthOptions, report_health
+from ..module_utils._module import run_module
 
 
 def main() -> None:
-    run_on_host(report_health, SPEC)
+    run_module(report_health, HealthOptions)
 
 
 if __name__ == "__main__":

@@ -83,15 +83,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.datapath.neutron_jobs import list_ports
+from ..module_utils._core.datapath.cloud.api import PortsOptions, list_ports
 from ..module_utils._module import run_module
-from ..module_utils._options import STRINGS, Spec
-
-SPEC: Spec = {"hosts": STRINGS}
 
 
 def main() -> None:
-    run_module(list_ports, SPEC)
+    run_module(list_ports, PortsOptions)
 
 
 if __name__ == "__main__":

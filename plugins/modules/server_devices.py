@@ -117,22 +117,12 @@ findings:
   elements: dict
 """
 
-from ..module_utils._core.device_tags.cloud.jobs import apply_devices
+from ..module_utils._core.device_tags.cloud.api import ServerOptions, apply_devices
 from ..module_utils._module import run_module
-from ..module_utils._options import STRINGS, Spec
-
-SPEC: Spec = {
-    "servers": {"type": "raw", "no_log": True},
-    "src": STRINGS,
-    "detach": {"type": "bool", "default": False},
-    "recreate_ports": {"type": "bool", "default": False},
-    "wait_timeout": {"type": "int", "default": 600},
-    "backup_dir": {"type": "path", "default": "~/.local/state/rackwright/servers"},
-}
 
 
 def main() -> None:
-    run_module(apply_devices, SPEC)
+    run_module(apply_devices, ServerOptions)
 
 
 if __name__ == "__main__":

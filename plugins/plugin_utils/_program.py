@@ -8,9 +8,9 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..module_utils._core.programs import PROGRAMS
+
 _CORE = Path(__file__).resolve().parents[1] / "module_utils" / "_core"
-# Each names the file whose main() is the program.
-PROGRAMS = {"guest-device-roles": "device_tags/guest/tool.py", "metadata-reconciler": "datapath/reconciler.py"}
 
 
 def build(name: str) -> bytes:

@@ -11,7 +11,7 @@ from tests.support.compute_host import SECRET, ComputeHost, numbered_vm, until
 from tests.support.datapath import OURS, VM1, VM2, Reconciler, apply, domains_of
 from tests.support.libvirtd import Libvirtd
 from tests.support.metadata import MetadataServer
-from tests.support.proxy_host import PROVIDER, ProxyHost, identities, keeper, settings_with
+from tests.support.proxy_host import PROVIDER, ProxyHost, identities, proxy_service, settings_with
 
 from .measure import ROUNDS
 from .metadata_proxy import ASKER, SIZES, restart_spec_form
@@ -45,7 +45,7 @@ def _churned(folder, size, form):
         with _asking(lambda: host.get(ASKER)[0] == 200) as answers:
             for count in counts[1:4] if form == "spec" else counts[1:]:  # its restarts are slow, and all alike
                 serve(count)
-        keeper.remove(folder)
+        proxy_service.remove(folder)
     return answers
 
 

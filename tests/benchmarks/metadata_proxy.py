@@ -44,7 +44,7 @@ LOADS = {
 
 
 def restart_spec_form(settings, provider, folder, command, served):
-    """Stop haproxy and start it for these ports, as Neutron does at each change. keeper.remove(folder) stops it.
+    """Stop haproxy and start it for these ports, as Neutron does at each change. proxy_service.remove(folder) stops it.
 
     The arguments are those of Proxy and of its apply(). The form is corrected only so far that it starts. It has
     IPv4 alone, and no log.
@@ -74,7 +74,7 @@ class _Form:
     """One haproxy in a host of its own, so that all forms and sizes can take turns."""
 
     def __init__(self, host, folder, size, *, as_in_spec):
-        self._host, self._turns = host, defaultdict(list)
+        self._host, self._rounds = host, defaultdict(list)
         pairs = list(identities(size).items())
         served = dict(pairs[size // 2 :] + pairs[:1] + pairs[2 : size // 2] + pairs[1:2])
         host.start_from(folder.with_suffix(".nova"), _INSTANT_NOVA)
@@ -88,14 +88,19 @@ class _Form:
         (pid,) = processes.running_in(folder.resolve())
         self._process = Path(f"/proc/{pid}")
 
-    def take_turn(self):
+    def run_round(self):
         for load, guest in itertools.product(LOADS, (ASKER, LAST)):
             before = self._nanoseconds()
             self._host.guests.run(sys.executable, "-IS", "-c", _GUEST, guest, PROVIDER.gateway, *LOADS[load])
-            self._turns[load, guest].append((self._nanoseconds() - before) / 1000 / REQUESTS)
+            self._rounds[load, guest].append((self._nanoseconds() - before) / 1000 / REQUESTS)
 
     def microseconds(self, load, guest=ASKER):
-        return statistics.median(self._turns[load, guest])
+        return statistics.median(self._rounds[load, guest])
+
+    def ratios_to(self, other, load):
+        """One for each round."""
+        pairs = zip(self._rounds[load, ASKER], other._rounds[load, ASKER], strict=True)
+        return [mine / theirs for mine, theirs in pairs]
 
     @property
     def megabytes(self):
@@ -116,8 +121,9 @@ def requests(bench):
         ours, spec = ({size: form(name, size) for size in SIZES} for name in ("map", "spec"))
         bare = form("spec", 0)
         for _ in range(ROUNDS):
-            for one in (*ours.values(), *spec.values(), bare):
-                one.take_turn()
+            # The pair that has the target runs back to back, so that both meet the same noise.
+            for one in (*ours.values(), bare, *spec.values()):
+                one.run_round()
         _report(bench, ours, spec, bare)
 
 
@@ -128,10 +134,12 @@ def _report(bench, ours, spec, bare):
         floor = bare.microseconds(load)
         print(f" {load}, µs: ours {_row(mine.values())}; the spec's form {_row(theirs.values())}; no rule {floor:.0f}")
         bench.report(f"CPU a request, {many:,} ports / {few}", mine[many] / mine[few], most=1.5)
+        ratios = ours[many].ratios_to(bare, load)
+        what, most = f"CPU a request, ours at {many:,} / no rule", 1.4 if load == WITH_TARGET else None
+        bench.report(what, statistics.median(ratios), most=most, detail=f"{min(ratios):.2f} to {max(ratios):.2f}")
         for_last = spec[many].microseconds(load, LAST) / ours[many].microseconds(load, LAST)
         detail = f"{theirs[many] / floor:.1f} with no rule; {for_last:.1f} for the last guest"
-        what, least = f"CPU a request, the spec's form / ours at {many:,}", 10 if load == WITH_TARGET else None
-        bench.report(what, theirs[many] / mine[many], least=least, detail=detail)
+        bench.report(f"CPU a request, the spec's form / ours at {many:,}", theirs[many] / mine[many], detail=detail)
     mine, theirs = (_row(form.megabytes for form in forms.values()) for forms in (ours, spec))
     detail = f"ours {mine}; the spec's form {theirs}"
     bench.report(f"haproxy's MB at {many:,} ports", ours[many].megabytes, most=30, detail=detail)

@@ -15,7 +15,7 @@ LOG = Path("/tmp/reconciler.log")
 host = ComputeHost("system")
 
 
-def set_up(defaults):
+def set_up():
     """A host as after a reboot: it has stored settings, and nothing that they describe. Returns their folder."""
     require_guest()
     MetadataServer(host.__enter__().listener(), SECRET)
@@ -23,7 +23,7 @@ def set_up(defaults):
         host.plug(vm)
     host.state_dir.mkdir()
     options = host.options(ports=[FIRST.entry, TWIN.entry], lease=600, haproxy_user="root", haproxy_group="root")
-    core("datapath.store").save(host.state_dir, defaults | options)
+    core("datapath.store").save(host.state_dir, core("datapath.api").DatapathOptions(**options))
     return str(host.state_dir)
 
 

@@ -14,13 +14,16 @@ LINKS = Path("/dev/disk/by-role")
 FACTS = Path("/etc/ansible/facts.d/device_roles.fact")
 
 
-def job(options, check_mode):
-    """The module's job, with options that are validated already, and the program that is installed."""
+def name_devices(given, check_mode):
+    """What the module does, with the program that is installed."""
     require_guest()
     program = Path("/usr/local/sbin/guest-device-roles")
     files = {"program": [(program.name, program.read_bytes().partition(b"\n")[2] if program.exists() else b"")]}
+    api = core("device_tags.guest.api")
     try:
-        return core("device_tags.guest.jobs").name_devices(options, files, core("plan").Run(check_mode, True))
+        return api.name_devices(
+            core("options").options_from(api.GuestOptions, given), files, core("plan").Run(check_mode, True)
+        )
     except core("errors").RackwrightError as error:
         return {**error.result, "failed": True, "msg": str(error)}
 

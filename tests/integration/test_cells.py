@@ -9,7 +9,7 @@ from tests.support.servers import cell_down
 
 
 def unreachable(cloud, *, own):
-    connected = core("cloud").Cloud({"cloud": cloud})
+    connected = core("cloud").Cloud(core("options").Connection(cloud=cloud))
     api = connected.service("compute", "Nova", 2)
     return core("services.nova_cells").unreachable_servers(api, connected.project_id if own else None)
 

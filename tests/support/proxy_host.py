@@ -14,24 +14,35 @@ from .sealed import ACCOUNT, Sealed
 
 SECRET = "shared-with-nova-0123"
 Identity = core("datapath.model").Identity
-keeper = core("datapath.proxy.keeper")
+proxy_service = core("datapath.proxy.service")
 processes = core("datapath.proxy.processes")
 
 
 def options_with(**options):
     """No log, unless a test has a socket for it."""
-    spec = plugin("module_utils._datapath_options").PROVIDER | plugin("module_utils._proxy_options").PROXY
     usual = {"metadata_proxy_shared_secret": SECRET, "log_target": "none"}
     usual |= {"haproxy_user": ACCOUNT["user"], "haproxy_group": ACCOUNT["group"]}
     usual |= {"service_ip": "192.0.2.254", "service_ip6": "fe80::5:254"}
-    return plugin("plugin_utils._arguments").validated(usual | options, spec)
+    return usual | options
+
+
+def _parsed(parse, options):
+    typed = plugin("plugin_utils._arguments").options_of(core("datapath.api").ProxyOptions, options_with(**options))
+    reader = core("datapath.parse.reader").OptionReader(typed)
+    parsed = parse(reader)
+    reader.require_usable()
+    return parsed
 
 
 def settings_with(**options):
-    return core("datapath.proxy.settings").ProxySettings.from_options(options_with(**options))
+    return _parsed(core("datapath.parse.proxy").parse_proxy, options)
 
 
-PROVIDER = core("datapath.model").Provider.from_options(options_with())
+def provider_with(**options):
+    return _parsed(core("datapath.parse.settings").parse_provider, options)
+
+
+PROVIDER = provider_with()
 
 
 def identities(count):
@@ -83,11 +94,12 @@ class ProxyHost(ExitStack):
 
     def proxy(self, folder, nova, command=("haproxy",), **options):
         options = {"nova_metadata_port": nova.port, **options}
-        provider = core("datapath.model").Provider.from_options(options_with(**options))
-        return keeper.Proxy(settings_with(**options), provider, folder, self.sealed.command(*command))
+        return proxy_service.Proxy(
+            settings_with(**options), provider_with(**options), folder, self.sealed.command(*command)
+        )
 
     def start_from(self, folder, config, entries=""):
-        """Without the keeper, as a user of the filter would. keeper.remove() stops it."""
+        """Without our Proxy, as a user of the filter would. proxy_service.remove() stops it."""
         folder.mkdir(exist_ok=True)
         (folder / "haproxy.cfg").write_text(config)
         (folder / "haproxy.map").write_text(entries)

@@ -58,7 +58,7 @@ def test_a_guest_gets_its_meta_data_from_nova(host, lab, project, tmp_path):
         "state_dir": str(host.state_dir),
         "program": str(tmp_path / "sbin/metadata-reconciler"),
         "unit_dir": str(tmp_path / "units"),
-        "options": json.dumps(options),  # as text, as a survey gives it
+        "options": json.dumps(options),  # as text, as a inventory gives it
         "secret": lab.metadata_secret,
         "source": "neutron",
         "host": "compute1",

@@ -27,8 +27,7 @@ def test_the_unit_brings_the_datapath_up_on_the_kernel_and_haproxy_outlives_it(t
         run_job("host_program", name="metadata-reconciler", dest=dest, python=sys.executable, files=packed)
         guest.start()
 
-        spec = plugin("module_utils._options").FINDINGS | plugin("modules.metadata_datapath").SPEC
-        folder = guest.call(datapath.set_up, {name: rule.get("default") for name, rule in spec.items()})
+        folder = guest.call(datapath.set_up)
         template = jinja2.Template((ROOT / "roles/metadata_datapath/templates/reconciler.service.j2").read_text())
         unit = template.render(metadata_datapath_program=PROGRAM, metadata_datapath_state_dir=folder)
         (guest.etc / "systemd/system").mkdir(parents=True, exist_ok=True)

@@ -72,7 +72,7 @@ def test_each_port_comes_with_an_identity_that_nova_accepts(lab, site):
 
 def test_the_datapath_takes_the_ports_as_they_are_returned(lab, site, tmp_path):
     (result,), _ = run_tasks(tmp_path, [{"rackwright.openstack.metadata_ports_info": {}}], "--check", lab=lab)
-    reader = core("datapath.ports")
+    reader = core("datapath.parse.ports")
     provider = core("datapath.model").Provider(IPv4Network("100.100.0.0/16"), 998, "", "", "192.0.2.254", None)
     ports, findings = reader.read_ports(result["by_host"]["compute1"], provider, reader.IDENTIFIED)
     assert (len(ports), findings, result["changed"]) == (4, [], False)
@@ -82,7 +82,7 @@ def test_pages_batches_and_one_listing_of_all_servers_give_the_same(lab, site, m
     whole = listed()[1]
     monkeypatch.setattr(core("services.neutron"), "PAGE", 2)
     monkeypatch.setattr(core("services.neutron"), "_VALUES_IN_A_URL", 1)
-    monkeypatch.setattr(core("datapath.neutron_jobs"), "_HOSTS_ASKED_SINGLY", 0)
+    monkeypatch.setattr(core("datapath.cloud.api"), "_HOSTS_ASKED_SINGLY", 0)
     with Requests(lab) as requests:
         assert listed()[1] == whole
     assert len(requests.to("neutron", "marker=")) >= 3

@@ -10,12 +10,10 @@ import shlex
 import struct
 
 import pytest
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from tests.environment import ROOT, system
 from tests.guest import roles
 from tests.guest.domain import Domain
-from tests.support import plugin
 from tests.support.domain_xml import SCSI, USB, controller, disk, pci
 from tests.support.guest_tree import PROGRAM_FILES
 from tests.support.jobs import codes, run_job
@@ -92,9 +90,7 @@ class Server:
         (self.guest.etc / LATE_RUN).unlink()
 
     def module(self, sources=("/etc/meta_data.json",), check_mode=False, **options):
-        spec = plugin("module_utils._options").FINDINGS | plugin("modules.guest_device_roles").SPEC
-        given = ArgumentSpecValidator(spec).validate({"sources": list(sources), "python": PYTHON, **options})
-        return self.call(roles.job, given.validated_parameters, check_mode)
+        return self.call(roles.name_devices, {"sources": list(sources), "python": PYTHON, **options}, check_mode)
 
     def converge(self, **options):
         predicted, result = self.module(check_mode=True, **options), self.module(**options)

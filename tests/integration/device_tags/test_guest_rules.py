@@ -16,7 +16,7 @@ from tests.support import core
 from tests.support.guest_tree import RULES, GuestTree, tagged_disk, tagged_nic
 from tests.support.molecule import molecule
 
-names = core("device_tags.guest.names")
+names = core("device_tags.guest.plan.names")
 SERIAL = "7c1e52aa-90b3-4d6f-8a21-5f0c3b9e7d14"
 MAC, OTHER_MAC = "52:54:00:aa:00:01", "52:54:00:aa:00:02"
 PIECES = [*".-_ \t\n\r\0\"'\\%$*?[]|{}#:+=@;`<>&~aA1é\u202e\U0001f4be", "..", "%k", "%n", "$kernel", "$env{MAJOR}"]

@@ -230,13 +230,15 @@ def test_fw_cfg_needs_qemu_on_this_host(host):
     options = {**host.options, "uri": host.libvirtd.test_uri}
     assert "only QEMU" in failure_of("domain_device_tags", domains=[{"name": "test"}], fw_cfg=True, **options)[0]
     # Only planned, so nothing connects to the host that the URI names.
-    plan, jobs = core("device_tags.hypervisor.plan"), core("device_tags.hypervisor.jobs")
+    plan, parse = core("device_tags.hypervisor.plan.writes"), core("device_tags.hypervisor.parse.domains")
     guest = core("services.libvirt").Domain(host.define())
-    settings = jobs._settings(
-        {**options, "uri": "qemu+ssh://hv1.invalid/system", "fw_cfg": True, "prune": 0, "force": 0}
+    settings = parse.parse_settings(
+        "qemu+ssh://hv1.invalid/system", str(host.files), fw_cfg=True, prune=False, force=False
     )
-    wanted = core("device_tags.hypervisor.domains").Wanted("db1", [], False)
-    (found,) = plan.plan_domain(guest, plan.sides_of(guest), wanted, settings).findings
+    wanted = core("device_tags.hypervisor.model").Wanted("db1", [], False)
+    sides = core("device_tags.hypervisor.inventory").sides_of(guest)
+    assert plan.file_to_deliver(guest, sides[-1], wanted, settings) is None
+    (found,) = plan.plan_domain(guest, sides, wanted, settings, {}).findings
     assert "Run the task on the hypervisor" in found.text
 
 
@@ -283,7 +285,7 @@ def test_the_adapter_bears_a_vanished_domain_and_a_missing_daemon(host, capfd):
 
 
 def test_the_document_reaches_the_guest_through_fw_cfg(host):
-    name = core("device_tags.tags").FW_CFG_NAME
+    name = core("device_tags.model").FW_CFG_NAME
     theirs = "<sysinfo type='fwcfg'><entry name='opt/com.example/x'>theirs</entry></sysinfo>"
     screen = (
         f"<graphics type='vnc' passwd='s3cret'><listen type='socket' socket='{host.libvirtd.folder}/vnc'/></graphics>"
@@ -307,7 +309,7 @@ def test_the_document_reaches_the_guest_through_fw_cfg(host):
 
 @pytest.mark.parametrize(("stem", "is_clone"), [("7c1e52aa-90b3-4d6f-8a21-5f0c3b9e7d14", True), ("mine", False)])
 def test_a_clone_gets_its_own_fw_cfg_file_and_a_foreign_entry_stays(host, stem, is_clone):
-    name, other = core("device_tags.tags").FW_CFG_NAME, host.folder / f"{stem}.json"
+    name, other = core("device_tags.model").FW_CFG_NAME, host.folder / f"{stem}.json"
     other.write_text("another's")
     entry = f"<sysinfo type='fwcfg'><entry name='{name}' file='{other}'/></sysinfo>"
     guest = host.define(disk("vda", "a"), more=entry)

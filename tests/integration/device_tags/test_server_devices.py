@@ -56,7 +56,7 @@ def site(shared_lab, api, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _short_pauses(lab, monkeypatch):
     monkeypatch.setattr(core("cloud"), "_PAUSES", (0, 0))
-    monkeypatch.setattr(core("device_tags.cloud.plugging"), "_GRACE", 0.1)
+    monkeypatch.setattr(core("device_tags.cloud.apply.plugging"), "_GRACE", 0.1)
 
 
 def apply(servers, **options):
@@ -359,7 +359,7 @@ def test_a_host_that_takes_no_tag_gets_the_volume_back_without_and_lost_answers_
         return answer if request.method == "GET" or "/tags/" in request.path else DROP
 
     with pytest.MonkeyPatch.context() as patch, nova_behind(site, lose_answers) as cloud:
-        patch.setattr(core("device_tags.cloud.plugging"), "_GRACE", 60)
+        patch.setattr(core("device_tags.cloud.apply.plugging"), "_GRACE", 60)
         apply(retag, cloud=cloud, detach=True)
     assert (site.tenant.tags(site.db)[site.wal], records(tmp_path)) == (tag, [])
 

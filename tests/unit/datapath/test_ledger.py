@@ -2,14 +2,15 @@
 
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
-from tests.support import core, plugin
-from tests.support.jobs import Failure
+from tests.support import core
+from tests.support.jobs import Failure, module_named
+from tests.support.proxy_host import provider_with
 
-model, allocate, store = core("datapath.model"), core("datapath.ledger").allocate, core("datapath.store")
-DEFAULTS = {name: rule["default"] for name, rule in plugin("module_utils._datapath_options").PROVIDER.items()}
+model, allocate, store = core("datapath.model"), core("datapath.plan.ledger").allocate, core("datapath.store")
 REST = 100
 
 LEDGER_OF_FORMAT_1 = {
@@ -33,17 +34,13 @@ SETTINGS_OF_FORMAT_1 = """{"format": 1, "options": {
   "haproxy_command": ["haproxy"]}}"""
 
 
-def provider(**options):
-    return model.Provider.from_options(DEFAULTS | options)
-
-
 def port(number, instance=None):
     return model.Port(f"p{number}", instance or f"i{number}", "t", "fa:16:3e:00:00:01", "10.0.0.5")
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_no_address_is_shared_moved_or_reused_before_its_rest(seed):
-    chance, small = random.Random(seed), provider(provider_cidr="100.100.0.0/28")
+    chance, small = random.Random(seed), provider_with(provider_cidr="100.100.0.0/28")
     stored, now, held, last_use = {"foreign": "kept"}, 0, {}, {}
     for _ in range(150):
         now += chance.randrange(40)
@@ -63,12 +60,12 @@ def test_no_address_is_shared_moved_or_reused_before_its_rest(seed):
 
 
 def test_time_alone_changes_nothing():
-    later = allocate([port(1)], LEDGER_OF_FORMAT_1, provider(), REST, 10**9)
+    later = allocate([port(1)], LEDGER_OF_FORMAT_1, provider_with(), REST, 10**9)
     assert (later.changes, later.external_ids) == ([], LEDGER_OF_FORMAT_1)
 
 
 def test_a_ledger_of_format_1_opens():
-    placed = allocate([port(1), port(2)], LEDGER_OF_FORMAT_1, provider(), REST, 1050).ports
+    placed = allocate([port(1), port(2)], LEDGER_OF_FORMAT_1, provider_with(), REST, 1050).ports
     assert [(one.meta_ip, one.meta_mac) for one in placed] == [
         ("100.100.1.7", "fa:16:ee:00:01:07"),
         ("100.100.0.3", "fa:16:ee:00:00:03"),
@@ -77,9 +74,43 @@ def test_a_ledger_of_format_1_opens():
 
 def test_settings_of_format_1_open(tmp_path):
     (tmp_path / "settings.json").write_text(SETTINGS_OF_FORMAT_1)
-    settings = core("datapath.settings").Settings.from_stored(store.load(tmp_path), tmp_path)
+    settings = store.settings_of(store.load(tmp_path), tmp_path)
     assert (settings.ports, settings.lease, settings.proxy.secret) == ([port(1)], 120, "a secret")
     assert "a secret" not in repr(settings)
+
+
+def test_settings_that_lack_a_newer_option_take_its_default(tmp_path):
+    older = SETTINGS_OF_FORMAT_1.replace(' "guest_request_limit": 300,', "").replace('"ip_command": ["ip"],', "")
+    (tmp_path / "settings.json").write_text(older)
+    given = json.loads(older)["options"]
+    assert not {"guest_request_limit", "ip_command"} & given.keys()
+    settings = store.settings_of(store.load(tmp_path), tmp_path)
+    assert (settings.proxy.guest_request_limit, settings.host.ip, settings.lease) == (300, ("ip",), 120)
+    options = module_named("metadata_datapath").options(given)
+    assert store.plan_save(tmp_path, options) == []
+    (change,) = store.plan_save(tmp_path, replace(options, guest_request_limit=5))
+    assert change.sides() == ({"guest_request_limit": 300}, {"guest_request_limit": 5})
+
+
+def test_settings_are_still_written_as_format_1(tmp_path):
+    sample = json.loads(SETTINGS_OF_FORMAT_1)
+    store.save(tmp_path, module_named("metadata_datapath").options(sample["options"]))
+    written = json.loads((tmp_path / "settings.json").read_text())
+    assert (written["format"], {name: written["options"][name] for name in sample["options"]}) == (1, sample["options"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('"lease": 120', '"lease": "120"', "is damaged"),
+        ('"ip_command": ["ip"]', '"ip_command": 1', "is damaged"),
+        ('"metadata_proxy_shared_secret": "a secret",', "", "settings.json:\n.*secret is empty"),
+    ],
+)
+def test_a_stored_option_that_cannot_be_used_gets_no_default(tmp_path, old, new, said):
+    (tmp_path / "settings.json").write_text(SETTINGS_OF_FORMAT_1.replace(old, new))
+    with pytest.raises(Failure, match=said):
+        store.settings_of(store.load(tmp_path), tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +125,7 @@ def test_settings_that_cannot_be_read(tmp_path, content, said):
 
 def test_a_new_secret_shows_as_a_change_and_no_more(tmp_path):
     (tmp_path / "settings.json").write_text(SETTINGS_OF_FORMAT_1)
-    options = json.loads(SETTINGS_OF_FORMAT_1)["options"]
+    options = module_named("metadata_datapath").options(json.loads(SETTINGS_OF_FORMAT_1)["options"])
     assert store.plan_save(tmp_path, options) == []
-    (change,) = store.plan_save(tmp_path, options | {"metadata_proxy_shared_secret": "another"})
+    (change,) = store.plan_save(tmp_path, replace(options, metadata_proxy_shared_secret="another"))
     assert [list(side.values()) for side in change.sides()] == [["(the old one)"], ["(the new one)"]]

@@ -12,12 +12,15 @@ import yaml
 from ansible.errors import AnsibleFilterError
 
 from tests.support import core, plugin
+from tests.support.jobs import Failure
 from tests.support.metadata import MetadataServer
 from tests.support.proxy_host import PROVIDER, SECRET, Identity, options_with, settings_with
 
 InputError = core("errors").InputError
 ask_nova = core("datapath.proxy.probe").ask_nova
-PROXY = plugin("module_utils._proxy_options").PROXY
+spec_of, kinds = plugin("module_utils._options").spec_of, core("datapath.options")
+OTHERS = {*spec_of(kinds.ProviderOptions), "ignore", "ports"}
+PROXY = {name: rule for name, rule in spec_of(kinds.ProxyOptions).items() if name not in OTHERS}
 
 PORT = {"id": "p1", "instance_id": "vm1", "project_id": "red", "ip": "10.4.0.5", "meta_ip": "100.100.1.10"}
 TLS = {"nova_metadata_protocol": "https", "nova_client_cert": "/pki/c.pem", "nova_client_priv_key": "/pki/k.pem"}
@@ -113,7 +116,7 @@ def test_no_text_adds_a_line_or_a_word(option, start):
     ],
 )
 def test_an_unusable_option_is_named(option, value):
-    with pytest.raises(InputError, match=option) as caught:
+    with pytest.raises(Failure, match=f"Found 1 error:.*\n.*{option}") as caught:
         settings_with(**TLS | {option: value})
     assert "hunter2" not in str(caught.value)
 

@@ -15,7 +15,7 @@ PUBLISHED = json.loads((ROOT / "docs/device-metadata.schema.json").read_text())
 SCHEMA = Draft7Validator(PUBLISHED)
 MAC = "01:22:22:42:22:21"
 check = plugin("filter.device_metadata_findings").device_metadata_findings
-read_devices = core("device_tags.document").read_devices
+read_devices = core("device_tags.parse").read_devices
 
 
 def nic(bus="pci", address=None, tag="wan", **more):
@@ -112,7 +112,7 @@ def test_the_reader_refuses_exactly_what_the_schema_does():
     verdicts = []
     for _ in range(1500):
         device = dict(chance.choice(samples))
-        for field in chance.sample(core("device_tags.document").FIELDS, chance.randint(1, 2)):
+        for field in chance.sample(core("device_tags.model").FIELDS, chance.randint(1, 2)):
             device[field] = chance.choice(values)
             if chance.random() < 0.2:
                 del device[field]

@@ -112,7 +112,7 @@ def test_two_views_of_one_disk_and_one_tag_on_both_types_are_fine(tree):
 )
 def test_a_frozen_document_cannot_tell_which_twin_stayed(tree, serial, twin, other):
     tree.publish(tagged_disk(serial, "db"))
-    entry = tree.root / "sys/firmware/qemu_fw_cfg/by_name" / core("device_tags.tags").FW_CFG_NAME
+    entry = tree.root / "sys/firmware/qemu_fw_cfg/by_name" / core("device_tags.model").FW_CFG_NAME
     entry.mkdir(parents=True)
     (entry / "raw").write_bytes(tree.source.read_bytes())
     tree.disk("vdb", serial[:20])
@@ -145,8 +145,8 @@ def link(name, index, *other_names, in_use=False):
 
 
 def naming(mode, *tagged):
-    roles = [core("device_tags.guest.matching").NicRole(tags, nic.mac, nic) for nic, tags in tagged if tags]
-    return core("device_tags.guest.nic_names").plan_names(roles, [nic for nic, _ in tagged], mode)
+    roles = [core("device_tags.guest.plan.matching").NicRole(tags, nic.mac, nic) for nic, tags in tagged if tags]
+    return core("device_tags.guest.plan.nic_names").plan_names(roles, [nic for nic, _ in tagged], mode)
 
 
 def test_two_nics_can_swap_their_names():
@@ -165,7 +165,7 @@ def test_a_name_that_a_busy_nic_holds_has_to_wait():
 
 
 def test_tags_whose_short_names_clash_get_none():
-    nic_name, seen = core("device_tags.guest.names").nic_name, {}
+    nic_name, seen = core("device_tags.guest.plan.names").nic_name, {}
     tags = (f"long network {number}" for number in range(200_000))
     second = next(tag for tag in tags if seen.setdefault(nic_name(tag), tag) != tag)
     plan = naming("alternative", (link("eth0", "1"), (seen[nic_name(second)],)), (link("eth1", "2"), (second,)))
@@ -219,7 +219,7 @@ def test_version_1_of_the_stored_file_is_read(tree, capsys):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('{"version": 2}', "has the version 2, and this release reads 1"),
+        ('{"version": 2}', "has version 2, and this release reads 1"),
         *((text, "is damaged") for text in ("", "[]", VERSION_1.replace('"pci-7"', "7"), VERSION_1.replace("db", "/"))),
     ],
 )

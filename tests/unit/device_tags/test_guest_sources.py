@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import pytest
 
-from tests.support import core, plugin
+from tests.support import core
 from tests.support.guest_tree import GuestTree, tagged_disk
-from tests.support.jobs import codes, failure_of
+from tests.support.jobs import codes, failure_of, module_named
 
 SECRET = "s3cr3t-value"
 SECRETS = {"admin_pass": SECRET, "random_seed": SECRET, "keys": [{"data": SECRET}], "meta": {"token": SECRET}}
@@ -68,7 +68,7 @@ def tool(tree, *words):
 
 def test_the_default_sources_as_text():
     sources = core("device_tags.guest.sources")
-    assert plugin("modules.guest_device_roles").SPEC["sources"]["default"] == list(sources.DEFAULT_SOURCES)
+    assert module_named("guest_device_roles").spec["sources"]["default"] == list(sources.DEFAULT_SOURCES)
     assert sources.url_of("metadata") == "http://169.254.169.254/openstack/latest/meta_data.json"
 
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support import core
 from tests.support.jobs import Failure
 
-model, Index = core("device_tags.cloud.model"), core("device_tags.cloud.survey").Index
+model, Index = core("device_tags.cloud.model"), core("device_tags.cloud.inventory").Index
 ANY, WAN, GONE = {"network": "net"}, {"network": "net", "tag": "wan"}, {"network": "net", "state": "absent"}
 
 
@@ -32,10 +32,11 @@ def server_with(tags):
     ],
 )
 def test_the_order_of_ids_never_chooses_the_port_to_unplug(tags, entries, actions, is_refused):
-    (wanted,), _ = core("device_tags.cloud.wanted").parse_servers([("it", {"name": "db", "ports": entries})])
+    roots = core("locations").roots_of([("it", {"name": "db", "ports": entries})])
+    (wanted,), _, _ = core("device_tags.cloud.parse").parse_servers(roots)
     networks = Index([{"id": "n1", "name": "net", "shared": True}])
-    survey = SimpleNamespace(networks=networks, devices=lambda *_: Index(map(port, tags)))
-    matcher = core("device_tags.cloud.matching").Matcher(server_with(tags), survey)
+    inventory = SimpleNamespace(networks=networks, devices=lambda *_: Index(map(port, tags)))
+    matcher = core("device_tags.cloud.plan.matching").Matcher(server_with(tags), inventory)
     assert [(step.action, step.id) for step in matcher.steps(wanted.devices) if step.action] == actions
     assert ["could be any of p1, p2" in found.text for found in matcher.findings] == [True] * is_refused
 
@@ -59,7 +60,9 @@ def test_a_port_that_nova_deletes_just_after_the_timeout_is_made_again(tmp_path)
     change = model.ServerChange("detach", server_with({"p1": None}), (step,))
     journal = core("device_tags.cloud.journal").Journal(str(tmp_path))
     with pytest.raises(Failure, match="wait_timeout"):
-        core("device_tags.cloud.writer").Writer(change, SimpleNamespace(nova=nova, neutron=neutron), journal, 0).write()
+        core("device_tags.cloud.apply.writer").Writer(
+            change, SimpleNamespace(nova=nova, neutron=neutron), journal, 0
+        ).write()
     assert (made, journal.pending("s1")) == ([port("p1")["mac_address"]], ())
 
 
@@ -72,8 +75,10 @@ def test_a_folder_of_records_that_cannot_be_read_is_not_taken_for_an_empty_one(t
 @pytest.mark.parametrize("deleted", [True, False])
 def test_the_advice_after_a_failed_boot_names_the_volumes_that_it_would_cost(deleted):
     body = {"status": "ERROR", "fault": {"message": "No valid host"}}
-    survey = SimpleNamespace(nova=SimpleNamespace(server=lambda _: body), server=lambda _: SimpleNamespace(body=body))
+    inventory = SimpleNamespace(
+        nova=SimpleNamespace(server=lambda _: body), server=lambda _: SimpleNamespace(body=body)
+    )
     step = model.Step(model.VOLUME, "volume data", {"id": "v1"}, None, model.Attachment("db", deleted))
     with pytest.raises(Failure, match="delete the server") as caught:
-        core("device_tags.cloud.booting").await_boot(survey, "db", "s1", [(step, "v1")], 0)
+        core("device_tags.cloud.apply.booting").await_boot(inventory, "db", "s1", [(step, "v1")], 0)
     assert ("Nova deletes volume data" in str(caught.value)) == deleted

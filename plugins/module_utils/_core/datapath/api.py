@@ -1,7 +1,161 @@
-"""All that the rest of the collection may use of the metadata datapath."""
+"""The metadata datapath on a host, its offline forms and its site file. Neutron's side is in cloud/api.py."""
 
 from __future__ import annotations
 
-from .site_file import SITE_FILE
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
 
-__all__ = ["SITE_FILE"]
+from ..codes import Code
+from ..deadline import within
+from ..errors import RackwrightError
+from ..files.transfer import Files
+from ..findings import NOTHING_WRITTEN, Finding, Notes, as_dicts, counted, errors_in, fail_on_error, silence
+from ..plan import Run
+from . import store
+from .apply.converge import Datapath
+from .apply.removal import plan_removal, remove
+from .check import health_findings, weak_settings
+from .diagnosis import follow_request, nova_findings
+from .domains import read_claims
+from .model import DEAD_VLAN, Claims, Host, Port, Settings
+from .options import DatapathOptions, FlowOptions, HealthOptions, ProxyOptions
+from .ovsdb import Switch
+from .parse.ports import MAPPED, PLACED, parse_ports
+from .parse.proxy import parse_proxy
+from .parse.reader import OptionReader
+from .parse.settings import parse_host, parse_lease, parse_provider, parse_settings, parse_wiring
+from .parse.site_file import SITE_FILE
+from .plan.flows import port_flows, shared_flows
+from .proxy.configuration import render
+from .proxy.identities import Signer, as_text
+
+__all__ = ["SITE_FILE", "DatapathOptions", "FlowOptions", "HealthOptions", "ProxyOptions"]
+
+LIBVIRT_SECONDS = 60
+
+
+def converge_host(options: DatapathOptions, files: Files, run: Run) -> dict[str, Any]:
+    reader = OptionReader(options)
+    if options.state == "absent":
+        host, ignored = parse_host(reader), reader.ignored()
+        reader.require_usable(NOTHING_WRITTEN)
+        return _remove(host, ignored, run)
+    settings = parse_settings(reader)
+    with Notes(settings.ignored) as notes:
+        if reader.errors:
+            notes.add_or_stop([*reader.errors, *settings.findings])
+        notes.add(settings.findings)
+        return _converge(settings, options, notes, run)
+
+
+def report_health(options: HealthOptions, files: Files, run: Run) -> dict[str, Any]:
+    reader = OptionReader(options)
+    folder, ignored = Path(reader.folder("state_dir")), reader.ignored()
+    reader.require_usable()
+    stored = store.load(folder)
+    if stored is None:
+        return {"changed": False, "configured": False, "healthy": False, "ports": [], "findings": []}
+    settings = store.settings_of(stored, folder)
+    claims = _claims(settings)
+    with store.locked(folder), Switch(settings.host.ovsdb) as switch:
+        datapath, reconciler = Datapath(settings, switch), store.reconciler_runs(folder)
+        plan, live = datapath.plan(claims), datapath.proxy.served()
+    # Nova may be slow to answer, and the reconciler must not wait for that.
+    findings = [*plan.findings, *health_findings(settings, plan.changes, reconciler), *nova_findings(settings, plan)]
+    findings = silence(findings, ignored | settings.ignored)
+    return {
+        "changed": False,
+        "configured": True,
+        "healthy": not errors_in(findings),
+        "reconciler": reconciler,
+        "haproxy": live is not None,
+        "lease": settings.lease,
+        "ports": _described(plan.served),
+        "drift": run.result(plan.changes, [])["changes"],
+        "findings": as_dicts(findings),
+        **({"request": follow_request(options.port, datapath, plan, live)} if options.port else {}),
+    }
+
+
+def render_flows(options: FlowOptions) -> dict[str, list[str]]:
+    reader = OptionReader(options)
+    provider, wiring, lease = parse_provider(reader), parse_wiring(reader), parse_lease(reader)
+    ports, findings = parse_ports(reader, provider, PLACED)
+    for port in (port for port in ports if port.ofport == wiring.integration_patch):
+        text = f"ofport {port.ofport} is integration_patch_ofport. Give the port's own number."
+        findings.append(Finding(Code.INVALID_FIELD, "ofport", text, subject=port.id))
+    fail_on_error([*reader.errors, *findings])
+    groups = [shared_flows(provider, wiring)]
+    groups += [port_flows(port, provider, wiring, lease) for port in ports if port.vlan != DEAD_VLAN]
+    return {
+        "integration": [line for flows in groups for line in flows.integration],
+        "metadata": [line for flows in groups for line in flows.metadata],
+    }
+
+
+def render_proxy(options: ProxyOptions) -> dict[str, Any]:
+    reader = OptionReader(options)
+    provider, proxy, ignored = parse_provider(reader), parse_proxy(reader), reader.ignored()
+    ports, findings = parse_ports(reader, provider, MAPPED)
+    findings = silence([*findings, *weak_settings(proxy)], ignored, writing=True)
+    fail_on_error([*reader.errors, *findings])
+    entries = Signer(proxy.secret, provider).entries({port.meta_ip: port.identity for port in ports})
+    return {"config": render(proxy, provider), "map": as_text(entries), "findings": as_dicts(findings)}
+
+
+def _converge(settings: Settings, options: DatapathOptions, notes: Notes, run: Run) -> dict[str, Any]:
+    folder, claims = settings.host.folder, _claims(settings)
+    with store.locked(folder) as has_folder, ExitStack() as held, Switch(settings.host.ovsdb) as switch:
+        datapath = Datapath(settings, switch)
+        plan, saving = datapath.plan(claims), store.plan_save(folder, options)
+        notes.add(plan.findings)  # a bad port does not stop the others
+        datapath.preflight()
+        if _is_new_way_to_nova(settings):
+            # Diverting would take a path that works from every guest of the host.
+            notes.add_or_stop(nova_findings(settings, plan))
+        result = {**run.result([*saving, *plan.changes], plan.findings), "ports": _described(plan.served)}
+        if result["changed"] and not run.check_mode:
+            if not has_folder:
+                held.enter_context(store.locked(folder, create=True))
+            if saving:
+                store.save(folder, options)
+            try:
+                datapath.apply(plan, claims)
+            except RackwrightError as error:
+                raise RackwrightError(str(error), {"changed": True}) from None
+    fail_on_error(plan.findings, f", and serves {counted(len(plan.served), 'port')}", result)
+    return result
+
+
+def _remove(host: Host, ignored: frozenset[Code], run: Run) -> dict[str, Any]:
+    with store.locked(host.folder), Switch(host.ovsdb) as switch:
+        removal = plan_removal(host, switch)
+        if removal.changes and not run.check_mode:
+            remove(removal, host, switch)
+    return {**run.result(removal.changes, silence(removal.findings, ignored)), "ports": []}
+
+
+def _claims(settings: Settings) -> Claims:
+    """Call it before the folder is locked, so that a libvirt that hangs does not hold up the reconciler."""
+    if settings.ports is not None:
+        return settings.listed_claims
+    late = RackwrightError(f"libvirt at {settings.libvirt_uri} did not answer within {LIBVIRT_SECONDS} s. Restart it.")
+    return Claims(*within(LIBVIRT_SECONDS, lambda: read_claims(settings.libvirt_uri), late), from_domains=True)
+
+
+def _is_new_way_to_nova(settings: Settings) -> bool:
+    """With the old one, a repair must not depend on Nova being up."""
+    stored = store.load(settings.host.folder)
+    try:
+        return stored is None or store.settings_of(stored, settings.host.folder).proxy != settings.proxy
+    except RackwrightError:
+        return True
+
+
+def _described(ports: Sequence[Port]) -> list[dict[str, Any]]:
+    return [
+        {**{field: getattr(port, field) for field in PLACED}, "next_hops": [hop._asdict() for hop in port.next_hops]}
+        for port in ports
+    ]

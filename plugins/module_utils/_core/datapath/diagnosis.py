@@ -8,37 +8,25 @@ from typing import Any
 
 from ..codes import Code
 from ..errors import InputError
-from ..findings import Finding, listed
+from ..findings import Finding
 from ..values import shown
-from .converge import Datapath, Plan
-from .model import SERVICE_PORT, Identity, Port, Provider
-from .ports import as_id
+from .apply.converge import Datapath, Plan
+from .check import REPAIR
+from .model import SERVICE_PORT, Identity, Port, Provider, Settings, as_id
 from .proxy.probe import ask_nova
-from .settings import Settings
 
-_REPAIR = "Start the reconciler, or run metadata_datapath."
 _SOME_LINK_LOCAL, _SOME_PORT = "fe80::2", 40000
 _OF_THE_PLUG = (Code.PORT_NOT_READY, Code.AMBIGUOUS_PORT)
 
 Step = tuple[str, "str | None"]  # its name, and why the request stops there
 
 
-def health_findings(settings: Settings, plan: Plan, reconciler: bool) -> Iterator[Finding]:
-    if plan.changes:
-        text = f"these parts are not as they should be: {listed(sorted(one.name for one in plan.changes))}. {_REPAIR}"
-        yield Finding(Code.DATAPATH_DRIFT, None, text, subject="datapath")
-    if settings.lease and not reconciler:
-        text = f"no reconciler runs, so the service ends within {settings.lease} s. Start it, or set lease: 0."
-        yield Finding(Code.NO_RECONCILER, "lease", text, subject="datapath")
-    yield from nova_findings(settings, plan)
-
-
 def nova_findings(settings: Settings, plan: Plan) -> Iterator[Finding]:
     # A server may be deleted at any moment, so one refusal alone does not speak against Nova.
     identities: list[Identity | None] = [port.identity for port in (*plan.served[:1], *plan.served[1:][-1:])]
-    troubles = (ask_nova(settings.proxy, identity) for identity in identities or [None])
-    if (trouble := next(troubles)) and all(troubles):
-        yield Finding(Code.NOVA_REFUSES, None, trouble, subject="datapath")
+    problems = (ask_nova(settings.proxy, identity) for identity in identities or [None])
+    if (problem := next(problems)) and all(problems):
+        yield Finding(Code.NOVA_REFUSES, None, problem, subject="datapath")
 
 
 def follow_request(given: str, datapath: Datapath, plan: Plan, live: Mapping[str, Identity] | None) -> dict[str, Any]:
@@ -61,7 +49,7 @@ def _steps(port_id: str, datapath: Datapath, plan: Plan, live: Mapping[str, Iden
         return
     yield from (("identity", None), ("port", None))
     unstored = any(change.name == f"meta IP {port.meta_ip}" for change in plan.allocation.changes)
-    yield "address", f"The port has no meta IP yet. {_REPAIR}" if unstored else None
+    yield "address", f"The port has no meta IP yet. {REPAIR}" if unstored else None
     inner, outer, wiring = settings.host.integration_bridge, settings.metadata_bridge, plan.layout.wiring
     clash = next((f.text for f in plan.findings if f.code is Code.FLOW_CLASH and port not in plan.served), None)
     packets = list(_packets(port, settings.provider, wiring.tap))
@@ -70,10 +58,10 @@ def _steps(port_id: str, datapath: Datapath, plan: Plan, live: Mapping[str, Iden
     yield "divert", clash or (astray and _went_wrong(f"The request does not reach {outer}", astray))
     astray = next((trace for ip, trace in traces if _exit(trace) != wiring.tap or f"src={ip}," not in trace), None)
     yield "translate", astray and _went_wrong("The request does not reach the tap from its meta IP", astray)
-    yield "tap", f"{settings.provider.tap} is down, or lacks an address. {_REPAIR}" if plan.tap.changes else None
-    yield "haproxy", f"haproxy does not run. {_REPAIR}" if live is None else None
+    yield "tap", f"{settings.provider.tap} is down, or lacks an address. {REPAIR}" if plan.tap.changes else None
+    yield "haproxy", f"haproxy does not run. {REPAIR}" if live is None else None
     mapped = (live or {}).get(port.meta_ip) == port.identity
-    yield "map", None if mapped else f"haproxy does not have the port's identity for {port.meta_ip}. {_REPAIR}"
+    yield "map", None if mapped else f"haproxy does not have the port's identity for {port.meta_ip}. {REPAIR}"
     yield "nova", ask_nova(settings.proxy, port.identity)
     replies = (datapath.ofctl.trace(outer, reply) for _, _, reply in packets)
     astray = next(
@@ -121,4 +109,4 @@ def _exit(trace: str) -> int | None:
 
 def _went_wrong(what: str, trace: str) -> str:
     table, flow = re.findall(r"^\s*(\d+)\. (.+?)\.?$", trace, re.MULTILINE)[-1]
-    return f"{what}; it ends in table {table} at: {flow}. If that flow is foreign, remove it. Otherwise: {_REPAIR}"
+    return f"{what}; it ends in table {table} at: {flow}. If that flow is foreign, remove it. Otherwise: {REPAIR}"

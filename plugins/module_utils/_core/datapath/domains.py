@@ -14,8 +14,7 @@ from ..findings import Finding, listed
 from ..services.libvirt import Libvirt
 from ..services.libvirt_events import Follower, Reading, read_running
 from ..values import shown
-from .model import Port
-from .ports import as_fixed_ip, as_id
+from .model import Port, as_fixed_ip, as_id
 
 _NAMESPACES = {
     "nova": "http://openstack.org/xmlns/libvirt/nova/1.1",
@@ -34,7 +33,7 @@ class _Claims(NamedTuple):
 
 def read_claims(uri: str) -> tuple[list[Port], list[Finding]]:
     with Libvirt(uri) as libvirt:
-        return _sure_ones(map(_claims_in, read_running(libvirt)))
+        return _unambiguous(map(_claims_in, read_running(libvirt)))
 
 
 class DomainWatch:
@@ -42,7 +41,7 @@ class DomainWatch:
 
     def __init__(self, uri: str, wake: Callable[[], None]) -> None:
         self._by_uuid: dict[str, _Claims] = {}
-        self._sure: tuple[list[Port], list[Finding]] = ([], [])
+        self._claims: tuple[list[Port], list[Finding]] = ([], [])
         self._follower = Follower(uri, self._take, wake)
 
     @property
@@ -51,7 +50,7 @@ class DomainWatch:
 
     def claims(self) -> tuple[list[Port], list[Finding]]:
         """It never waits for libvirt."""
-        ports, findings = self._sure
+        ports, findings = self._claims
         return list(ports), list(findings)
 
     def close(self) -> None:
@@ -61,7 +60,7 @@ class DomainWatch:
         known = {} if is_everything else self._by_uuid
         merged = {**known, **{reading.uuid: _claims_in(reading) for reading in readings}}
         self._by_uuid = {uuid: claims for uuid, claims in merged.items() if claims.ports or claims.findings}
-        self._sure = _sure_ones(self._by_uuid.values())
+        self._claims = _unambiguous(self._by_uuid.values())
 
 
 def _claims_in(reading: Reading) -> _Claims:
@@ -96,7 +95,7 @@ def _fixed_ip(port: Element) -> str:
     return min(filter(None, fixed), key=lambda address: ":" in address, default="")
 
 
-def _sure_ones(domains: Iterable[_Claims]) -> tuple[list[Port], list[Finding]]:
+def _unambiguous(domains: Iterable[_Claims]) -> tuple[list[Port], list[Finding]]:
     findings: list[Finding] = []
     ports, claimants = [], defaultdict(list)
     for claims in domains:

@@ -1,16 +1,18 @@
-"""What the parts of the datapath share: its addresses, and the ports that it serves."""
+"""What the parts of the datapath share: its addresses, its settings, and the ports that it serves."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
-from typing import Any, NamedTuple, TypeVar
+from ipaddress import IPv4Address, IPv4Network, IPv6Network, ip_address
+from pathlib import Path
+from typing import NamedTuple
 
-from ..errors import InputError
-from ..values import shown
+from ..codes import Code
+from ..findings import Finding
+from ..values import as_uuid
 
 SERVICE_PORT = 80
 DEAD_VLAN = 4095
@@ -21,8 +23,6 @@ META_NETWORK6 = IPv6Network("fe80:ffff:a9fe:a9fe::/64")
 PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
 _MAC = re.compile(r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}")
-_LINK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,14}")
-_Address = TypeVar("_Address", IPv4Address, IPv6Address, IPv4Network)
 
 
 class Identity(NamedTuple):
@@ -75,26 +75,6 @@ class Provider:
     service_ip: str
     service_ip6: str | None  # None: IPv6 is off
 
-    @classmethod
-    def from_options(cls, options: Mapping[str, Any]) -> Provider:
-        network = _parsed(IPv4Network, options, "provider_cidr", "an IPv4 network, such as 100.100.0.0/16")
-        if not 8 <= network.prefixlen <= 30 or network.is_multicast or network.is_loopback or network.is_reserved:
-            raise InputError(f"provider_cidr: {network} cannot hold meta IPs. Give a unicast range from /8 to /30.")
-        service = _parsed(IPv4Address, options, "service_ip", "an IPv4 address")
-        if service in network:
-            raise InputError(f"provider_cidr: {network} holds the service address {service}. Give another range.")
-        service6 = _parsed(IPv6Address, options, "service_ip6", "a link-local IPv6 address, without a zone")
-        if service6 not in IPv6Network("fe80::/64") or service6.scope_id is not None:
-            raise InputError(f"service_ip6 is {shown(str(service6))}. Give an address in fe80::/64, without a zone.")
-        if not 1 <= options["provider_vlan_id"] < DEAD_VLAN:
-            raise InputError(f"provider_vlan_id is {options['provider_vlan_id']}. Give a number from 1 to 4094.")
-        base_mac = as_mac(options["provider_base_mac"])
-        if base_mac is None or not base_mac.endswith("00:00:00"):
-            given = shown(options["provider_base_mac"])
-            raise InputError(f"provider_base_mac is {given}. Give a unicast MAC that ends in 00:00:00, in quotes.")
-        tap, ip6 = link_name(options, "tap"), str(service6) if options["ipv6"] else None
-        return cls(network, options["provider_vlan_id"], base_mac, tap, str(service), ip6)
-
     @cached_property
     def gateway(self) -> str:
         return str(self.network[1])
@@ -127,6 +107,108 @@ class Provider:
         return _meta_ip6(meta_ip, self.network)
 
 
+class Wiring(NamedTuple):
+    """OpenFlow port numbers: the two ends of the patch, and the tap."""
+
+    integration_patch: int
+    metadata_patch: int
+    tap: int
+
+
+class Claims(NamedTuple):
+    """What a source says about owners."""
+
+    ports: Sequence[Port]
+    findings: Sequence[Finding]
+    from_domains: bool = False
+    outdated: bool = False  # a port may have changed hands since, so the switch has to name its instance too
+
+
+class Timeouts(NamedTuple):
+    """In milliseconds."""
+
+    connect: int
+    client: int
+    server: int
+    http_request: int
+
+
+class Tls(NamedTuple):
+    """A path that is not given is empty."""
+
+    verify: bool
+    name: str
+    ca: str
+    cert: str
+    key: str
+
+    @property
+    def sni(self) -> str | None:
+        return None if as_fixed_ip(self.name) else self.name
+
+
+@dataclass(frozen=True)
+class ProxySettings:
+    host: str
+    port: int
+    secret: str = field(repr=False)
+    tls: Tls | None
+    unused_tls_options: tuple[str, ...]
+    user: str
+    group: str
+    log_target: str | None
+    log_facility: str
+    log_level: str
+    maxconn: int
+    threads: int
+    timeouts: Timeouts
+    guest_maxconn: int
+    guest_request_limit: int
+
+    @property
+    def authority(self) -> str:
+        return with_port(self.host, self.port)
+
+    @property
+    def host_header(self) -> str:
+        """A web server refuses a request whose Host is not the name that TLS asked for."""
+        return with_port(self.tls.name if self.tls else self.host, self.port)
+
+
+@dataclass(frozen=True)
+class Host:
+    """Where things are, and how they are reached. This is all that a removal needs."""
+
+    folder: Path
+    integration_bridge: str
+    run_dir: str
+    ovsdb: str
+    ofctl: Sequence[str]
+    appctl: Sequence[str]
+    ip: Sequence[str]
+    haproxy: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: Host
+    provider: Provider
+    proxy: ProxySettings
+    metadata_bridge: str
+    ports: Sequence[Port] | None  # None: they come from the host itself
+    libvirt_uri: str
+    next_hops: Mapping[str, Sequence[NextHop]]  # by network ID
+    lease: int
+    reuse_after: int
+    ignored: frozenset[Code]
+    findings: Sequence[Finding]
+
+    @property
+    def listed_claims(self) -> Claims:
+        """Under a lease the list is renewed long after it was made."""
+        return Claims(self.ports or [], [], outdated=self.lease > 0)
+
+
 @lru_cache(REMEMBERED_PORTS)
 def _meta_ip6(meta_ip: str, network: IPv4Network) -> str:
     return str(META_NETWORK6[int(IPv4Address(meta_ip)) - int(network.network_address)])
@@ -138,14 +220,19 @@ def as_mac(text: str) -> str | None:
     return mac.replace("-", ":") if _MAC.fullmatch(mac) and not int(mac[:2], 16) & 1 else None
 
 
-def link_name(options: Mapping[str, Any], option: str) -> str:
-    if not _LINK_NAME.fullmatch(options[option]):
-        raise InputError(f"{option} is {shown(options[option])}. Give a name of up to 15 letters, digits, _, . and -.")
-    return str(options[option])
+def as_id(text: str) -> str | None:
+    """A UUID with dashes goes to lower case, as the services spell it. A signature covers the exact text."""
+    text = text.strip()
+    return (as_uuid(text) if len(text) == 36 else None) or (text if PLAIN_ID.fullmatch(text) else None)
 
 
-def _parsed(kind: type[_Address], options: Mapping[str, Any], option: str, wanted: str) -> _Address:
+def as_fixed_ip(text: str) -> str | None:
     try:
-        return kind(options[option].strip())
+        address = ip_address(text.strip())
     except ValueError:
-        raise InputError(f"{option} is {shown(options[option])}. Give {wanted}.") from None
+        return None
+    return None if "%" in text or address.is_multicast or address.is_unspecified else str(address)
+
+
+def with_port(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..commands import CommandError, output_of
-from .settings import Host
+from .model import Host
 
 _OPTIONS = ("--protocols=OpenFlow13", "--no-names")
 _COOKIE = re.compile(r"cookie=(0x[0-9a-f]+)")
@@ -29,7 +29,7 @@ class Flow(NamedTuple):
     actions: str
 
     @property
-    def place(self) -> tuple[int, str]:
+    def key(self) -> tuple[int, str]:
         """A bridge holds one flow in each place: an add replaces what is there."""
         return self.table, self.match
 

@@ -7,23 +7,21 @@ import logging
 import os
 import signal
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ..errors import MissingLibraryError, RackwrightError
 from ..findings import listed
 from . import store
-from .converge import Datapath
+from .apply.converge import Datapath
 from .domains import DomainWatch
-from .flows import LINK_LOCALS, SHARED_COOKIE
-from .joining import Claims
-from .model import META_NETWORK6
+from .model import META_NETWORK6, Claims
+from .options import DEFAULT_STATE_DIR, DatapathOptions
 from .ovsdb import Switch
-from .settings import Settings
-from .watching import Backoff, Bell, Monitor
+from .plan.flows import LINK_LOCALS, SHARED_COOKIE
+from .watching import Backoff, Monitor, Wakeup
 
 # Without a lease there is nothing to renew, and a slow round still finds what no event has told.
 _ROUND_WITHOUT_LEASE = 300
@@ -34,16 +32,16 @@ _META_PREFIX6 = str(META_NETWORK6.network_address)
 _log = logging.getLogger("metadata-reconciler")
 
 
-class Watched:
+class Session:
     """The connections and monitors that belong to one version of the settings."""
 
-    def __init__(self, options: Mapping[str, Any], folder: Path, bell: Bell) -> None:
-        self.options, self.settings = options, Settings.from_stored(options, folder)
+    def __init__(self, options: DatapathOptions, folder: Path, wakeup: Wakeup) -> None:
+        self.options, self.settings = options, store.settings_of(options, folder)
         self.renew_at, self._libvirt_has_answered = 0.0, False
         settings, host = self.settings, self.settings.host
         with ExitStack() as opened:
-            self._datapath = Datapath(settings, opened.enter_context(Switch(host.ovsdb, bell.ring)))
-            self._domains = DomainWatch(settings.libvirt_uri, bell.ring) if settings.ports is None else None
+            self._datapath = Datapath(settings, opened.enter_context(Switch(host.ovsdb, wakeup.set)))
+            self._domains = DomainWatch(settings.libvirt_uri, wakeup.set) if settings.ports is None else None
             if self._domains:
                 opened.callback(self._domains.close)
             integration = self._datapath.switch.bridges().get(host.integration_bridge)
@@ -60,7 +58,7 @@ class Watched:
                 ([*ip, "monitor", "link", "address"], lambda line: tap in line),
                 ([*ip, "-6", "monitor", "neigh"], lambda line: tap in line and _META_PREFIX6 in line),
             ):
-                self._monitors.append(Monitor(argv, matters, bell))
+                self._monitors.append(Monitor(argv, matters, wakeup))
                 opened.callback(self._monitors[-1].close)
             self.close = opened.pop_all().close
 
@@ -76,10 +74,10 @@ class Watched:
             self.renew_at = began + (self.settings.lease / 3 or _ROUND_WITHOUT_LEASE)
         if plan.changes:
             _log.info("Changed %s. Serving %d.", listed(sorted(one.name for one in plan.changes)), len(plan.served))
-        troubles = [f"{one.message} [{one.code.label}]" for one in plan.findings]
+        problems = [f"{one.message} [{one.code.label}]" for one in plan.findings]
         if self._domains and claims.outdated:
-            troubles.append(f"libvirt does not answer at {self.settings.libvirt_uri}, so no new port is served.")
-        return troubles + [monitor.trouble for monitor in self._monitors if monitor.trouble]
+            problems.append(f"libvirt does not answer at {self.settings.libvirt_uri}, so no new port is served.")
+        return problems + [monitor.problem for monitor in self._monitors if monitor.problem]
 
     def _heard_on(self, bridge: str, line: str) -> bool:
         """A renewal is reported as an add, and needs no pass of its own."""
@@ -104,60 +102,60 @@ class Watched:
 
 class Reconciler:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._bell, self._backoff = folder, Bell(), Backoff()
-        self._watched: Watched | None = None
-        self._told: set[str] = set()
+        self._folder, self._wakeup, self._backoff = folder, Wakeup(), Backoff()
+        self._session: Session | None = None
+        self._logged: set[str] = set()
         self._stopping = False
 
     def stop(self, *_: object) -> None:
         """haproxy and the flows stay, so that the service goes on until the lease ends."""
         self._stopping = True
-        self._bell.ring()
+        self._wakeup.set()
 
     def run(self) -> None:
         try:
             while not self._stopping:
-                self._bell.hush()
+                self._wakeup.clear()
                 try:
                     self._round()
                 except MissingLibraryError:
                     raise
                 except RackwrightError as error:
-                    self._tell([str(error)])
+                    self._log_new([str(error)])
                     time.sleep(self._backoff.pause())
         finally:
             self._forget()
 
     def _round(self) -> None:
-        with store.Turn(self._folder):
+        with store.locked(self._folder):
             options = store.load(self._folder)
             if options is None:
                 _log.info("The datapath has been removed.")
                 self.stop()
                 return
-            if self._watched is None or self._watched.options != options:
+            if self._session is None or self._session.options != options:
                 self._forget()
-                self._watched = Watched(options, self._folder, self._bell)
-            self._tell(self._watched.make_pass())
-            haproxy = self._watched.haproxy_exit()
+                self._session = Session(options, self._folder, self._wakeup)
+            self._log_new(self._session.make_pass())
+            haproxy = self._session.haproxy_exit()
         if haproxy is None:
             raise RackwrightError("haproxy has ended just after its start. See its log.")
         self._backoff.reset()
-        self._bell.wait(max(self._watched.renew_at - time.monotonic(), 0), [haproxy])
+        self._wakeup.wait(max(self._session.renew_at - time.monotonic(), 0), [haproxy])
         os.close(haproxy)
         time.sleep(_SETTLE)
 
     def _forget(self) -> None:
-        if self._watched:
-            self._watched.close()
-            self._watched = None
+        if self._session:
+            self._session.close()
+            self._session = None
 
-    def _tell(self, troubles: Iterable[str]) -> None:
+    def _log_new(self, problems: Iterable[str]) -> None:
         """Each once, for as long as it lasts."""
-        present = set(troubles)
-        for trouble in sorted(present - self._told):
-            _log.warning(trouble)
-        self._told = present
+        present = set(problems)
+        for problem in sorted(present - self._logged):
+            _log.warning(problem)
+        self._logged = present
 
 
 def _tells_of_flows(line: str) -> bool:
@@ -169,11 +167,11 @@ def _tells_of_flows(line: str) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser("metadata-reconciler", description=__doc__)
-    parser.add_argument("--state-dir", type=Path, default=Path(store.DEFAULT_FOLDER), help="default: %(default)s")
+    parser.add_argument("--state-dir", type=Path, default=Path(DEFAULT_STATE_DIR), help="default: %(default)s")
     folder = parser.parse_args().state_dir
     logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s")
     try:
-        with store.Turn(folder):
+        with store.locked(folder):
             if store.load(folder) is None:
                 raise RackwrightError(f"{folder} has no settings. Run metadata_datapath first, or give --state-dir.")
             if store.claim_reconciler(folder) is None:

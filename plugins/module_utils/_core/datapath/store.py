@@ -2,124 +2,104 @@
 
 from __future__ import annotations
 
-import fcntl
-import json
-import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import RackwrightError
-from ..files.durable import write_bytes
+from ..errors import RackwrightError, RecordError
+from ..files import locks
+from ..files.durable import write_json
+from ..files.versioned import Format
+from ..options import options_from
 from ..plan import PartChange
+from .model import Settings
+from .options import SECRET, DatapathOptions
+from .parse.reader import OptionReader
+from .parse.settings import parse_settings
 
-FORMAT = 1
-DEFAULT_FOLDER = "/var/lib/rackwright/metadata"
 SETTINGS, RECONCILER_LOCK = "settings.json", "reconciler.lock"
-_SECRET = "metadata_proxy_shared_secret"
+_FORMAT = Format(
+    1, lambda stored: options_from(DatapathOptions, stored["options"]), "Delete it, and run metadata_datapath again."
+)
 
 
-def load(folder: Path) -> dict[str, Any] | None:
-    """None on a host that has no datapath."""
-    path = folder / SETTINGS
+def load(folder: Path) -> DatapathOptions | None:
+    """None on a host that has no datapath. An option that is newer than the file takes its default."""
     try:
-        stored = json.loads(path.read_bytes())
-        version = stored["format"]
-        options = dict(stored["options"]) if version == FORMAT else {}
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise unusable(path, error) from None
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise damaged(folder) from None
-    if version != FORMAT:
-        raise RackwrightError(
-            f"{path} has format {version!r}, and this release reads {FORMAT}. Upgrade the collection."
-        )
-    return options
-
-
-def plan_save(folder: Path, options: Mapping[str, Any]) -> list[PartChange]:
-    before = load(folder) or {}
-    differing = [name for name in sorted({*before, *options}) if before.get(name) != options.get(name)]
-    sides = [_described(side, differing, age) for side, age in ((before, "old"), (options, "new"))]
-    return [PartChange(str(folder / SETTINGS), *sides)] if differing else []
-
-
-def save(folder: Path, options: Mapping[str, Any]) -> None:
-    try:
-        write_bytes(folder / SETTINGS, json.dumps({"format": FORMAT, "options": options}, indent=1).encode())
+        return _FORMAT.read(folder / SETTINGS)
     except OSError as error:
         raise unusable(folder / SETTINGS, error) from None
 
 
-class Turn:
-    """The modules and the reconciler take turns, by a lock on the folder. Without one there is nobody to wait for."""
+def settings_of(stored: DatapathOptions, folder: Path) -> Settings:
+    reader = OptionReader(replace(stored, state_dir=str(folder.absolute())))
+    try:
+        settings = parse_settings(reader)
+    except (AttributeError, TypeError):  # a value of another type
+        raise RecordError(f"{folder / SETTINGS} is damaged. {_FORMAT.way_out}") from None
+    reader.require_usable(f" in {folder / SETTINGS}")
+    return settings
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._handle: int | None = None
 
-    def __enter__(self) -> Turn:
-        self._lock()
-        return self
+def plan_save(folder: Path, options: DatapathOptions) -> list[PartChange]:
+    stored = load(folder)
+    before, after = _as_stored(stored) if stored else {}, _as_stored(options)
+    differing = [name for name in sorted(after) if before.get(name) != after[name]]
+    sides = [_described(side, differing, age) for side, age in ((before, "old"), (after, "new"))]
+    return [PartChange(str(folder / SETTINGS), *sides)] if differing else []
 
-    def __exit__(self, *_: object) -> None:
-        if self._handle is not None:
-            os.close(self._handle)
 
-    def make_folder(self) -> None:
-        if self._handle is None:
-            try:
-                self._folder.mkdir(0o700, parents=True, exist_ok=True)
-            except OSError as error:
-                raise unusable(self._folder, error) from None
-            self._lock()
+def save(folder: Path, options: DatapathOptions) -> None:
+    try:
+        write_json(folder / SETTINGS, {"format": _FORMAT.version, "options": _as_stored(options)})
+    except OSError as error:
+        raise unusable(folder / SETTINGS, error) from None
 
-    def _lock(self) -> None:
+
+@contextmanager
+def locked(folder: Path, *, create: bool = False) -> Iterator[bool]:
+    """Keeps the modules and the reconciler apart. False: there is no folder, and so nobody to wait for."""
+    with ExitStack() as held:
+        exists = True
         try:
-            self._handle = os.open(self._folder, os.O_RDONLY | os.O_DIRECTORY)
-        except FileNotFoundError:
-            return
+            if create:
+                folder.mkdir(0o700, parents=True, exist_ok=True)
+            held.enter_context(locks.locked(f"{folder}/", create=False))  # with the slash, a file is refused
         except OSError as error:
-            raise unusable(self._folder, error) from None
-        fcntl.flock(self._handle, fcntl.LOCK_EX)
+            if create or not isinstance(error, FileNotFoundError):
+                raise unusable(folder, error) from None
+            exists = False
+        yield exists
 
 
 def claim_reconciler(folder: Path) -> int | None:
-    """A lock to hold for life, or None if another reconciler has it. Call it in one's turn."""
-    handle = os.open(folder / RECONCILER_LOCK, os.O_RDONLY | os.O_CREAT, 0o600)
+    """A lock to hold for life, or None if another reconciler has it. Call it with the folder locked."""
     try:
-        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return locks.take_lock(folder / RECONCILER_LOCK, wait=0)
     except BlockingIOError:
-        os.close(handle)
         return None
-    return handle
 
 
 def reconciler_runs(folder: Path) -> bool:
-    """Call it in one's turn, or a reconciler that starts just now would take this look for a rival."""
-    with suppress(FileNotFoundError), open(folder / RECONCILER_LOCK, "rb") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
-
-
-def damaged(folder: Path) -> RackwrightError:
-    return RackwrightError(f"{folder / SETTINGS} is damaged. Delete it, and run metadata_datapath again.")
+    """Call it with the folder locked, or a reconciler that starts just now would take this look for a rival."""
+    return locks.is_locked(folder / RECONCILER_LOCK)
 
 
 def unusable(path: Path, error: OSError) -> RackwrightError:
     return RackwrightError(f"{path} cannot be used ({error.strerror}). Use become, and check state_dir and its disk.")
 
 
-def _described(options: Mapping[str, Any], names: list[str], age: str) -> dict[str, Any]:
-    side = {name: options[name] for name in names if name in options}
-    if _SECRET in side:
-        side[_SECRET] = f"(the {age} one)"
-    if side.get("ports") is not None:
+def _as_stored(options: DatapathOptions) -> dict[str, Any]:
+    values = {field.name: getattr(options, field.name) for field in fields(options) if field.name != "state"}
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+
+def _described(stored: Mapping[str, Any], names: list[str], age: str) -> dict[str, Any]:
+    side = {name: stored[name] for name in names if name in stored}
+    if SECRET in side:
+        side[SECRET] = f"(the {age} one)"
+    if isinstance(side.get("ports"), list):
         side["ports"] = f"(the {age} list, of {len(side['ports'])})"
     return side

@@ -18,7 +18,7 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 5.0
 
 
 class Backoff:
-    """A twentieth of the time that the trouble has lasted: quick after a restart, and calm in a long outage."""
+    """A twentieth of the time that the problem has lasted: quick after a restart, and calm in a long outage."""
 
     def __init__(self) -> None:
         self._since: float | None = None
@@ -31,32 +31,32 @@ class Backoff:
         self._since = None
 
 
-class Bell:
-    """Any thread, or a signal handler, may ring it."""
+class Wakeup:
+    """Any thread, or a signal handler, may set it."""
 
     def __init__(self) -> None:
-        self._heard, self._rung = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        self._reading_end, self._writing_end = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
 
-    def ring(self) -> None:
-        with suppress(BlockingIOError):  # it rings already
-            os.write(self._rung, b".")
+    def set(self) -> None:
+        with suppress(BlockingIOError):  # it is set already
+            os.write(self._writing_end, b".")
 
     def wait(self, seconds: float | None, others: Iterable[int] = ()) -> None:
         """`others` end the wait too, when they become readable."""
-        select.select([self._heard, *others], [], [], seconds)
+        select.select([self._reading_end, *others], [], [], seconds)
 
-    def hush(self) -> None:
+    def clear(self) -> None:
         with suppress(BlockingIOError):
-            while os.read(self._heard, 65536):
+            while os.read(self._reading_end, 65536):
                 pass
 
 
 class Monitor:
-    """Keeps a command running, and rings at each line that matters."""
+    """Keeps a command running, and wakes the reconciler at each line that matters."""
 
-    def __init__(self, argv: Sequence[str], matters: Callable[[str], bool], bell: Bell) -> None:
-        self._argv, self._matters, self._bell = argv, matters, bell
-        self.trouble: str | None = None  # set while the command keeps failing
+    def __init__(self, argv: Sequence[str], matters: Callable[[str], bool], wakeup: Wakeup) -> None:
+        self._argv, self._matters, self._wakeup = argv, matters, wakeup
+        self.problem: str | None = None  # set while the command keeps failing
         self._child: subprocess.Popen[str] | None = None
         self._closed, self._starting = threading.Event(), threading.Lock()
         self._thread = threading.Thread(target=self._keep_running, daemon=True)
@@ -77,13 +77,13 @@ class Monitor:
             with child:
                 for line in child.stdout or ():
                     if self._matters(line):
-                        self.trouble = None
-                        self._bell.ring()
+                        self.problem = None
+                        self._wakeup.set()
             if time.monotonic() - began > 1:
                 backoff.reset()
             pause = backoff.pause()
             if pause == _LONGEST_PAUSE:
-                self.trouble = f"A monitor keeps ending ({line.strip()}), so a repair waits for the next renewal."
+                self.problem = f"A monitor keeps ending ({line.strip()}), so a repair waits for the next renewal."
             self._closed.wait(pause)
 
     def _start(self) -> subprocess.Popen[str] | None:

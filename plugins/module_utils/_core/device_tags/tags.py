@@ -7,8 +7,6 @@ from ..findings import Finding
 from ..values import shown
 
 LONGEST_TAG = 60
-# QEMU reserves every fw_cfg name but those below opt/, and allows 55 characters.
-FW_CFG_NAME = "opt/org.rackwright/meta_data.json"
 
 
 def tag_faults(tag: str) -> list[Finding]:

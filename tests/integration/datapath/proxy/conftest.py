@@ -3,7 +3,7 @@ import pytest
 from tests.support.certificates import Authority
 from tests.support.proxy_host import (
     ProxyHost,
-    keeper,
+    proxy_service,
 )
 
 from .rig import THREE
@@ -36,7 +36,7 @@ def folder(tmp_path):
     """Too long for a socket's address, and full of what means something in a configuration."""
     path = tmp_path / ("state, (#'$HOME\") " + "x" * 110)
     yield path
-    keeper.remove(path)
+    proxy_service.remove(path)
 
 
 @pytest.fixture

@@ -15,8 +15,8 @@ from tests.support.proxy_host import (
     ask,
     identities,
     identity_in,
-    keeper,
     processes,
+    proxy_service,
     settings_with,
 )
 
@@ -40,11 +40,11 @@ from .rig import (
 class TestKeeping:
     def test_planning_and_vetting_write_nothing(self, host, nova, folder):
         proxy = host.proxy(folder, nova)
-        proxy.vet()
+        proxy.preflight()
         changes = proxy.plan(THREE, None)
         assert changes == proxy.plan(THREE, host.tap_index)
         assert {change.summary()["action"] for change in changes} == {"create"}
-        assert (proxy.served(), proxy.exit_handle(), keeper.plan_removal(folder)) == (None, None, [])
+        assert (proxy.served(), proxy.exit_handle(), proxy_service.plan_removal(folder)) == (None, None, [])
         assert not folder.exists()
 
     def test_a_plan_without_changes_starts_no_process(self, host, converge, monkeypatch):
@@ -63,16 +63,16 @@ class TestKeeping:
     )
     def test_an_unknown_account_is_refused(self, host, nova, folder, options, words):
         with pytest.raises(errors.InputError, match=words):
-            host.proxy(folder, nova, **options).vet()
+            host.proxy(folder, nova, **options).preflight()
 
     def test_what_haproxy_refuses_is_quoted_without_its_chatter(self, host, nova, folder, tmp_path):
         (tmp_path / "old-haproxy").write_text('sed s/noreuseport/no-such-keyword/ | haproxy "$@"')
         with pytest.raises(errors.RackwrightError, match=r"^Could not check[^[]*\[/dev/stdin.*'no-such-keyword'[^[]*$"):
-            host.proxy(folder, nova, ("sh", tmp_path / "old-haproxy")).vet()
+            host.proxy(folder, nova, ("sh", tmp_path / "old-haproxy")).preflight()
 
     def test_a_missing_haproxy_is_refused(self, folder):
         with pytest.raises(errors.RackwrightError, match="no-haproxy is not an executable"):
-            keeper.Proxy(settings_with(), PROVIDER, folder, ["no-haproxy"]).vet()
+            proxy_service.Proxy(settings_with(), PROVIDER, folder, ["no-haproxy"]).preflight()
 
     def test_it_shares_its_port_with_no_haproxy_of_another_folder(self, host, nova, converge, tmp_path):
         converge()
@@ -219,7 +219,11 @@ class TestKeeping:
             converge(maxconn=100)
             (folder / "state.json").touch()
             (folder / ".haproxy.map-left.draft").touch()
-            assert {change.summary()["action"] for change in keeper.plan_removal(folder)} == {"delete"}
-            keeper.remove(folder)
+            assert {change.summary()["action"] for change in proxy_service.plan_removal(folder)} == {"delete"}
+            proxy_service.remove(folder)
             assert ask(connection) == (None, {})
-        assert (os.listdir(folder), keeper.plan_removal(folder), host.identity_of(ONE)) == (["state.json"], [], None)
+        assert (os.listdir(folder), proxy_service.plan_removal(folder), host.identity_of(ONE)) == (
+            ["state.json"],
+            [],
+            None,
+        )

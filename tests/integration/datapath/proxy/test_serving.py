@@ -17,8 +17,8 @@ from tests.support.proxy_host import (
     ask,
     eventually,
     identity_in,
-    keeper,
     options_with,
+    proxy_service,
 )
 from tests.support.sealed import ACCOUNT, Sealed
 
@@ -110,7 +110,7 @@ class TestHoles:
                 host.start_from(folder, config, files["map"])
                 assert host.get(LAST)[0] == 200
                 outcomes.append(attempt())
-                keeper.remove(folder)
+                proxy_service.remove(folder)
             return tuple(outcomes)
 
         return compare

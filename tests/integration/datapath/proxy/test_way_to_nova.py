@@ -94,7 +94,7 @@ class TestTls:
             ({"nova_client_priv_key": None}, "no key in"),
         ):
             with pytest.raises(errors.InputError, match=words):
-                host.proxy(folder, nova, **secure | changed).vet()
+                host.proxy(folder, nova, **secure | changed).preflight()
         assert not folder.exists()
 
 

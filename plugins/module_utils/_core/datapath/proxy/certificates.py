@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ...errors import InputError
-from .settings import Tls
+from ..model import Tls
 
 LARGEST_FILE = 4 << 20
 _BOM = b"\xef\xbb\xbf"

@@ -5,9 +5,7 @@ from __future__ import annotations
 import sys
 
 from ...errors import MissingLibraryError
-from ..model import SERVICE_PORT, Provider
-from ..ports import as_fixed_ip
-from .settings import ProxySettings, with_port
+from ..model import SERVICE_PORT, Provider, ProxySettings, as_fixed_ip, with_port
 
 # Relative to the folder that haproxy starts in. So no folder's name has to be quoted, or to fit a socket address.
 CONFIG_FILE = "haproxy.cfg"

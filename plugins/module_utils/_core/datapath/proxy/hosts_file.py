@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..ports import as_fixed_ip
+from ..model import as_fixed_ip
 
 HOSTS = Path("/etc/hosts")
 

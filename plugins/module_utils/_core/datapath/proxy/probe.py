@@ -10,10 +10,9 @@ from typing import Any
 
 from ...deadline import within
 from ...errors import InputError
-from ..model import Identity
+from ..model import Identity, ProxySettings, Tls
 from . import certificates
 from .identities import signature
-from .settings import ProxySettings, Tls
 
 LONGEST_WAIT_SECONDS = 10
 # Nova checks the headers for every path but the root. This one calls no vendordata service.

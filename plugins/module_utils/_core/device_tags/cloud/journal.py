@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import fcntl
-import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ...errors import RackwrightError
 from ...files.durable import require_writable, write_json
+from ...files.locks import locked
+from ...files.versioned import Format
 from .model import PORT, VOLUME, Attachment, Saved
 
 FORMAT = 1
+_WAY_OUT = "Check that its device is attached as it should be, then move the file away."
 
 
 class Journal:
@@ -39,14 +42,13 @@ class Journal:
     @contextmanager
     def locked(self, server_id: str, name: str) -> Iterator[None]:
         """So that a second run does not "finish" a retag that is under way."""
-        with self._files():
-            (self._folder / server_id).mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = (self._folder / server_id / "lock").open("a")
-        with lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise RackwrightError(f"Another run is detaching devices of {name}. Wait for it.") from None
+        with ExitStack() as held:
+            with self._files():
+                (self._folder / server_id).mkdir(mode=0o700, parents=True, exist_ok=True)
+                try:
+                    held.enter_context(locked(self._folder / server_id / "lock", wait=0))
+                except BlockingIOError:
+                    raise RackwrightError(f"Another run is detaching devices of {name}. Wait for it.") from None
             yield
 
     def save(self, server_id: str, saved: Saved) -> None:
@@ -80,16 +82,13 @@ class Journal:
 
 
 def _read(path: Path) -> Saved:
-    try:
-        record = json.loads(path.read_bytes())
-        if record["format"] != FORMAT:
-            raise RackwrightError(f"The record {path} has format {record['format']}. Use the release that wrote it.")
-        attachment = Attachment(record["tag"], record["delete_on_termination"])
-        port, floating_ips = dict(record["port"]), dict(record["floating_ips"])
-        needed = {VOLUME: set(), PORT: {"id", "network_id", "project_id", "mac_address", "fixed_ips"}}[record["kind"]]
-        if record["id"] != path.stem or not needed <= port.keys():
-            raise ValueError(path)
-        return Saved(record["kind"], record["id"], attachment, record["returns"], port, floating_ips)
-    except (ValueError, KeyError, TypeError, RecursionError):
-        way_out = "Check that its device is attached as it should be, then move the file away."
-        raise RackwrightError(f"The record {path} is damaged. {way_out}") from None
+    return Format(FORMAT, partial(_saved, path.stem), _WAY_OUT).load(path.read_bytes(), f"The record {path}")
+
+
+def _saved(device_id: str, record: Any) -> Saved:
+    attachment = Attachment(record["tag"], record["delete_on_termination"])
+    port, floating_ips = dict(record["port"]), dict(record["floating_ips"])
+    needed = {VOLUME: set(), PORT: {"id", "network_id", "project_id", "mac_address", "fixed_ips"}}[record["kind"]]
+    if record["id"] != device_id or not needed <= port.keys():
+        raise ValueError(device_id)
+    return Saved(record["kind"], record["id"], attachment, record["returns"], port, floating_ips)

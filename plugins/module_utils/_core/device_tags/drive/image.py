@@ -12,7 +12,7 @@ from typing import Any
 
 from ...commands import located
 from ...errors import InputError, RackwrightError
-from ...files.durable import sync_folder
+from ...files.durable import drafted
 from ...files.limits import MAX_BYTES
 from ...values import shown
 from .formats import LABEL, FileSystem, Iso9660, Vfat
@@ -49,9 +49,7 @@ class Image:
         files = {path: self._scratch / f"{number}.json" for number, path in enumerate(contents)}
         for path, file in files.items():
             file.write_text(json.dumps(contents[path]))
-        handle, name = tempfile.mkstemp(".draft", ".config-drive-", self._path.parent)
-        draft = Path(name)
-        try:
+        with drafted(self._path) as draft:
             new = self._link("new", draft)
             self._system.write(new, files)
             written = self._contents(type(self._system)(self._shown_as, new, Path(tempfile.mkdtemp(dir=self._scratch))))
@@ -60,12 +58,6 @@ class Image:
                     f"{self._shown_as} was left alone: its new copy did not read back. Check its files."
                 )
             self._take_attributes(draft)
-            os.fsync(handle)
-            draft.replace(self._path)
-        finally:
-            os.close(handle)
-            draft.unlink(missing_ok=True)
-        sync_folder(self._path.parent)
 
     def _take_attributes(self, draft: Path) -> None:
         if not self._path.exists():

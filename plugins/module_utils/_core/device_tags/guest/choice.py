@@ -7,11 +7,11 @@ from typing import NamedTuple
 from ...codes import Code
 from ...errors import RackwrightError
 from ...findings import Finding
-from ..document import Device
+from ..model import Device
 from .inventory import machine_id, read_disks, read_nics
-from .matching import match
+from .model import Reading, State
+from .plan.matching import match
 from .sources import CONFIG_DRIVE, FW_CFG, read_source, url_of
-from .state import Reading, State
 from .system import System
 
 

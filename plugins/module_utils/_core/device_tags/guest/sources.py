@@ -18,8 +18,8 @@ from ...files.limits import repeated_keys
 from ...findings import listed
 from ...spelling import closest, did_you_mean
 from ...values import shown
-from ..document import Device, read_devices
-from ..tags import FW_CFG_NAME
+from ..model import FW_CFG_NAME, Device
+from ..parse import read_devices
 from .inventory import read_disks
 from .system import System
 

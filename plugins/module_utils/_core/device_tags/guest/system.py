@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ from typing import Any
 
 from ...commands import find_program, output_of
 from ...errors import InputError, RackwrightError
+from ...files.locks import take_lock
 
 RUN_FOLDER = "/run/rackwright/guest-device-roles"
 LOCK = f"{RUN_FOLDER}/lock"
@@ -49,15 +49,15 @@ class System:
 
     @property
     def ip_program(self) -> str | None:
-        places = (f"{folder}/ip" for folder in ("/usr/sbin", "/sbin", "/usr/bin", "/bin"))
-        return next((place for place in places if os.path.lexists(self.path(place))), None)
+        paths = (f"{folder}/ip" for folder in ("/usr/sbin", "/sbin", "/usr/bin", "/bin"))
+        return next((path for path in paths if os.path.lexists(self.path(path))), None)
 
     @property
     def sets_names(self) -> bool:
         return self.runs_udev and self.ip_program is not None
 
     @contextmanager
-    def turn(self, writing: bool) -> Iterator[None]:
+    def locked(self, writing: bool) -> Iterator[None]:
         """Hot-plug starts runs at any time, also beside Ansible's."""
         if not self.runs_udev:
             yield
@@ -68,12 +68,13 @@ class System:
             return
         try:
             os.makedirs(RUN_FOLDER, exist_ok=True)
-            handle = os.open(LOCK, os.O_CREAT | os.O_WRONLY, 0o600)
+            handle = take_lock(LOCK)
         except OSError as error:
             raise RackwrightError(f"{LOCK} cannot be written ({error.strerror}). Run as root.") from None
-        with open(handle, "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
             yield
+        finally:
+            os.close(handle)
 
     def links(self) -> list[dict[str, Any]]:
         """Only netlink tells a link's alternative names and its permanent address."""

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from ...codes import Code
 from ...errors import InputError, RackwrightError
-from . import converge
-from .facts import facts_text, require_tags
-from .planning import Plan
+from .apply import converge
+from .model import NIC_NAMES, Settings
+from .plan.facts import facts_text, require_tags
+from .plan.roles import Plan
+from .plan.units import PROGRAM
 from .sources import DEFAULT_SOURCES
-from .state import NIC_NAMES, Settings
 from .system import System
-from .units import PROGRAM
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

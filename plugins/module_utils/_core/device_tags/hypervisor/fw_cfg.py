@@ -9,11 +9,9 @@ from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 from ...errors import RackwrightError
-from ...files.durable import write_bytes
 from ...files.limits import MAX_BYTES
-from ..document import Device
-from ..tags import FW_CFG_NAME
-from .definition import Definition
+from ..model import FW_CFG_NAME, Device
+from .parse.definition import Definition
 
 # Edited as text, in libvirt's own spelling, so that all else in the definition stays as it is.
 _OUR_ENTRY = re.compile(rf"^ *<entry name='{re.escape(FW_CFG_NAME)}'[^<>]*(/>|>[^<]*</entry>)\n", re.MULTILINE)
@@ -51,14 +49,3 @@ def read_content(path: Path) -> dict[str, object]:
     except (ValueError, RecursionError):
         content = None
     return content if isinstance(content, dict) else {"damaged": True}
-
-
-def write_content(path: Path, content: object) -> None:
-    """Readable by all, whatever the umask, because QEMU has a user of its own."""
-    try:
-        for folder in reversed([folder for folder in path.parents if not folder.exists()]):
-            folder.mkdir(exist_ok=True)
-            folder.chmod(0o755)
-        write_bytes(path, f"{json.dumps(content, indent=2)}\n".encode(), 0o644)
-    except OSError as error:
-        raise RackwrightError(f"Could not write {path}: {error.strerror}. Check fw_cfg_dir, and your rights.") from None

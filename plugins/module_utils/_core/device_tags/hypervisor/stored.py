@@ -11,10 +11,11 @@ from ...codes import Code
 from ...errors import InputError
 from ...findings import Finding, errors_in, listed
 from ...values import as_text, shown
-from ..document import Device
-from .definition import Definition
-from .entries import Entry, read_entries
-from .matching import stored_match, tagged
+from ..model import Device
+from .model import Entry
+from .parse.definition import Definition
+from .parse.entries import read_entries
+from .plan.matching import stored_match, tagged
 
 PREFIX = "rackwright"
 NAMESPACE = "urn:rackwright:openstack:device-tags"

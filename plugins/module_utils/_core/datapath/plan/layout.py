@@ -1,0 +1,116 @@
+"""The metadata bridge, its tap and the patch between the bridges: what should be there, and what must not."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ...errors import RackwrightError
+from ...findings import listed
+from ...plan import PartChange
+from ..model import DEAD_VLAN, Settings, Wiring
+from ..ovsdb import Bridge, Columns, SwitchPort, WantedPort
+
+FORMAT_KEY, FORMAT = "rackwright-metadata-format", "1"
+_MARK = {"external_ids": {FORMAT_KEY: FORMAT}}
+# OVS gives out numbers up to 32767 by itself. One above is free, and known in check mode.
+_PATCH_OFPORTS = range(65000, 32767, -1)
+
+
+class Layout(NamedTuple):
+    bridge: Columns
+    ports: Sequence[WantedPort]
+    unwanted: Sequence[str]
+    dead: Sequence[str]  # they have a row and do not work, so they are made again
+    wiring: Wiring
+    changes: Sequence[PartChange]
+
+
+def is_marked(columns: Columns) -> bool:
+    return FORMAT_KEY in columns["external_ids"]
+
+
+def plan_layout(settings: Settings, bridges: Mapping[str, Bridge], tap_exists: bool) -> Layout:
+    _refuse_rivals(settings, bridges)
+    inner, outer = settings.host.integration_bridge, settings.metadata_bridge
+    integration, metadata = bridges[inner], bridges.get(outer)
+    wiring = Wiring(_patch_ofport(integration, f"to-{outer}"), 1, 2)
+    # Without the dead VLAN, NORMAL would flood a frame into the patch that no divert flow has vouched for.
+    sealed = {**_MARK, "tag": DEAD_VLAN, "vlan_mode": None}
+    tap = {"type": "internal", "mac": settings.provider.gateway_mac, "ofport_request": wiring.tap}
+    ports = [
+        WantedPort(inner, f"to-{outer}", sealed, _patch(f"to-{inner}", wiring.integration_patch)),
+        WantedPort(outer, f"to-{inner}", _MARK, _patch(f"to-{outer}", wiring.metadata_patch)),
+        WantedPort(outer, settings.provider.tap, _MARK, tap),
+    ]
+    columns = {**_MARK, "datapath_type": integration.columns["datapath_type"], "fail_mode": "secure"}
+    changes = _difference(f"bridge {outer}", metadata.columns if metadata else None, columns)
+    dead = []
+    for wanted in ports:
+        found = own_port(wanted, bridges)
+        if found and (not found.ofport or (wanted.name == settings.provider.tap and not tap_exists)):
+            dead.append(wanted.name)
+            found = None
+        before = {**found.interface, **found.port} if found else None
+        changes += _difference(f"port {wanted.name}", before, {**wanted.interface, **wanted.port})
+    names = {wanted.name for wanted in ports}
+    unwanted = [name for name, one in (metadata.ports if metadata else {}).items() if is_marked(one.port)]
+    unwanted = [name for name in unwanted if name not in names]
+    changes += [PartChange(f"port {name}", {"bridge": outer}, {}) for name in unwanted]
+    return Layout(columns, ports, unwanted, dead, wiring, changes)
+
+
+def refuse_newer(name: str, columns: Columns) -> None:
+    version = columns["external_ids"].get(FORMAT_KEY, FORMAT)
+    if version != FORMAT:
+        raise RackwrightError(
+            f"{name} has format {version!r}, and this release reads {FORMAT}. Upgrade the collection."
+        )
+
+
+def _refuse_rivals(settings: Settings, bridges: Mapping[str, Bridge]) -> None:
+    inner, outer = settings.host.integration_bridge, settings.metadata_bridge
+    if inner not in bridges:
+        raise RackwrightError(f"There is no bridge {inner}. Start Neutron's OVS agent, or set integration_bridge.")
+    neutron = "Take metadata_path out of the extensions of Neutron's OVS agent"
+    if outer in bridges and not is_marked(bridges[outer].columns):
+        raise RackwrightError(
+            f"The bridge {outer} is not ours, and probably belongs to Neutron's own metadata datapath. "
+            f"{neutron}, restart the agent and delete the bridge."
+        )
+    taken = [name for name, one in bridges[inner].ports.items() if "provider_ip" in one.port["other_config"]]
+    if taken:
+        raise RackwrightError(
+            f"Neutron's own metadata datapath serves {listed(taken)}. {neutron}, restart the agent, and for each port "
+            "run: ovs-vsctl remove Port NAME other_config provider_ip provider_mac"
+        )
+    for name, bridge in bridges.items():
+        refuse_newer(f"The bridge {name}", bridge.columns)
+        has_our_port = any(is_marked(one.port) for one in bridge.ports.values())
+        if (name != outer and is_marked(bridge.columns)) or (name not in (inner, outer) and has_our_port):
+            raise RackwrightError(f"The datapath was set up on the bridge {name}. To move it, run state: absent first.")
+
+
+def own_port(wanted: WantedPort, bridges: Mapping[str, Bridge]) -> SwitchPort | None:
+    for name, bridge in bridges.items():
+        found = bridge.ports.get(wanted.name)
+        if found and (name != wanted.bridge or not is_marked(found.port)):
+            raise RackwrightError(f"The port {wanted.name} on {name} is not ours. Delete it, or choose other names.")
+    return bridges[wanted.bridge].ports.get(wanted.name) if wanted.bridge in bridges else None
+
+
+def _patch(peer: str, ofport: int) -> Columns:
+    return {"type": "patch", "options": {"peer": peer}, "ofport_request": ofport}
+
+
+def _patch_ofport(integration: Bridge, name: str) -> int:
+    others = [port for port in integration.ports.values() if port.name != name]
+    used = {number for port in others for number in (port.ofport, port.interface["ofport_request"])}
+    present = integration.ports[name].ofport if name in integration.ports else 0
+    return present if present in _PATCH_OFPORTS else next(number for number in _PATCH_OFPORTS if number not in used)
+
+
+def _difference(name: str, found: Columns | None, wanted: Columns) -> list[PartChange]:
+    after: dict[str, Any] = {column: value for column, value in wanted.items() if column != "external_ids"}
+    before = {column: found[column] for column in after} if found else {}
+    return [] if before == after else [PartChange(name, before, after)]

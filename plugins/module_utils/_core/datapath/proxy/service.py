@@ -1,0 +1,178 @@
+"""Keep one haproxy running with the wanted configuration and identities."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import re
+import time
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from ...commands import CommandError, output_of
+from ...errors import InputError, RackwrightError
+from ...plan import PartChange
+from ..model import SERVICE_PORT, Identity, Provider, ProxySettings
+from . import certificates, files, hosts_file, processes
+from .configuration import CLIENT_FILE, CONFIG_FILE, CONTROL_SOCKET, MAP_FILE, render
+from .control import ANSWER_SECONDS, Control, ControlError, control_of
+from .files import STAMP_FILE, Stamp
+from .identities import Entries, Signer, as_text, differences, identity_in, withdraws
+
+PROCESS = "haproxy"
+LIVE_MAP = "haproxy identities"
+# What a replaced haproxy gets to finish its requests, when an identity that it knows is withdrawn.
+GRACE_SECONDS = 0.5
+
+_RUNNING = {"state": "running"}
+_FIRST_ALERT = re.compile(r"\[ALERT\] \(\d+\) : (.+?)\.?(?= \[[A-Z]+\]|$)")
+_render = lru_cache(maxsize=4)(render)
+
+
+class Proxy:
+    def __init__(
+        self, settings: ProxySettings, provider: Provider, folder: Path, command: Sequence[str] = ("haproxy",)
+    ) -> None:
+        self._settings, self._provider, self._command = settings, provider, list(command)
+        self._folder = _canonical(folder)
+        self._signer = Signer(settings.secret, provider)
+
+    def preflight(self) -> None:
+        """It writes nothing, so haproxy checks the configuration without the two files that we would make for it."""
+        settings = self._settings
+        if settings.tls:
+            certificates.context_of(settings.tls)
+            if settings.tls.key:
+                settings = dataclasses.replace(settings, tls=settings.tls._replace(cert="", key=""))
+        config = _render(settings, self._provider, hosts_file.address_of(settings.host), os.devnull)
+        self._run("check haproxy's configuration", ["-c", "-f", "/dev/stdin"], config)
+
+    def plan(self, identities: Mapping[str, Identity], tap_index: int | None) -> list[PartChange]:
+        entries = self._signer.entries(identities)
+        try:
+            wanted, stamp = self._setup(tap_index)
+        except InputError:  # a lost certificate must not hold up a withdrawal: apply() names it afterwards
+            wanted, stamp = {}, Stamp.of([], self._provider, tap_index)
+        changes = files.changes(self._folder, {**wanted, MAP_FILE: as_text(entries).encode()})
+        with control_of(self._folder) as control:
+            live = control.entries() if control else {}
+        if control is None:
+            changes.append(PartChange(PROCESS, {}, _RUNNING))
+        elif cause := _cause_to_reload(Stamp.parse(control.stamp), stamp, any(c.name in wanted for c in changes)):
+            changes.append(PartChange(PROCESS, {"state": cause}, _RUNNING))
+        if live != entries:
+            before, after = differences(live, entries)
+            changes.append(PartChange(LIVE_MAP, {"served": before} if control else {}, {"served": after}))
+        return changes
+
+    def apply(self, identities: Mapping[str, Identity], tap_index: int | None) -> None:
+        """The identities come first, so that nothing which fails later leaves a withdrawn one in service."""
+        entries = self._signer.entries(identities)
+        with control_of(self._folder) as running:
+            if running:
+                self._update(running, entries)
+            else:
+                processes.end(self._folder)  # one that we cannot talk to would go on serving its old map
+            files.write(self._folder, {MAP_FILE: as_text(entries).encode()})
+            if tap_index is None:
+                raise RackwrightError(f"haproxy cannot listen, because {self._provider.tap} does not exist. Run again.")
+            wanted, stamp = self._setup(tap_index)
+            if not running or Stamp.parse(running.stamp) != stamp or files.changes(self._folder, wanted):
+                self.preflight()
+                files.write(self._folder, {**wanted, STAMP_FILE: stamp.as_file()})
+                self._start(running, stamp, entries)
+
+    def served(self) -> dict[str, Identity] | None:
+        with control_of(self._folder) as control:
+            if control is None:
+                return None
+            found = {address: identity_in(value) for address, value in control.entries().items() if ":" not in address}
+        return {address: identity for address, identity in found.items() if identity}
+
+    def serves(self, identities: Mapping[str, Identity], tap_index: int | None) -> bool:
+        """Whether exactly these are served on this tap, with whatever configuration."""
+        with control_of(self._folder) as control:
+            listeners = Stamp.of([], self._provider, tap_index).listeners
+            if control is None or Stamp.parse(control.stamp).listeners != listeners:
+                return False
+            return control.entries() == self._signer.entries(identities)
+
+    def exit_handle(self) -> int | None:
+        with control_of(self._folder) as control:
+            return processes.handle_of(control.pid) if control else None
+
+    def _setup(self, tap_index: int | None) -> tuple[dict[str, bytes | None], Stamp]:
+        """The files that haproxy reads only when it starts."""
+        settings = self._settings
+        config = _render(settings, self._provider, hosts_file.address_of(settings.host)).encode()
+        pems = certificates.contents(settings.tls) if settings.tls else {}
+        wanted = {CONFIG_FILE: config, CLIENT_FILE: certificates.client_bundle(pems)}
+        return wanted, Stamp.of([config, *pems.values()], self._provider, tap_index)
+
+    def _update(self, control: Control, entries: Entries) -> None:
+        live = control.entries()
+        if withdraws(live, entries):
+            # A replaced haproxy has closed its control socket, so its map cannot follow.
+            processes.end(self._folder, spare=control.pid, grace=GRACE_SECONDS)
+        if live != entries:
+            control.replace_entries(entries)
+
+    def _start(self, old: Control | None, stamp: Stamp, entries: Entries) -> None:
+        words = [*processes.arguments(self._folder), "-f", STAMP_FILE]
+        if old:
+            # All listeners are taken over, or none. haproxy would take one that is tied to a deleted device, and
+            # when a new one does not bind at once, it has the old process shut those that the two share.
+            unmoved = Stamp.parse(old.stamp).listeners == stamp.listeners
+            words += [*(["-x", CONTROL_SOCKET] if unmoved else []), "-sf", old.own_pid]
+        self._run("reload haproxy" if old else "start haproxy", words)
+        # The two share the control socket for a moment, and the next command must not go to the old one.
+        deadline = time.monotonic() + ANSWER_SECONDS
+        while old and old.is_serving():
+            if time.monotonic() > deadline:
+                processes.end(self._folder)
+                raise ControlError("did not give way to its successor, so both were stopped")
+            time.sleep(0.01)
+        with control_of(self._folder) as control:
+            if control is None or control.entries() != entries:
+                raise ControlError("was started, but does not answer with its map")
+
+    def _run(self, purpose: str, words: Sequence[str], given: str = "") -> None:
+        try:
+            output_of([*self._command, *words], purpose, given)
+        except CommandError as error:
+            raise self._explained(purpose, error) from None
+
+    def _explained(self, purpose: str, error: CommandError) -> RackwrightError:
+        for kind, name in (("user", self._settings.user), ("group", self._settings.group)):
+            if f"cannot find {kind} id" in error.complaint:
+                return InputError(f"haproxy_{kind}: there is no {kind} {name}. Make it, or give another.")
+        if "Address already in use" in error.complaint:
+            return RackwrightError(
+                f"haproxy cannot listen on {self._provider.gateway}:{SERVICE_PORT}, because another program does. "
+                "Stop it, or bind it to its own addresses and not to all."
+            )
+        alert = _FIRST_ALERT.search(error.complaint)
+        return CommandError(f"Could not {purpose}: {alert[1]}. Correct that, and run again.") if alert else error
+
+
+def plan_removal(folder: Path) -> list[PartChange]:
+    folder = _canonical(folder)
+    changes = [PartChange(path.name, {"state": "present"}, {}) for path in files.present(folder)]
+    return [PartChange(PROCESS, _RUNNING, {}), *changes] if processes.running_in(folder) else changes
+
+
+def remove(folder: Path) -> None:
+    processes.end(_canonical(folder))
+    files.delete(folder)
+
+
+def _canonical(folder: Path) -> Path:
+    """Processes are found by the folder's name, so it must have only one."""
+    return Path(os.path.realpath(folder))
+
+
+def _cause_to_reload(running: Stamp, wanted: Stamp, files_differ: bool) -> str | None:
+    if running.digest != wanted.digest or files_differ:
+        return "running with another configuration or certificate"
+    return "listening on a tap device that is gone" if running.listeners != wanted.listeners else None

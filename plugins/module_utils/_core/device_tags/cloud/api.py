@@ -1,0 +1,67 @@
+"""Tagged volumes and ports of a cloud's servers."""
+
+from __future__ import annotations
+
+import threading
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+from ...cloud import Cloud
+from ...errors import InputError, RackwrightError
+from ...files.transfer import Files, documents_of
+from ...findings import Notes
+from ...locations import roots_of
+from ...options import Connection, Ignoring, Words, option
+from ...plan import Run
+from .apply.writer import Writer
+from .check import Consent
+from .inventory import Inventory
+from .journal import Journal
+from .model import Server, ServerChange
+from .parse import parse_servers
+from .plan.servers import plan_servers
+
+
+@dataclass(frozen=True)
+class ServerOptions(Ignoring, Connection):
+    servers: Any = option(no_log=True)
+    src: Words | None = None
+    detach: bool = False
+    recreate_ports: bool = False
+    wait_timeout: int = 600
+    backup_dir: str = option("~/.local/state/rackwright/servers", type="path")
+
+
+def apply_devices(options: ServerOptions, files: Files, run: Run) -> dict[str, Any]:
+    ignored, wait_timeout = options.ignored, options.wait_timeout
+    documents = documents_of({"servers": options.servers}, "servers", files, "src")
+    if not documents:
+        raise InputError("Neither servers nor src is given. Give a list of servers, or files that hold one.")
+    if wait_timeout < 1:
+        raise InputError(f"wait_timeout is {wait_timeout}. Give 1 or more seconds.")
+    wanted, findings, _ = parse_servers(roots_of(documents))
+    with Notes(ignored) as notes:
+        notes.add_or_stop(findings)
+        journal = Journal(options.backup_dir)
+        inventory = Inventory(Cloud(options), journal)
+        plan = plan_servers(wanted, inventory, Consent(options.detach, options.recreate_ports), run)
+        notes.add_or_stop(plan.findings)
+        if any(step.detaches for change in (*plan.releases, *plan.changes) for step in change.steps):
+            journal.check_writable()
+    written: dict[tuple[str, str], str] = {}
+    one_at_a_time = threading.Lock()  # Cinder refuses a shared volume while another server attaches or detaches it
+
+    def write(change: ServerChange) -> None:
+        with one_at_a_time if any(step.body.get("multiattach") for step in change.steps) else nullcontext():
+            written[change.server.id, change.name] = Writer(change, inventory, journal, wait_timeout).write()
+
+    def read_back(server: Server) -> dict[str, Any]:
+        server_id = written.get((server.id, server.name))
+        return ((inventory.server(server_id) if server_id else None) or server).summary()
+
+    result = run.carry_out([plan.releases, plan.changes], write, notes.findings)
+    try:
+        return {**result, "servers": run.each(read_back, plan.servers)}
+    except RackwrightError as error:
+        raise RackwrightError(f"Every change is made, but the servers cannot be read back. {error}", result) from None
