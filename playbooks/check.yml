@@ -2,7 +2,6 @@
 - name: Check a site without a cloud
   hosts: localhost
   gather_facts: false
-  vars_files: [vars/site.yml]
   tasks:
     - name: Check the site
       ansible.builtin.import_tasks: tasks/check_site.yml

@@ -4,16 +4,11 @@
   gather_facts: false
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
-  module_defaults:
-    group/rackwright.openstack.openstack: >-
-      {{ deploy_templates_connection | default({})
-         | combine({'cloud': cloud} if cloud | default('') else {})
-         | combine({'baremetal_cloud': baremetal_cloud} if baremetal_cloud | default('') else {}) }}
   tasks:
     - name: Join flavors, templates and nodes
       rackwright.openstack.deploy_plan_info:
-        site_steps: "{{ deploy_templates_site_steps | default(omit, true) }}"
-        ignore: "{{ deploy_templates_ignore | default(omit, true) }}"
+      module_defaults:
+        rackwright.openstack.deploy_plan_info: "{{ lookup('rackwright.openstack.playbook_options', 'deploy_plan_info') }}"
       register: planned
 
     - name: Show the plans

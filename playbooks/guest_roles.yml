@@ -1,9 +1,13 @@
 ---
 - name: Name the disks and NICs of guests by their role tags
-  hosts: "{{ guest_device_roles_group | default('guests', true) }}"
-  serial: "{{ batch_size | default('100%', true) }}"
+  hosts: "{{ lookup('rackwright.openstack.playbook_options', 'hosts', role='guest_device_roles') }}"
+  serial: "{{ lookup('rackwright.openstack.playbook_options', 'serial') }}"
   gather_facts: false
   tasks:
+    - name: Take the settings from the site
+      ansible.builtin.import_tasks: tasks/site_variables.yml
+      vars: {site_role: guest_device_roles}
+
     - name: Run the role
       ansible.builtin.import_role:
         name: rackwright.openstack.guest_device_roles

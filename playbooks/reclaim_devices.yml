@@ -1,19 +1,12 @@
 ---
 - name: Clean burned one-time-use devices, and release those that are proved clean
-  hosts: "{{ one_time_use_group | default('compute', true) }}"
-  serial: "{{ batch_size | default('100%', true) }}"
+  hosts: "{{ lookup('rackwright.openstack.playbook_options', 'hosts', role='one_time_use') }}"
+  serial: "{{ lookup('rackwright.openstack.playbook_options', 'serial') }}"
   gather_facts: false
-  vars_files: [vars/site.yml]
   tasks:
-    - name: Take the profiles and holds from the site, if one is named
-      ansible.builtin.include_tasks: tasks/site_variables.yml
-      vars: {site_file: one_time_use}
-      when: site_folder != ''
-
-    - name: Take the cloud that the other playbooks take
-      ansible.builtin.set_fact:
-        one_time_use_cloud: "{{ cloud }}"
-      when: cloud | default('', true) | length > 0
+    - name: Take the settings from the site
+      ansible.builtin.import_tasks: tasks/site_variables.yml
+      vars: {site_role: one_time_use}
 
     - name: Run the role
       ansible.builtin.import_role:

@@ -14,5 +14,7 @@
         # Only what the export has written. Any other file may hold secrets, and the lookup would even decrypt it.
         kinds: "{{ exported.exported | map('replace', 'nodes', 'node_traits') | list }}"
         allow: "{{ [folder ~ '/vars/allow.yml'] | select('file') | list if 'flavors' in kinds else [] }}"
-        paths: "{{ kinds | map('extract', folder | rackwright.openstack.site_files) | flatten + allow }}"
+        created: "{{ exported.changes | default([]) | selectattr('action', 'eq', 'create') | map(attribute='name') | list }}"
+        settings: "{{ [folder ~ '/settings.yml'] if 'settings.yml' in created else [] }}"
+        paths: "{{ kinds | map('extract', folder | rackwright.openstack.site_files) | flatten + allow + settings }}"
       when: not ansible_check_mode  # the files are still the old ones

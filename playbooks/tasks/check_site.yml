@@ -6,11 +6,14 @@
     groups: "{{ groups if site_hosts is defined else omit }}"
     fail_on_error: false
   module_defaults:
-    rackwright.openstack.site_check: "{{ site_check_options }}"
+    rackwright.openstack.site_check: "{{ lookup('rackwright.openstack.playbook_options', 'site_check') }}"
   register: checked_site
 
 - name: Report
   ansible.builtin.import_tasks: report.yml
   vars:
-    findings: "{{ checked_site.findings }}"
-    report_sections: "{{ {'title': 'Check of ' ~ site_folder} | combine({'plans': checked_site.plans} if checked_site.plans else {}) }}"
+    # Only the lookup holds settings.yml against the inventory.
+    site_findings: "{{ lookup('rackwright.openstack.playbook_options', 'findings') }}"
+    findings: "{{ site_findings + checked_site.findings | reject('in', site_findings) | list }}"
+    site_title: "Check of {{ lookup('rackwright.openstack.playbook_options', 'folder') }}"
+    report_sections: "{{ {'title': site_title} | combine({'plans': checked_site.plans} if checked_site.plans else {}) }}"

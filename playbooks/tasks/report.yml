@@ -4,11 +4,9 @@
   rackwright.openstack.report:
     findings: "{{ findings }}"
     # Only the page needs them, and Ansible is slow to pass a large value.
-    sections: "{{ report_sections | default({}) if report_html | default('') else {} }}"
-    html: "{{ report_html | default('') }}"
-    json: "{{ report_json | default('') }}"
-    junit: "{{ report_junit | default('') }}"
-    limit: "{{ omit if report_limit | default('') == '' else report_limit }}"
+    sections: "{{ report_sections | default({}) if 'html' in lookup('rackwright.openstack.playbook_options', 'report') else {} }}"
+  module_defaults:
+    rackwright.openstack.report: "{{ lookup('rackwright.openstack.playbook_options', 'report') }}"
   register: reported
 
 - name: Show the findings

@@ -8,6 +8,7 @@ description:
     C(flavors_prune_patterns) would not limit a prune. Each role of the collection starts with this check.
   - A variable is let through if the real one has its value too. For any other of your own, ignore
     C(mistyped-variable).
+  - It also refuses a path that a systemd unit would misread, and a config drive that belongs to no listed domain.
   - Runs on the controller.
 options:
   role:

@@ -22,8 +22,8 @@ def write_site(folder, files):
 def check_site(folder, files=None, **options):
     action = plugin("action.site_check")
     arguments = {"path": str(write_site(folder, files or {})), "fail_on_error": False, **options}
-    given = plugin("plugin_utils._arguments").validated(arguments, action.SPEC)
-    return core("site.check").check_site(given, {}, _read)
+    given = plugin("plugin_utils._arguments").options_of(action.ActionModule.spec, arguments)
+    return core("site.check").check_site(given, {}, _read, core("site.settings").ExtraVars())
 
 
 def site_findings(folder, files=None, **options):
@@ -32,7 +32,24 @@ def site_findings(folder, files=None, **options):
 
 def site_variables(folder, file, host, *groups, **inherited):
     options = {"path": str(folder), "file": file, "host": host, "groups": groups, "inherited": inherited, "ignore": []}
-    return core("site.variables").variables_of(options, _read)
+    variables = core("site.variables")
+    given = plugin("plugin_utils._arguments").options_of(variables.SiteVariablesOptions, options)
+    return variables.variables_of(given, _read, core("site.settings").ExtraVars())
+
+
+def run_variables(variables, extra=None, files=()):
+    """`variables` are the inventory's. `extra` are those of -e, and `files` those that it names."""
+    known = {"inventory_hostname": "localhost", "groups": {}, **variables, **(extra or {})}
+    given = core("site.settings").ExtraVars(extra or {}, files)
+
+    def open_site(path):
+        return core("site.variables").Site(core("site.folder").Folder(path), _read, given)
+
+    return core("site.run_variables").RunVariables(known, known.get, given, open_site)
+
+
+def playbook_options(term, variables, extra=None, **options):
+    return core("site.playbook_options").TERMS[term](run_variables(variables, extra), **options)
 
 
 def spots(findings):

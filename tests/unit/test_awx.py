@@ -1,6 +1,5 @@
 """What playbooks/awx would create, held against the rules in AWX's source, and the execution environment."""
 
-import json
 import re
 import shutil
 import subprocess
@@ -12,9 +11,10 @@ from jinja2 import StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tests.environment import ROOT
-from tests.support import plugin
+from tests.support import core, plugin
 from tests.support.awx import PROJECT, answered, configuration, inject
-from tests.support.playbooks import BIN, ansible_playbook, environment
+from tests.support.playbooks import BIN, environment
+from tests.support.sites import playbook_options
 
 PLAYBOOKS = sorted(path.name for path in (ROOT / "playbooks").glob("*.yml"))
 HOST_LIBRARIES = {"libvirt-python", "ovsdbapp"}
@@ -48,8 +48,7 @@ def test_what_has_a_play_on_localhost_can_be_neither_limited_nor_sliced(configur
 
 
 def test_the_surveys_are_well_formed_and_ask_for_what_is_read(configured):
-    sources = [*(ROOT / "roles").glob("*/tasks/*.yml"), *(ROOT / "playbooks").rglob("*.yml")]
-    words = {word for path in sources if "awx" not in path.parts for word in re.findall(r"\w+", path.read_text())}
+    words = {"site", *core("site.setting_rules").rules()}
     for template in surveyed(configured):
         survey = template["survey_spec"]
         assert (template["survey_enabled"], set(survey)) == (True, {"name", "description", "spec"})
@@ -104,20 +103,15 @@ GUARDED = [
 ]
 
 
-def test_the_guard_lets_a_job_through_only_if_it_can_tell(tmp_path):
-    """Each case is a host, so that one run of the guard's play takes them all."""
-    (play,) = yaml.safe_load((ROOT / "playbooks/awx/guard_site.yml").read_text())
-    hosts = {f"case{number}": variables for number, (variables, _) in enumerate(GUARDED)}
-    (tmp_path / "hosts.json").write_text(json.dumps({"all": {"hosts": hosts}}))
-    (tmp_path / "guard.yml").write_text(
-        yaml.safe_dump([play | {"hosts": "all", "connection": "local"}], sort_keys=False)
-    )
-    output = ansible_playbook(
-        "-i", tmp_path / "hosts.json", tmp_path / "guard.yml", ANSIBLE_CALLBACK_RESULT_FORMAT="json"
-    ).stdout
-    refusals = dict(re.findall(r"^fatal: \[(\w+)\].*?\"msg\": \"(.*?)\"", output, re.M | re.S))
-    for host, (_, words) in zip(hosts, GUARDED, strict=True):
-        assert (words in refusals.get(host, "")) if words else (host not in refusals), (host, output)
+@pytest.mark.parametrize(("variables", "words"), GUARDED)
+def test_the_guard_lets_a_job_through_only_if_it_can_tell(variables, words):
+    refusal = playbook_options("awx_guard", variables)["refusal"]
+    assert (words in refusal) if words else (refusal == "")
+
+
+def test_a_preview_needs_no_earlier_one_and_names_its_revision():
+    guard = playbook_options("awx_guard", job(**FLOW) | {"ansible_check_mode": True})
+    assert guard == {"revision": "a1", "refusal": ""}
 
 
 @pytest.mark.parametrize("prefix", ["awx", "tower"])

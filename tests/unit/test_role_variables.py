@@ -1,11 +1,13 @@
 """Near misses of the variables that guard against a loss."""
 
 import re
+from contextlib import nullcontext
 
 import pytest
 
 from tests.environment import ROOT
 from tests.support import core
+from tests.support.jobs import Failure
 from tests.support.playbooks import run_tasks
 
 variables = core("role_variables")
@@ -62,3 +64,24 @@ def test_every_role_refuses_before_it_does_anything_unless_the_value_gets_throug
     (said, *results), _ = run_tasks(tmp_path, tasks, vars=slips, pre_tasks=first)
     assert [f"Did you mean {name[:-1]}?" in text for name, text in zip(slips, said["msg"], strict=True)] == [True] * 6
     assert [bool(result.get("failed")) for result in results] == [False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("role", "values", "words"),
+    [
+        ("metadata_datapath", {"state_dir": "/a", "program": "/b"}, None),
+        *(("metadata_datapath", {"program": path}, "systemd unit") for path in ("b", "/a b", "/a\n", "/%h")),
+        ("device_tags", {"drives": {"101": "/a"}, "listed": [{"name": 101}]}, None),
+        ("device_tags", {"drives": {"b": "/a"}, "listed": [{"name": "a"}]}, "path of its own"),
+        (
+            "device_tags",
+            {"drives": {"a": "/a", "b": "/a"}, "listed": [{"name": "a"}, {"name": "b"}]},
+            "path of its own",
+        ),
+        ("device_tags", {"drives": ["/a"], "listed": []}, "path of its own"),
+    ],
+)
+def test_a_value_that_the_role_would_misuse_is_refused(role, values, words):
+    given = {f"{role}_{name}": value for name, value in values.items()}
+    with pytest.raises(Failure, match=words) if words else nullcontext():
+        variables.check_role(variables.RoleCheckOptions(role=role), given, given.get)

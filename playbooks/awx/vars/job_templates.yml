@@ -85,7 +85,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['report'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_settings', 'report'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *on_hosts
     name: rackwright enable_devices
@@ -95,7 +95,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['batch_size', 'force_device_spec'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_settings', 'batch_size', 'force_device_spec'] | map('extract', rackwright_questions) | list }}"
 
   - <<: [*basics, *prompts]
     name: rackwright reclaim_devices
@@ -116,7 +116,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['batch_size', 'prune_tags'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_settings', 'batch_size', 'prune_tags'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *on_hosts
     name: rackwright guest_roles
@@ -126,7 +126,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['batch_size', 'guest_state'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_settings', 'batch_size', 'guest_state'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *on_hosts
     name: rackwright metadata_datapath
@@ -136,4 +136,4 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['batch_size', 'datapath_state'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_settings', 'batch_size', 'datapath_state'] | map('extract', rackwright_questions) | list }}"

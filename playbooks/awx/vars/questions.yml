@@ -24,6 +24,12 @@ rackwright_questions:
     question_description: Its one_time_use.yml gives profiles and holds.
     default: "{{ rackwright_site }}"
     min: 1
+  site_with_settings:
+    <<: *folder
+    question_name: Site folder
+    question_description: From the top of the project. If blank, only the inventory counts.
+    default: "{{ rackwright_site }}"
+    min: 0
   export_to:
     <<: *folder
     question_name: Folder to write
@@ -91,7 +97,7 @@ rackwright_questions:
   prune_tags:
     <<: *opt_in
     variable: device_tags_prune
-    question_name: Remove the tags that the inventory does not list?
+    question_name: Remove the tags that are not listed?
 
   # No default, so that the inventory counts if these are not answered.
   guest_state:

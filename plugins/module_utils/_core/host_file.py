@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -57,14 +58,20 @@ class HostFile:
         self.origins: list[Origin] = []
         self.common = self._section(None, roots[0]._replace(data=self._as_written(roots[0])))
         self.sections = [self.common, *self._sections(self.common.settings.pop("hosts", None))]
+        # So that a host need not try the section of every other.
+        self._positions = {section.selector or "": position for position, section in enumerate(self.sections)}
+        self._patterns = [selector for selector in self._positions if is_pattern(selector)]
 
-    def narrow_to(self, host: str, groups: Collection[str]) -> Section:
-        """Leave one section, with all that holds for the host: groups and patterns in order, then its own name."""
-        chosen = [one for one in self.sections if one.selector is None or selects(one.selector, host, groups)]
+    def for_host(self, host: str, groups: Collection[str]) -> HostFile:
+        """A copy with one section, of all that holds for the host: groups and patterns in order, then its own name."""
+        named = [self._positions[name] for name in ("all", host, *groups) if name in self._positions]
+        matched = [self._positions[pattern] for pattern in self._patterns if matches_any(host, [pattern])]
+        chosen = [self.sections[position] for position in sorted({0, *named, *matched})]
         chosen.sort(key=lambda section: section.selector == host)
-        self.common = self.common._replace(settings={name: one for it in chosen for name, one in it.settings.items()})
-        self.sections = [self.common]
-        return self.common
+        file = copy.copy(self)
+        file.common = self.common._replace(settings={name: one for it in chosen for name, one in it.settings.items()})
+        file.sections, file.findings, file.origins = [file.common], list(self.findings), list(self.origins)
+        return file
 
     def entries(self, section: Section, name: str, most: int = MOST_ENTRIES) -> list[Origin]:
         entries = section.settings[name].entries() if name in section.settings else []
@@ -149,8 +156,8 @@ class HostFileKind(Generic[Checked]):
     variables: Callable[[Mapping[str, Any]], dict[str, Any]]  # from one host's settings to those of the role
 
 
-def selects(selector: str, host: str, groups: Collection[str]) -> bool:
-    return selector == "all" or selector in groups or matches_any(host, [selector])
+def is_pattern(name: str) -> bool:
+    return any(sign in name for sign in "*?[")
 
 
 def _key(word: str) -> str:

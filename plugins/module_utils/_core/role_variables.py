@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .codes import Code
-from .findings import Finding
+from .errors import InputError
+from .findings import NOTHING_WRITTEN, Finding, fail_on_error, silence
+from .options import Ignoring, option
 from .spelling import closest, squashed
-from .values import words_in
+from .values import as_text, words_in
+
+_FIT_FOR_A_UNIT = re.compile(r"/[\w./-]+")
 
 
 class Role(NamedTuple):
@@ -37,6 +44,42 @@ ROLES = {
     "guest_device_roles": Role(("guest_roles",), dict.fromkeys(("required", "sources", "root"), ())),
     "metadata_datapath": Role((), dict.fromkeys(("ports", "source", "options", "state_dir"), ())),
 }
+
+
+@dataclass(frozen=True)
+class RoleCheckOptions(Ignoring):
+    role: str = option("", required=True, choices=list(ROLES))
+
+
+def check_role(options: RoleCheckOptions, names: Iterable[str], value_of: Callable[[str], Any]) -> None:
+    slips = near_misses(options.role, names)
+    findings = [one for name, meant in slips for one in mistyped(name, value_of(name), meant, value_of(meant))]
+    fail_on_error(silence(findings, options.ignored), NOTHING_WRITTEN)
+    if options.role == "metadata_datapath":
+        _check_unit_paths(value_of("metadata_datapath_state_dir"), value_of("metadata_datapath_program"))
+    if options.role == "device_tags":
+        _check_config_drives(value_of("device_tags_drives"), value_of("device_tags_listed"))
+
+
+def _check_unit_paths(*paths: object) -> None:
+    if not all(path is None or _FIT_FOR_A_UNIT.fullmatch(str(path)) for path in paths):
+        raise InputError(
+            "metadata_datapath_state_dir or metadata_datapath_program cannot stand in a systemd unit. "
+            "Give absolute paths of letters, digits, _, -, . and /."
+        )
+
+
+def _check_config_drives(drives: object, domains: object) -> None:
+    listed = domains if isinstance(domains, list) else []
+    names = {as_text(domain.get("name")) for domain in listed if isinstance(domain, dict)}
+    is_sound = (
+        isinstance(drives, dict) and drives.keys() <= names and len(set(map(str, drives.values()))) == len(drives)
+    )
+    if drives is not None and not is_sound:
+        raise InputError(
+            "device_tags_config_drives has to give each domain a path of its own, by a name that device_tags_domains "
+            f"has too. It has: {json.dumps(drives)}"
+        )
 
 
 def near_misses(role: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -1,18 +1,8 @@
 ---
-- name: Refuse a mistyped variable
+- name: Refuse a mistyped variable, and config drives that belong to no listed domain
   rackwright.openstack.role_check:
     role: device_tags
     ignore: "{{ device_tags_ignore or [] }}"
-
-- name: Refuse config drives that belong to no listed domain
-  ansible.builtin.fail:
-    msg: >-
-      device_tags_config_drives has to give each domain a path of its own, by a name that device_tags_domains has too.
-      It has: {{ device_tags_drives | to_json }}
-  when: >-
-    device_tags_drives is not mapping
-    or _device_tags_paths | list is not subset(device_tags_listed | map(attribute='name', default='') | map('string') | list)
-    or device_tags_drives.values() | unique | length < device_tags_drives | length
 
 - name: Work on the host
   block:

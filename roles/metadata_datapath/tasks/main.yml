@@ -6,17 +6,10 @@
          | rackwright.openstack.job_artifacts }}
   when: _metadata_datapath_present
 
-- name: Refuse a mistyped variable
+- name: Refuse a mistyped variable, and a path that a unit file would misread
   rackwright.openstack.role_check:
     role: metadata_datapath
     ignore: "{{ _metadata_datapath_ignore }}"
-
-- name: Refuse a path that a unit file would misread
-  ansible.builtin.fail:
-    msg: >-
-      metadata_datapath_state_dir or metadata_datapath_program cannot stand in a systemd unit.
-      Give absolute paths of letters, digits, _, -, . and /.
-  when: "[metadata_datapath_state_dir, metadata_datapath_program] | reject('regex', '^/[\\\\w./-]+\\\\Z') | list | length > 0"
 
 - name: Read the host's ports from Neutron
   ansible.builtin.include_tasks: neutron.yml

@@ -62,7 +62,7 @@ def test_the_workflow_applies_what_was_approved_and_the_other_jobs_read_it(awx, 
     assert plans.expect("successful").artifacts["report_summary"]["errors"] == 0
     assert "apply_configuration" in (volume / "plans.html").read_text()
     files = {name: yaml.safe_load(text) for name, text in export.artifacts["exported_site"].items()}
-    assert "our:own" in export.artifacts["exported_site"]["vars/allow.yml"]
+    assert files["settings.yml"] == files["vars/allow.yml"] == {"flavors_allow": ["our:own"]}
     assert sorted(one["name"] for one in files["flavors.yml"]["flavors"]) == sorted(cloud.flavors())
     assert sorted(one["name"] for one in files["deploy_templates.yml"]["templates"]) == sorted(cloud.templates())
 

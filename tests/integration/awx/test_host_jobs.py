@@ -11,8 +11,10 @@ from tests.support.guest_tree import GuestTree, tagged_disk
 from tests.support.jobs import codes
 from tests.support.libvirtd import Libvirtd
 from tests.support.metadata import MetadataServer
+from tests.support.sites import write_site
 
 ADDRESS = "0000:0a:00.0"
+NO_SITE = {"site": ""}
 
 
 def prefixed(prefix, **variables):
@@ -77,6 +79,8 @@ def test_enable_devices_returns_the_outcome_of_a_good_and_a_bad_host(awx, lab, p
         restart = ["touch", str(host.root / "restarted")]
         settings = {"device_spec": spec, "nova_conf": str(host.root / "nova.conf"), "restart_command": restart}
         awx.hosts[host.name] |= prefixed("one_time_use", **settings)
+    of_the_first = {"device_spec": awx.hosts["cmp0"].pop("one_time_use_device_spec")}
+    write_site(awx.project / "site", {"one_time_use.yml": {"hosts": {"cmp0": of_the_first}}})
     good, bad = map(awx.launch("enable_devices").expect("failed").artifacts["one_time_use_settings"].get, awx.hosts)
     assert (good["changed"], good["failed"], bad["changed"], bad["failed"]) == (True, False, False, True)
     assert "nonsense" in json.dumps(bad["findings"])
@@ -90,7 +94,9 @@ def test_tag_devices(awx):
         targets = {"hv0": "vda", "hv1": "vdz"}
         guests = [daemon.qemu.defineXML(domain(disk("vda", name), name=name)) for name in targets]
         listed = {name: [{"name": name, "tags": [{"target": one, "tag": "db"}]}] for name, one in targets.items()}
-        awx.add_hosts("kvm", {name: prefixed("device_tags", domains=listed[name], **shared) for name in targets})
+        awx.add_hosts("kvm", {"hv0": {}, "hv1": {"device_tags_domains": listed["hv1"]}})
+        files = {"domain_device_tags.yml": {"hosts": {"hv0": {"domains": listed["hv0"]}}}}
+        write_site(awx.project / "site", files | {"settings.yml": prefixed("device_tags", **shared)})
         job = awx.launch("tag_devices", {"batch_size": "50%"}).expect("failed")
         assert (job.batches, ['"db"' in guest.XMLDesc() for guest in guests]) == (2, [True, False])
     good, bad = map(job.artifacts["device_tags_outcomes"].get, targets)
@@ -107,7 +113,8 @@ def test_guest_roles(awx, tmp_path):
         places = {"root": str(tree.root), "sources": [str(tree.source)]}
         guests[name] = prefixed("guest_device_roles", **places, become=False, required=["vm0"])
     awx.add_hosts("guests", guests)
-    good, bad = map(awx.launch("guest_roles").expect("failed").artifacts["guest_device_roles_outcomes"].get, guests)
+    job = awx.launch("guest_roles", NO_SITE).expect("failed")
+    good, bad = map(job.artifacts["guest_device_roles_outcomes"].get, guests)
     assert (good["failed"], list(good["roles"]["disks"]), bad["failed"]) == (False, ["vm0"], True)
     assert "vm0" in bad["message"]
 
@@ -122,9 +129,12 @@ def test_metadata_datapath_signs_with_the_secret_of_the_credential(awx, tmp_path
         guest, options = host.plug(vm), host.options()
         del options["metadata_proxy_shared_secret"]
         places = {"state_dir": options.pop("state_dir"), "program": f"{tmp_path}/bin/run", "unit_dir": str(tmp_path)}
-        settings = {"options": options, "source": "list", "ports": [vm.entry], "start": False, "become": False}
-        good = prefixed("metadata_datapath", **places, **settings)
-        awx.add_hosts("compute", {"cmp0": good, "cmp1": good | {"metadata_datapath_program": "not absolute"}})
+        stated = options | {"state_dir": places.pop("state_dir"), "source": "list", "ports": [vm.entry]}
+        files = {"metadata_datapath.yml": {"hosts": {"cmp[01]": stated}}}
+        write_site(awx.project / "site", files | {"settings.yml": prefixed("metadata_datapath", start=False)})
+        good = prefixed("metadata_datapath", **places, become=False)
+        bad = good | {"metadata_datapath_program": "not absolute"}
+        awx.add_hosts("compute", {"cmp0": good, "cmp1": bad, "cmp2_is_left_alone": bad})
         jobs = awx.launch("metadata_datapath", job_slice_count=2)
         assert [job.status for job in jobs] == ["successful", "failed"], jobs[0].output
         assert guest.identity() == vm.instance_id

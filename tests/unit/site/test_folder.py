@@ -81,7 +81,7 @@ def test_two_spellings_of_one_file_are_never_joined_or_chosen_from(site):
 @pytest.mark.parametrize(("content", "line"), [("a: 1\nb: [\n", 3), ("# nothing\n", None), ("just text", None)])
 def test_a_file_that_cannot_be_read_is_one_finding_and_the_others_are_checked(site, name, content, line):
     found = site_findings(site, EVERY_FILE | BAD_FLAVOR | {name: content}, ignore=["unreadable-file"])
-    assert spots(found) == [("unreadable-file", name, line), ("invalid-field", "flavors.yml", 1)]
+    assert sorted(spots(found)) == [("invalid-field", "flavors.yml", 1), ("unreadable-file", name, line)]
 
 
 def test_the_total_of_a_spreadsheet_does_not_become_a_flavor(site):

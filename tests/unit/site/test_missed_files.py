@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.jobs import Failure
-from tests.support.sites import site_variables, write_site
+from tests.support.sites import run_variables, site_variables, write_site
 
 FLAVORS = {"flavors.yml": [{"name": "a"}]}
 HOLD = {"hold": ["cmp1_*"]}
@@ -22,6 +22,9 @@ HOLD = {"hold": ["cmp1_*"]}
         ({"one_time_use.yml": {"hold": ["a"]}, "rack7.yml": HOLD}, "would not be held"),
         ({"prod/one_time_use.yml": HOLD}, "prod as the site"),
         (FLAVORS | {"prod/one_time_use.yml": HOLD}, "prod as the site"),
+        ({"settings.yml": {}, "prod/one_time_use.yml": HOLD}, "prod as the site"),
+        (FLAVORS | {"prod/settings.yml": {"one_time_use_hold": ["a"]}}, "prod as the site"),
+        ({"one_time_use.yml": "hold: [a]\nhold: [b]"}, "is given twice"),
         ({"prod/flavors.yml": "[]"}, "holds no file of a site"),
         ({}, "holds no file of a site"),
     ],
@@ -29,6 +32,8 @@ HOLD = {"hold": ["cmp1_*"]}
 def test_a_site_whose_holds_may_have_been_missed_is_refused(site, files, words):
     with pytest.raises(Failure, match=words):
         site_variables(write_site(site, files), "one_time_use", "cmp1")
+    with pytest.raises(Failure, match=words):
+        run_variables({"site": str(site), "inventory_hostname": "cmp1"}).for_role("one_time_use")
 
 
 @pytest.mark.parametrize(

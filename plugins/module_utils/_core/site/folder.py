@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 from ..codes import Code
 from ..errors import InputError
@@ -12,7 +13,7 @@ from ..spelling import closest, squashed
 
 FLAVORS, TEMPLATES, NODE_TRAITS = "flavors", "deploy_templates", "node_traits"
 ONE_TIME_USE, DATAPATH = "one_time_use", "metadata_datapath"
-DOMAINS, SERVERS = "domain_device_tags", "server_devices"
+DOMAINS, SERVERS, SETTINGS = "domain_device_tags", "server_devices", "settings"
 
 # Each kind of file, and other words that people may take for its name.
 KINDS = {
@@ -26,11 +27,12 @@ KINDS = {
     DATAPATH: ("datapath", "metadata_proxy"),
     DOMAINS: ("device_tags", "domain_tags", "domains"),
     SERVERS: ("server_tags", "servers"),
+    SETTINGS: (),
 }
 MOST_FILES = 10_000
 
 _EXACT = {squashed(kind): kind for kind in KINDS}
-_NEAR = {squashed(word): kind for kind, others in KINDS.items() for word in (kind, *others)}
+_NEAR = {squashed(word): kind for kind, others in KINDS.items() for word in (kind, *others) if kind != SETTINGS}
 _STRUCTURED, _TABLES, _PROSE = ("yml", "yaml", "json"), ("csv", "tsv"), ("md", "rst", "adoc", "html", "pdf")
 
 
@@ -46,6 +48,11 @@ class Folder:
                 self.files[kind].append(os.path.join(self.path, name))
             else:
                 self._others.append(name)
+
+    def fingerprint(self) -> list[tuple[str, tuple[int, ...]]]:
+        """Differs once a file has come, gone or been edited. A log that grows beside them does not count."""
+        paths = [*chain(*self.files.values()), *(os.path.join(self.path, name) for name in self._others)]
+        return [(path, _version(path) if is_data(path) else ()) for path in paths]
 
     def refuse_empty(self) -> None:
         if not any(self.files.values()):
@@ -103,7 +110,21 @@ def is_data(name: str) -> bool:
 
 def kind_meant(name: str) -> str | None:
     words = (closest(squashed(stem), _NEAR) for stem in (name.rpartition(".")[0], name.partition(".")[0]))
-    return next((_NEAR[word] for word in words if word), None)
+    return next((_NEAR[word] for word in words if word), None) or _settings_meant(name)
+
+
+def _settings_meant(name: str) -> str | None:
+    """Other tools have settings too, and a settings.prod.yml is for -e."""
+    stem, _, rest = name.lower().partition(".")
+    return closest(squashed(stem), [SETTINGS], most=1) if rest.partition(".")[0] in _STRUCTURED else None
+
+
+def _version(path: str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def _visible_names(path: str) -> list[str]:

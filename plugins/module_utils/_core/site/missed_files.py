@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from ..codes import Code
 from ..errors import InputError
@@ -12,7 +13,7 @@ from ..fields import Vocabulary
 from ..findings import Finding
 from ..spelling import squashed
 from ..values import shown, words_in
-from .folder import MOST_FILES, ONE_TIME_USE, Folder, is_data, kind_meant
+from .folder import MOST_FILES, ONE_TIME_USE, SETTINGS, Folder, is_data, kind_meant
 from .reading import SiteFiles
 
 _DEPTH = 3
@@ -28,8 +29,13 @@ def misnamed(folder: Folder, kind: str) -> Iterator[Finding]:
             yield finding._replace(code=Code.MISTYPED_FILE)
 
 
-def lost_holds(folder: Folder, site_files: SiteFiles, held: Collection[str]) -> Iterator[Finding]:
-    """Whatever its name, a file that is not read must not state a hold that this run lacks."""
+class UnreadFile(NamedTuple):
+    path: str
+    holds: Sequence[str] | None  # None: it cannot be opened, and its name suggests some
+    fix: str
+
+
+def unread_files(folder: Folder, site_files: SiteFiles) -> Iterator[UnreadFile]:
     unread = [finding.subject for finding in folder.strays(()) if finding.code is Code.UNKNOWN_FILE]
     below = [] if folder.files[ONE_TIME_USE] else list(_files_below(folder.path))
     for path in filter(os.path.isfile, (*unread, *below)):
@@ -40,12 +46,19 @@ def lost_holds(folder: Folder, site_files: SiteFiles, held: Collection[str]) -> 
             documents = [root.data for root in site_files.roots(path) if isinstance(root.data, dict)]
         except InputError:
             if any(word in squashed(os.path.basename(path)) for word in ("onetime", "hold")):
-                text = f"this file is not read, and cannot be opened to see whether it has holds. {fix}"
-                yield Finding(Code.MISTYPED_FILE, None, text, subject=path, file=path)
+                yield UnreadFile(path, None, fix)
             continue
         stated = (value for data in documents for key, value in data.items() if _HOLDS.field(key))
-        lost = [name for value in stated for name in words_in(value) if name not in held]
-        if lost:
+        yield UnreadFile(path, [name for value in stated for name in words_in(value)], fix)
+
+
+def lost_holds(files: Iterable[UnreadFile], held: Collection[str]) -> Iterator[Finding]:
+    """Whatever its name, a file that is not read must not state a hold that this run lacks."""
+    for path, holds, fix in files:
+        if holds is None:
+            text = f"this file is not read, and cannot be opened to see whether it has holds. {fix}"
+            yield Finding(Code.MISTYPED_FILE, None, text, subject=path, file=path)
+        elif lost := [name for name in holds if name not in held]:
             text = f"this file is not read, so {shown(lost[0])} would not be held. {fix}"
             yield Finding(Code.MISTYPED_FILE, None, text, subject=path, file=path)
 
@@ -55,5 +68,5 @@ def _files_below(top: str) -> Iterator[str]:
         is_deepest = os.path.relpath(parent, top).count(os.sep) + 1 >= _DEPTH
         folders[:] = sorted(one for one in folders if not (is_deepest or one.startswith(".") or one in _OF_ANSIBLE))
         if parent != top:
-            meant = (name for name in sorted(names) if is_data(name) and kind_meant(name) == ONE_TIME_USE)
+            meant = (name for name in sorted(names) if is_data(name) and kind_meant(name) in (ONE_TIME_USE, SETTINGS))
             yield from (os.path.join(parent, name) for name in meant)

@@ -1,61 +1,141 @@
-"""What a file of the site says about one host, as variables of the area's role."""
+"""One reading of a site, and what its files for hosts say about one host, as variables of the area's role."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from ..codes import Code
 from ..datapath import api as datapath
 from ..device_tags import api as device_tags
-from ..findings import NOTHING_WRITTEN, codes_named, fail_on_error, silence
+from ..errors import InputError
+from ..findings import NOTHING_WRITTEN, Finding, fail_on_error, silence
 from ..host_file import HostFile, HostFileKind
 from ..one_time_use import api as one_time_use
+from ..options import Ignoring, Words, option
 from ..values import as_boolean, words_in
-from .folder import DATAPATH, DOMAINS, ONE_TIME_USE, Folder, files_of
-from .missed_files import lost_holds, misnamed
+from .folder import DATAPATH, DOMAINS, ONE_TIME_USE, SETTINGS, Folder, files_of
+from .missed_files import UnreadFile, lost_holds, misnamed, unread_files
 from .reading import Reader, SiteFiles
+from .settings import ExtraVars, Settings
+
+Inherited = Callable[[str], Any]  # the value that a variable has so far, or None
 
 HOST_KINDS: dict[str, HostFileKind[Any]] = {
     ONE_TIME_USE: one_time_use.SITE_FILE,
     DATAPATH: datapath.SITE_FILE,
     DOMAINS: device_tags.SITE_FILE,
 }
+HOLDS = ("one_time_use_hold", "one_time_use_hold_aggregates")
 
 
-def variables_of(options: Mapping[str, Any], reader: Reader) -> dict[str, Any]:
-    site_files = SiteFiles(reader)
-    inherited = options["inherited"] if isinstance(options["inherited"], dict) else {}
-    area = HOST_KINDS[options["file"]]
-    variables: dict[str, Any] = {}
-    for path in files_of(options["path"])[options["file"]]:
-        file = HostFile(site_files.roots(path), area.shape)
-        section = file.narrow_to(options["host"], options["groups"])
-        area.check(file)  # only now is it known which groups come together
-        blockers = [finding for finding in file.findings if finding.code.blocks_writes]
-        fail_on_error(site_files.located(blockers, file.origins), NOTHING_WRITTEN)
-        stated = area.variables(section.values())
-        variables = {name: _joined(name, inherited.get(name), value) for name, value in stated.items()}
-    _refuse_missed_files(options, site_files, {**inherited, **variables})
-    return variables
+@dataclass(frozen=True)
+class SiteVariablesOptions(Ignoring):
+    path: str = option("", required=True)
+    file: str = option("", required=True, choices=list(HOST_KINDS))
+    host: str = option("", required=True)
+    groups: Words = ()
+    inherited: Any = None
 
 
-def _refuse_missed_files(options: Mapping[str, Any], site_files: SiteFiles, variables: Mapping[str, Any]) -> None:
-    folder, ignored = Folder(options["path"]), codes_named(options["ignore"])
-    findings = list(misnamed(folder, options["file"]))
-    if options["file"] == ONE_TIME_USE and not findings:
-        held = [word for name in one_time_use.HOLDS for word in words_in(variables.get(f"{ONE_TIME_USE}_{name}"))]
-        findings += lost_holds(folder, site_files, held)
-    fail_on_error(silence(findings, ignored), NOTHING_WRITTEN)
-    folder.refuse_empty()
+class Site:
+    """Each file is read when it is first needed, and then serves every host."""
+
+    def __init__(self, folder: Folder, reader: Reader, extra: ExtraVars) -> None:
+        self.folder, self.fingerprint = folder, folder.fingerprint()
+        self._site_files, self._extra = SiteFiles(reader), extra
+        self._host_files: dict[str, HostFile] = {}
+        self._misnamed: dict[str, list[Finding]] = {}
+
+    @cached_property
+    def files(self) -> dict[str, list[str]]:
+        return files_of(self.folder.path)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(self.folder, self._site_files, self._extra)
+
+    def read_ahead(self, kind: str) -> None:
+        """Do now what no host should do again. A mistake is left for the hosts to fail at."""
+        with suppress(InputError):
+            self.misnamed(SETTINGS)
+            self._missed_files(kind, ())
+            self._host_file(kind)
+
+    def misnamed(self, kind: str) -> list[Finding]:
+        if kind not in self._misnamed:
+            self._misnamed[kind] = list(misnamed(self.folder, kind))
+        return self._misnamed[kind]
+
+    def host_variables(
+        self, kind: str, host: str, groups: Collection[str], inherited: Inherited, ignored: frozenset[Code]
+    ) -> dict[str, Any]:
+        variables = {}
+        if whole := self._host_file(kind):
+            file, area = whole.for_host(host, groups), HOST_KINDS[kind]
+            area.check(file)  # only now is it known which groups come together
+            fail_on_error(self._site_files.located(list(filter(_stops, file.findings)), file.origins), NOTHING_WRITTEN)
+            stated = area.variables(file.common.values())
+            variables = {name: joined(name, inherited, value) for name, value in stated.items()}
+        holds = [variables.get(name) or inherited(name) for name in HOLDS] if kind == ONE_TIME_USE else []
+        held = {word for names in holds for word in words_in(names)}
+        fail_on_error(silence(self._missed_files(kind, held), ignored), NOTHING_WRITTEN)
+        self.folder.refuse_empty()
+        return variables
+
+    def _host_file(self, kind: str) -> HostFile | None:
+        if self.files[kind] and kind not in self._host_files:
+            self._host_files[kind] = HostFile(self._site_files.roots(self.files[kind][0]), HOST_KINDS[kind].shape)
+        return self._host_files.get(kind)
+
+    def _missed_files(self, kind: str, held: Collection[str]) -> list[Finding]:
+        if kind != ONE_TIME_USE:
+            return self.misnamed(kind)
+        return [*self.misnamed(kind), *self.misnamed(SETTINGS)] or list(lost_holds(self._unread_files, held))
+
+    @cached_property
+    def _unread_files(self) -> list[UnreadFile]:
+        return list(unread_files(self.folder, self._site_files))
 
 
-def _joined(name: str, inherited: Any, stated: Any) -> Any:
+def variables_of(options: SiteVariablesOptions, reader: Reader, extra: ExtraVars) -> dict[str, Any]:
+    """For a play of the user's own, which takes nothing from settings.yml but the holds that it would lose."""
+    site = Site(Folder(options.path), reader, extra)
+    given = options.inherited if isinstance(options.inherited, dict) else {}
+    holds = {}
+    if options.file == ONE_TIME_USE:
+        fail_on_error(site.settings.findings, NOTHING_WRITTEN)
+        holds = {name: joined(name, given.get, value) for name, value in site.settings.values.items() if name in HOLDS}
+    inherited = {**given, **holds}
+    return {**holds, **site.host_variables(options.file, options.host, options.groups, inherited.get, options.ignored)}
+
+
+def joined(name: str, inherited: Inherited, stated: Any) -> Any:
     """A hold of the inventory is never lifted by a file, and a mapping of options is only added to."""
-    if name.removeprefix(f"{ONE_TIME_USE}_") in one_time_use.HOLDS:
-        held = words_in(inherited) if isinstance(inherited, str) else inherited or ()
-        return list(dict.fromkeys([*held, *stated]))
-    if name == f"{ONE_TIME_USE}_keep_holds" and as_boolean(inherited):
-        return inherited
-    if name == f"{DATAPATH}_options" and isinstance(inherited, dict):
-        return {**inherited, **stated}
+    if name in HOLDS:
+        held = inherited(name)
+        return list(dict.fromkeys([*(held if isinstance(held, list) else words_in(held)), *stated]))
+    if name == "one_time_use_keep_holds" and as_boolean(inherited(name)):
+        return inherited(name)
+    if name == "metadata_datapath_options":
+        return {**mapping_in(name, inherited(name)), **stated}
     return stated
+
+
+def mapping_in(name: str, value: Any) -> dict[str, Any]:
+    """A survey gives a mapping as text."""
+    import yaml
+
+    with suppress(yaml.YAMLError):  # its own message quotes the line, which may hold a password
+        value = yaml.safe_load(value) if isinstance(value, str) else value
+    if value and not isinstance(value, dict):
+        raise InputError(f"{name} is not a mapping. Give one, or its YAML text.")
+    return value or {}
+
+
+def _stops(finding: Finding) -> bool:
+    """Of two lists of holds under one key, the first would be lost."""
+    return finding.code.blocks_writes or (finding.code is Code.DUPLICATE_KEY and "hold" in (finding.key or "").lower())

@@ -1,0 +1,198 @@
+"""What the playbooks hand to their plays and modules, from the variables of a run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from ..codes import Code
+from ..errors import InputError
+from ..findings import NOTHING_WRITTEN, as_dicts, fail_on_error
+from ..values import as_boolean, words_in
+from .awx_guard import guard
+from .folder import DATAPATH, DOMAINS, FLAVORS, KINDS, NODE_TRAITS, ONE_TIME_USE, SERVERS, TEMPLATES
+from .run_variables import FILE_OF_ROLE, RunVariables
+from .setting_rules import DEFAULT_GROUPS
+from .variables import mapping_in
+
+Arguments = dict[str, Any]  # of a task
+
+_NO_HOST = "!all"
+_IN_THE_REPORT = frozenset({Code.MISTYPED_FILE})
+_ROLE_OF_FILE = {
+    **{kind: kind for kind in (FLAVORS, TEMPLATES, ONE_TIME_USE, DATAPATH, SERVERS)},
+    NODE_TRAITS: TEMPLATES,
+    DOMAINS: "device_tags",
+}
+
+
+def hosts(run: RunVariables, role: str) -> Any:
+    _read_ahead(run, role)
+    return run.get(f"{role}_group") or DEFAULT_GROUPS[role]
+
+
+def audited_hosts(run: RunVariables, role: str) -> Any:
+    _read_ahead(run, role)
+    return _pattern(run, role)
+
+
+def site_hosts(run: RunVariables, role: str) -> Any:
+    return audited_hosts(run, role) if files(run)[FILE_OF_ROLE[role]] else _NO_HOST
+
+
+def _read_ahead(run: RunVariables, role: str) -> None:
+    """A mistake may be in the name of the group, and then no host would be there to fail at it."""
+    if run.path:
+        fail_on_error(run.site.settings.findings, NOTHING_WRITTEN)
+        if role in FILE_OF_ROLE:
+            run.site.read_ahead(FILE_OF_ROLE[role])
+
+
+def _pattern(run: RunVariables, role: str) -> Any:
+    """Ansible would warn of a default group that is missing."""
+    return run.get(f"{role}_group") or (DEFAULT_GROUPS[role] if DEFAULT_GROUPS[role] in run.get("groups") else _NO_HOST)
+
+
+def files(run: RunVariables) -> dict[str, list[str]]:
+    return run.site.files if run.path else {kind: [] for kind in KINDS}
+
+
+def site_check(run: RunVariables) -> Arguments:
+    ignore_in = {kind: run.get(f"{role}_ignore") or [] for kind, role in _ROLE_OF_FILE.items()}
+    return {
+        "path": run.path,
+        "ignore_in": ignore_in,
+        **_stated(ignore=run.get("site_ignore")),
+        **_of(run, "flavors", "validation", "allow", "profiles"),
+        **_definitions(run),
+    }
+
+
+def report(run: RunVariables) -> Arguments:
+    return _of(run, "report", "html", "json", "junit", "limit")
+
+
+def deploy_plan_info(run: RunVariables) -> Arguments:
+    run.refuse_mistakes()
+    if run.path:
+        run.site.folder.refuse_empty()
+    logins = _stated(cloud=run.login(TEMPLATES), baremetal_cloud=run.login(TEMPLATES, "baremetal_cloud"))
+    return {**_connection(run, TEMPLATES), **logins, **_of(run, TEMPLATES, "site_steps", "ignore")}
+
+
+def server_devices(run: RunVariables) -> Arguments:
+    run.refuse_mistakes()
+    return {
+        **_connection(run, SERVERS),
+        **_stated(cloud=run.get("cloud"), src=files(run)[SERVERS]),
+        **_of(run, SERVERS, "detach", "recreate_ports", "wait_timeout", "backup_dir", "ignore"),
+    }
+
+
+def site_export(run: RunVariables) -> Arguments:
+    if not run.path:
+        raise InputError("Name the folder to write with -e site=DIR.")
+    if os.path.isdir(run.path):
+        run.refuse_mistakes()
+    # The module starts in the playbook's folder, so a relative name is resolved here.
+    return {**_of_the_cloud(run), "dest": os.path.realpath(run.path), **_of(run, "export", "overwrite")}
+
+
+def audit_info(run: RunVariables) -> Arguments:
+    run.refuse_mistakes(_IN_THE_REPORT)
+    found, holds = files(run), _audited(run, "one_time_use")
+    # `site` runs a role, and so applies the lists in its variables, only if the folder has a file for it.
+    has_bare_metal = found[TEMPLATES] or found[NODE_TRAITS]
+    lists = _stated(
+        flavors=found[FLAVORS] and run.get("flavors_catalog"),
+        templates=has_bare_metal and run.get("deploy_templates_list"),
+        node_traits=has_bare_metal and run.get("deploy_templates_node_traits"),
+    )
+    return {
+        **_of_the_cloud(run),
+        **_of(run, "flavors", "validation", "allow", "profiles"),
+        **_stated(hold=holds("hold"), hold_aggregates=holds("hold_aggregates")),
+        **lists,
+        "drift": bool(run.path),
+        "flavors_src": found[FLAVORS],
+        "templates_src": found[TEMPLATES],
+        "node_traits_src": found[NODE_TRAITS],
+        "one_time_use_src": found[ONE_TIME_USE],
+        "prune_flavors": _pruned(run, FLAVORS),
+        "prune_templates": _pruned(run, TEMPLATES),
+    }
+
+
+def audit_ignore(run: RunVariables) -> list[str]:
+    lists = (run.get(f"{prefix}_ignore") for prefix in (FLAVORS, TEMPLATES, ONE_TIME_USE, DATAPATH, "site"))
+    return [word for codes in lists for word in words_in(codes)]
+
+
+def metadata_datapath_info(run: RunVariables) -> Arguments:
+    value = _audited(run, "metadata_datapath")
+    return _stated(state_dir=value("state_dir"), ignore=["no-reconciler"] if _is_false(value("start")) else [])
+
+
+def one_time_host(run: RunVariables) -> Arguments:
+    value = _audited(run, "one_time_use")
+    places = {name: value(name) for name in ("host", "nova_conf", "config_files", "records_dir", "root")}
+    return {"device_spec": value("device_spec") or [], **_stated(**places)}
+
+
+def become(run: RunVariables, role: str) -> bool:
+    own = run.get(f"{role}_become")
+    return not _is_false(run.get("metadata_datapath_become") if own is None else own)
+
+
+def _audited(run: RunVariables, role: str) -> Callable[[str], Any]:
+    has_file = files(run)[FILE_OF_ROLE[role]]
+    stated = run.of_host(role, _IN_THE_REPORT) if has_file else {}
+    return lambda name: stated[f"{role}_{name}"] if f"{role}_{name}" in stated else run.get(f"{role}_{name}")
+
+
+def _pruned(run: RunVariables, role: str) -> Any:
+    if not as_boolean(run.get(f"{role}_prune")):
+        return []
+    patterns = run.get(f"{role}_prune_pattern")
+    return ["*"] if patterns is None else patterns
+
+
+def _of_the_cloud(run: RunVariables) -> Arguments:
+    ironic = run.login(TEMPLATES, "baremetal_cloud") or _connection(run, TEMPLATES).get("baremetal_cloud")
+    logins = _stated(cloud=run.login(FLAVORS), baremetal_cloud=ironic, ignore=audit_ignore(run))
+    return {**_connection(run, FLAVORS), **logins, **_definitions(run)}
+
+
+def _definitions(run: RunVariables) -> Arguments:
+    of_flavors = _of(run, FLAVORS, "definitions", "definitions_src", "image_properties")
+    return {**of_flavors, **_of(run, TEMPLATES, "site_steps")}
+
+
+def _connection(run: RunVariables, role: str) -> Arguments:
+    return mapping_in(f"{role}_connection", run.get(f"{role}_connection"))
+
+
+def _of(run: RunVariables, prefix: str, *options: str) -> Arguments:
+    return _stated(**{name: run.get(f"{prefix}_{name}") for name in options})
+
+
+def _stated(**values: Any) -> Arguments:
+    """A blank leaves the module its default."""
+    return {name: value for name, value in values.items() if value not in (None, "", [], {})}
+
+
+def _is_false(value: Any) -> bool:
+    return value is not None and not as_boolean(value)
+
+
+TERMS: dict[str, Callable[..., Any]] = {
+    **{term.__name__: term for term in (hosts, audited_hosts, site_hosts, become, files, audit_ignore)},
+    **{term.__name__: term for term in (site_check, report, deploy_plan_info, server_devices, site_export)},
+    **{term.__name__: term for term in (audit_info, metadata_datapath_info, one_time_host)},
+    "awx_guard": guard,
+    "serial": lambda run: run.get("batch_size") or "100%",
+    "folder": lambda run: run.path,
+    "patterns": lambda run: {kind: _pattern(run, role) for role, kind in FILE_OF_ROLE.items()},
+    "findings": lambda run: as_dicts(run.findings()),
+}

@@ -1,0 +1,147 @@
+"""What a variable is for one host of a run: -e, then the site's file for hosts, settings.yml and the inventory."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
+
+from ..codes import Code
+from ..errors import InputError
+from ..findings import NOTHING_WRITTEN, Finding, codes_named, fail_on_error, silence
+from ..host_file import is_pattern
+from ..options import option
+from ..role_variables import ROLES
+from ..values import as_text, names_in, words_in
+from .folder import DATAPATH, DOMAINS, ONE_TIME_USE, SETTINGS
+from .setting_rules import OF_THE_PLAYBOOKS
+from .settings import ExtraVars, is_same
+from .variables import HOLDS, Inherited, Site, joined, mapping_in
+
+FILE_OF_ROLE = {"one_time_use": ONE_TIME_USE, "metadata_datapath": DATAPATH, "device_tags": DOMAINS}
+_PRUNE_PATTERNS = ("flavors_prune_pattern", "deploy_templates_prune_pattern")
+
+
+@dataclass(frozen=True)
+class SiteSettingsOptions:
+    role: str = option("", required=True, choices=list(ROLES))
+
+
+class RunVariables:
+    """`names` and `given` are the variables as Ansible has them."""
+
+    def __init__(
+        self, names: Container[str], given: Inherited, extra: ExtraVars, open_site: Callable[[str], Site]
+    ) -> None:
+        self.names, self._given, self._extra, self._open_site = names, given, extra, open_site
+        self.path = os.path.expanduser((as_text(given("site") or "") or "").strip())
+        if given("site") and as_text(given("site")) is None:
+            raise InputError("site is not the name of a folder. Give one with -e site=DIR, or none with -e site=.")
+
+    @cached_property
+    def site(self) -> Site:
+        return self._open_site(self.path)
+
+    @cached_property
+    def _stated(self) -> dict[str, Any]:
+        return self.site.settings.values if os.path.isdir(self.path) else {}
+
+    def get(self, name: str) -> Any:
+        """None if it is not set."""
+        if name not in self._stated or self._is_extra(name):
+            return self._given(name)
+        return joined(name, self._given, self._stated[name])
+
+    def login(self, role: str, name: str = "cloud") -> Any:
+        """A role's own variable wins where -e or settings.yml gives it. That of the inventory never did."""
+        own = f"{role}_{name}"
+        is_chosen = self._is_extra(own) or (own in self._stated and not self._is_extra(name))
+        return (self.get(own) if is_chosen else None) or self.get(name) or ""
+
+    def findings(self) -> list[Finding]:
+        """The mistakes of settings.yml. Only the controller prunes, so only its patterns count."""
+        if not os.path.isdir(self.path):
+            return []
+        is_controller = self._given("inventory_hostname") in ("localhost", "127.0.0.1", "::1")
+        return [*self.site.settings.findings, *(self._widened_patterns() if is_controller else ())]
+
+    def refuse_mistakes(self, ignored: frozenset[Code] = frozenset()) -> None:
+        if self.path:
+            misnamed = silence(self.site.misnamed(SETTINGS), ignored or self._ignored)
+            fail_on_error([*misnamed, *self.findings()], NOTHING_WRITTEN)
+            self.site.files  # noqa: B018 - it refuses two spellings of a file
+
+    def of_host(self, role: str, ignored: frozenset[Code] = frozenset()) -> dict[str, Any]:
+        """The variables that the role's own file sets for this host."""
+        if not self.path or role not in FILE_OF_ROLE:
+            return {}
+        host, groups = self._given("inventory_hostname"), self._given("group_names") or ()
+        return self.site.host_variables(FILE_OF_ROLE[role], host, groups, self.get, ignored or self._ignored)
+
+    def for_role(self, role: str) -> dict[str, Any]:
+        """The result of the module site_settings."""
+        self.refuse_mistakes()
+        of_host = self.of_host(role)
+        names = [name for name in self._stated if name.startswith(f"{role}_") and name not in OF_THE_PLAYBOOKS]
+        if self.path:
+            self.site.folder.refuse_empty()
+            self._refuse_hidden({name: self._stated[name] for name in names if name in HOLDS}, SETTINGS)
+            self._refuse_hidden(of_host, FILE_OF_ROLE.get(role, SETTINGS))
+        variables = {**{name: self.get(name) for name in names}, **of_host}
+        if role in ("one_time_use", "metadata_datapath") and (cloud := self.login(role)):
+            variables[f"{role}_cloud"] = cloud
+        return {
+            "variables": {name: value for name, value in variables.items() if name not in self._extra.values},
+            "cloud": self.login(role),
+            "baremetal_cloud": self.login(role, "baremetal_cloud"),
+            "in_host_file": bool(of_host),
+            "left_alone": role == "metadata_datapath" and bool(self.path) and not (of_host or self._has_datapath()),
+        }
+
+    @property
+    def _ignored(self) -> frozenset[Code]:
+        return codes_named(words_in(self.get("site_ignore")))
+
+    def _is_extra(self, name: str) -> bool:
+        """AWX passes a blank for each group, and for each question that was not answered."""
+        return name in self._extra.values and not (name in OF_THE_PLAYBOOKS and self._given(name) in ("", None))
+
+    def _has_datapath(self) -> bool:
+        """Whether the role would do anything but put its defaults in the place of the host's settings."""
+        is_described = any(self.get(f"metadata_datapath_{name}") for name in ("nova_host", "options", "ports"))
+        source, state = self.get("metadata_datapath_source"), self.get("metadata_datapath_state")
+        return is_described or source not in (None, "host") or state == "absent"
+
+    def _refuse_hidden(self, stated: dict[str, Any], kind: str) -> None:
+        """Nothing outranks -e, so the site's holds could be lost without a word."""
+        names = [name for name in stated if name in self._extra.values]
+        if hidden := [name for name in names if not _carries(name, self._given(name), stated[name])]:
+            raise InputError(
+                f"{' '.join(hidden)} is given both with -e and in {self.site.files[kind][0]}, whose value would be "
+                "lost. Keep one of the two."
+            )
+
+    def _widened_patterns(self) -> Iterator[Finding]:
+        for name in _PRUNE_PATTERNS:
+            if name in self._stated and not self._is_extra(name) and self._given(name) is not None:
+                limits, patterns = names_in(self._given(name)), names_in(self._stated[name])
+                if patterns != limits and not (patterns and all(_is_within(one, limits) for one in patterns)):
+                    text = f"{name} may reach names that the inventory's does not. Narrow it, or keep only one of them."
+                    yield self.site.settings.refusal(name, text)
+
+
+def _carries(name: str, given: Any, stated: Any) -> bool:
+    if name in HOLDS:
+        return set(words_in(stated)) <= set(words_in(given))
+    return is_same(mapping_in(name, given) if name == "metadata_datapath_options" else given, stated)
+
+
+def _is_within(pattern: str, limits: Sequence[str]) -> bool:
+    """Only a limit's * can stand for a wildcard of the pattern."""
+    if is_pattern(pattern):
+        plain = [] if "[" in pattern else [limit for limit in limits if "?" not in limit and "[" not in limit]
+        return pattern in limits or "*" in limits or any(fnmatchcase(pattern, limit) for limit in plain)
+    return pattern in limits or any(fnmatchcase(pattern, limit) for limit in limits)
