@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.lab import Lab
 
-from . import datapath, deploy_templates, device_tags, flavors, metadata_proxy, one_time_use
+from . import datapath, deploy_templates, device_tags, flavors, fleet, metadata_proxy, one_time_use
 from .measure import Bench
 
 BENCHMARKS = {
@@ -19,6 +19,9 @@ BENCHMARKS = {
     "metadata_proxy": metadata_proxy.requests,
     "metadata_churn": datapath.churn,
     "metadata_reconciler": datapath.reconciler,
+    "fleet_idle": fleet.idle,
+    "fleet_host_file": fleet.host_file,
+    "site_logins": fleet.site_logins,
 }
 
 if not set(sys.argv[1:]) <= BENCHMARKS.keys():

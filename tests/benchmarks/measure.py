@@ -21,6 +21,7 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    cpu: float  # seconds, with those of its children
 
 
 class Bench:
@@ -45,7 +46,7 @@ class Bench:
             _, status, usage = os.wait4(process.pid, 0)
             seconds, process.returncode = time.perf_counter() - began, status
             output.seek(0)
-            cost = Cost(seconds, usage.ru_maxrss / 1024, output.read())
+            cost = Cost(seconds, usage.ru_maxrss / 1024, output.read(), usage.ru_utime + usage.ru_stime)
         if status:
             sys.exit(cost.output)
         return cost
@@ -56,12 +57,17 @@ class Bench:
             sys.exit(f"This run should have changed nothing:\n{cost.output}")
         return cost
 
-    def in_turns(self, *commands):
-        """The median time and the highest peak of each."""
-        rounds = [[self.once(command) for command in commands] for _ in range(ROUNDS)]
+    def in_turns(self, *commands, rounds=ROUNDS):
+        """The median times and the highest peak of each."""
+        results = [[self.once(command) for command in commands] for _ in range(rounds)]
         return [
-            Cost(statistics.median(one.seconds for one in costs), max(one.megabytes for one in costs), costs[0].output)
-            for costs in zip(*rounds, strict=True)
+            Cost(
+                statistics.median(one.seconds for one in costs),
+                max(one.megabytes for one in costs),
+                costs[0].output,
+                statistics.median(one.cpu for one in costs),
+            )
+            for costs in zip(*results, strict=True)
         ]
 
     def beside_peer(self, module, options, items, ours, *, least):

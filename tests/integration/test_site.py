@@ -13,6 +13,7 @@ from tests.support import domain_xml
 from tests.support.api import Requests
 from tests.support.compute_host import SECRET, ComputeHost
 from tests.support.devices import SimulatedHost
+from tests.support.fleet import logins_in
 from tests.support.libvirtd import Libvirtd
 from tests.support.metadata import MetadataServer
 from tests.support.oracle import ask
@@ -43,7 +44,9 @@ def test_the_example_site_is_predicted_applied_and_planned_and_then_rests(lab, i
     assert (requests.writes, "hw:cpu_realtime_mask" in predicted, predicted.count("[no-host]")) == ([], True, 3)
     assert site(lab, "docs/examples/site", *LOGIN, "--diff") == predicted
     assert (len(ironic.flavors()), len(ironic.templates()), len(ironic.node_traits()["metal1"])) == (5, 4, 5)
-    assert "changed=0" in site(lab, "docs/examples/site", *LOGIN)
+    with Requests(lab) as requests:
+        assert "changed=0" in site(lab, "docs/examples/site", *LOGIN)
+    assert len(logins_in(requests)) == 2
     plans = ansible_playbook("rackwright.openstack.deploy_plans", *LOGIN, lab=lab).stdout
     assert ("CUSTOM_BM_CONFIG_RAID_DISK_STRIPE" in plans, "0 errors, 0 warnings" in plans) == (True, True)
 
@@ -86,7 +89,8 @@ def test_hosts_and_servers_get_their_files_as_text_and_no_secret_shows(lab, proj
         spec = {"vendor_id": 8086, "product_id": "0a54", "resource_class": "CUSTOM_NVME", "one_time_use": True}
         boot = {"flavor": "small", "image": project.api.image}
         files = {
-            "flavors.csv": "Name;VCPUs;RAM;Disk\nsmall;1;64;1\n",
+            "flavors.csv": "Name;VCPUs;RAM;Disk;our:key\nsmall;1;64;1;a\n",
+            "settings.yml": {"metadata_datapath_group": "edge", "flavors_allow": "our:*", "batch_size": "50%"},
             "one_time_use.json": {"hold": [held], "hosts": {"cmp_*": {"device_spec": spec, "profiles": profiles}}},
             "Metadata_Datapath.yaml": {"hosts": {"edge": host.options(source="list", ports=[], reconciler=False)}},
             "domain_device_tags.yml": {"domains": [{"name": "db1", "tags": [{"target": "vdb", "tag": TEXT}]}]},
@@ -103,7 +107,7 @@ def test_hosts_and_servers_get_their_files_as_text_and_no_secret_shows(lab, proj
             edge={"sealed": {f"metadata_datapath_{name}": value for name, value in on_edge.items()}},
             hypervisors={"hv1": {"device_tags_uri": libvirtd.qemu_uri, "device_tags_become": False}},
         )
-        variables = ("-e", "one_time_use_erase=true metadata_datapath_group=edge")
+        variables = ("-e", "one_time_use_erase=true")
         tags = ("--tags", "one_time_use,metadata_datapath,device_tags,flavors")
         output = site(lab, folder, *hosts, *vault, *variables, *tags, "-vvv", "--diff")
         recap = output[output.rindex("PLAY RECAP") :]

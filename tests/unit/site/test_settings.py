@@ -140,7 +140,7 @@ def test_an_extra_variable_wins_and_the_inventory_loses(site):
         hosts = playbook_options("hosts", inventory, extra, role="one_time_use")
         return allow, cloud, hosts, playbook_options("serial", inventory, extra)
 
-    assert options() == (["a:*", "b:*"], "ours", ["nvme"], ["2"])
+    assert options() == (["a:*", "b:*"], "ours", "nvme", ["2"])
     assert options(cloud="", batch_size=None, one_time_use_group="") == options(), "as AWX passes no answer"
     assert options(flavors_allow=["d"], cloud="e", batch_size=3, one_time_use_group="f") == (["d"], "e", "f", 3)
 

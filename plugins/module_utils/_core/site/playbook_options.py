@@ -27,17 +27,17 @@ _ROLE_OF_FILE = {
 }
 
 
-def hosts(run: RunVariables, role: str) -> Any:
+def hosts(run: RunVariables, role: str) -> str:
     _read_ahead(run, role)
-    return run.get(f"{role}_group") or DEFAULT_GROUPS[role]
+    return _group(run, role) or DEFAULT_GROUPS[role]
 
 
-def audited_hosts(run: RunVariables, role: str) -> Any:
+def audited_hosts(run: RunVariables, role: str) -> str:
     _read_ahead(run, role)
     return _pattern(run, role)
 
 
-def site_hosts(run: RunVariables, role: str) -> Any:
+def site_hosts(run: RunVariables, role: str) -> str:
     return audited_hosts(run, role) if files(run)[FILE_OF_ROLE[role]] else _NO_HOST
 
 
@@ -49,9 +49,14 @@ def _read_ahead(run: RunVariables, role: str) -> None:
             run.site.read_ahead(FILE_OF_ROLE[role])
 
 
-def _pattern(run: RunVariables, role: str) -> Any:
+def _group(run: RunVariables, role: str) -> str:
+    group = run.get(f"{role}_group") or ""
+    return ",".join(map(str, group)) if isinstance(group, list) else str(group)
+
+
+def _pattern(run: RunVariables, role: str) -> str:
     """Ansible would warn of a default group that is missing."""
-    return run.get(f"{role}_group") or (DEFAULT_GROUPS[role] if DEFAULT_GROUPS[role] in run.get("groups") else _NO_HOST)
+    return _group(run, role) or (DEFAULT_GROUPS[role] if DEFAULT_GROUPS[role] in run.get("groups") else _NO_HOST)
 
 
 def files(run: RunVariables) -> dict[str, list[str]]:
