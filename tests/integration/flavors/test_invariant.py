@@ -10,8 +10,8 @@ from contextlib import suppress
 import pytest
 
 from tests.support import core
-from tests.support.api import Failure, run_job
 from tests.support.flavor_runs import Clock, internal, kind_of, visible
+from tests.support.jobs import Failure, run_job
 from tests.support.turns import Killed, Turns
 
 INTERLEAVINGS = int(os.environ.get("FLAVOR_INTERLEAVINGS", "55"))

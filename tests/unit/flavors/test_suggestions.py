@@ -83,11 +83,11 @@ def test_values(key, typed, meant):
     assert suggestion(key, typed) == meant
 
 
-def slipped(dice, key):
+def mistyped(dice, key):
     at, letter = dice.randrange(len(key) - 1), dice.choice(string.ascii_lowercase)
     before, here, after = key[:at], key[at], key[at + 1 :]
-    slips = ["", here * 2, letter, letter + here, here.swapcase()]
-    return dice.choice([*(before + slip + after for slip in slips), before + after[0] + here + after[1:]])
+    edits = ["", here * 2, letter, letter + here, here.swapcase()]
+    return dice.choice([*(before + edit + after for edit in edits), before + after[0] + here + after[1:]])
 
 
 FAMILIES = {
@@ -99,10 +99,10 @@ FAMILIES = {
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_97_in_100_single_slips_lead_back_to_the_key(family):
+def test_97_in_100_single_typos_lead_back_to_the_key(family):
     dice = random.Random(97)
     suggester = core("flavors.registry.suggestions").Suggester(REGISTRY)
-    typos = [(slipped(dice, key), key) for key in dice.choices(FAMILIES[family], k=1500)]
+    typos = [(mistyped(dice, key), key) for key in dice.choices(FAMILIES[family], k=1500)]
     typos = [(typo, key) for typo, key in typos if not REGISTRY.find(typo)]
     missed = [(typo, got) for typo, key in typos if (got := suggester.intended_key(typo, "1")) != key]
     assert len(typos) > 1000

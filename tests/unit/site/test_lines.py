@@ -93,6 +93,13 @@ SAMPLES = {
                 traits: [raid]  # invalid-trait
         """
     },
+    "settings": {
+        "flavors.yml": "- {name: a}",
+        "settings.yml": """
+            flavors_allow: ["scs:*"]
+            flavors_alow: ["our:*"]  # invalid-field
+        """,
+    },
     "servers": {
         "server_devices.yml": """
             - name: a

@@ -126,12 +126,13 @@ class _Audit:
         if self._is_usable("deploy templates", catalog.findings, catalog.origins):
             kept, is_stated = sum(not one.absent for one in catalog.templates), bool(files) or inline is not None
             pruning = self._pruning("templates", self._options.prune_templates, kept, is_stated)
-            self._note(self._cloud.ironic.template_drift(catalog.templates, pruning), catalog.origins)
+            drift = deploy_templates.template_drift(catalog.templates, pruning, self._cloud.ironic.templates)
+            self._note(drift, catalog.origins)
 
     def _trait_drift(self) -> None:
         stated = deploy_templates.read_assignments(self._stated("node_traits_src"), self._options.node_traits)
         if self._is_usable("node traits", stated.findings, stated.origins):
-            self._note(self._cloud.ironic.trait_drift(stated.assignments), stated.origins)
+            self._note(deploy_templates.trait_drift(stated.assignments, self._cloud.ironic.nodes), stated.origins)
 
     def _pruning(self, things: str, patterns: Names, kept: int, is_stated: bool) -> Pruning:
         """The playbook site never prunes by a list that keeps nothing."""

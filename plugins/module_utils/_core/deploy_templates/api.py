@@ -32,6 +32,7 @@ from .parse.catalog import Catalog, parse_catalog, step_files_named
 from .parse.driver_steps import parse_driver_steps
 from .parse.entry import TEMPLATE_FIELDS, parse_template
 from .parse.request import parse_request
+from .plan.drift import template_drift, trait_drift
 from .plan.templates import plan_changes
 from .read import LiveBareMetal
 
@@ -45,6 +46,8 @@ __all__ = [
     "check_catalog",
     "check_templates",
     "has_mask",
+    "template_drift",
+    "trait_drift",
     "trait_entries",
 ]
 

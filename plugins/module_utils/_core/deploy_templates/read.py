@@ -7,15 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from ..codes import Code
-from ..drift import Drift
 from ..findings import Finding, silence
-from ..plan import Pruning
 from ..services.ironic import Ironic
-from .assignment import Assignment
 from .check.matching import Matching
 from .drivers import DriverStep
 from .model import Node, Template, node_from_ironic, template_from_ironic
-from .plan.drift import template_drift, trait_drift
 
 
 class LiveBareMetal:
@@ -43,9 +39,3 @@ class LiveBareMetal:
         result = {"flavors": matching.flavors(specs_by_flavor), "templates": matching.templates()}
         unproven = frozenset((Code.NO_NODE, Code.UNUSED_TEMPLATE) if self.caveats else ())
         return result, [*self.caveats, *silence(matching.findings, unproven)]
-
-    def template_drift(self, wanted: Sequence[Template], pruning: Pruning) -> Drift:
-        return template_drift(wanted, pruning, self.templates)
-
-    def trait_drift(self, assignments: Sequence[Assignment]) -> Drift:
-        return trait_drift(assignments, self.nodes)

@@ -26,6 +26,7 @@ from .aliases import Offer
 from .folder import DATAPATH, DOMAINS, FLAVORS, KINDS, NODE_TRAITS, ONE_TIME_USE, SERVERS, TEMPLATES, Folder
 from .inventory import unreached
 from .reading import Reader, SiteFiles
+from .settings import ExtraVars, settings_findings
 
 Result = TypeVar("Result")
 
@@ -39,10 +40,11 @@ class SiteCheckOptions(flavors.FlavorRules, flavors.DefinitionFiles, deploy_temp
     groups: Mapping[str, Any] | None = None
 
 
-def check_site(options: SiteCheckOptions, files: Files, reader: Reader) -> dict[str, Any]:
+def check_site(options: SiteCheckOptions, files: Files, reader: Reader, extra: ExtraVars) -> dict[str, Any]:
     folder = Folder(options.path)
-    check = _Check(folder, options, files, SiteFiles(reader))
-    plans, findings = check.run()
+    site_files = SiteFiles(reader)
+    plans, findings = _Check(folder, options, files, site_files).run()
+    findings = [*settings_findings(folder, site_files, extra), *findings]
     if not errors_in(findings):
         folder.refuse_empty()
     result = {"changed": False, "files": folder.files, "plans": plans}

@@ -3,31 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from ...errors import CloudError
 from ...findings import Finding
-from ...plan import Run
+from ...plan import PartChange, Run
 from ...services.glance import Glance
 from ..registry.metadefs import PREFIX
 
 _HEADER = ("namespace", "display_name", "description", "visibility", "protected")
 _ASSOCIATIONS = "resource_type_associations"
-
-
-@dataclass(frozen=True)
-class NamespaceChange:
-    name: str
-    before: Mapping[str, Any]
-    after: Mapping[str, Any]
-
-    def summary(self) -> dict[str, Any]:
-        return {"name": self.name, "action": "delete" if not self.after else "update" if self.before else "create"}
-
-    def sides(self) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
-        return self.before, self.after
 
 
 def publish(
@@ -41,7 +27,7 @@ def publish(
         before = live.get(name, {})
         after = _merged(before, by_name[name], prune=prune) if name in by_name else {}
         if after != before:
-            changes.append(NamespaceChange(name, before, after))
+            changes.append(PartChange(name, before, after))
     # One at a time: Glance creates a resource type on first use, and two first uses collide.
     return run.carry_out([[change] for change in changes], partial(_write, glance), findings)
 
@@ -67,7 +53,7 @@ def _merged(found: Mapping[str, Any], wanted: Mapping[str, Any], *, prune: bool)
     }
 
 
-def _write(glance: Glance, change: NamespaceChange) -> None:
+def _write(glance: Glance, change: PartChange) -> None:
     for done, request in enumerate(_requests(glance, change)):
         try:
             request()
@@ -77,7 +63,7 @@ def _write(glance: Glance, change: NamespaceChange) -> None:
             raise
 
 
-def _requests(glance: Glance, change: NamespaceChange) -> Iterator[Callable[[], object]]:
+def _requests(glance: Glance, change: PartChange) -> Iterator[Callable[[], object]]:
     name, before, after = change.name, change.before, change.after
     if not after:
         yield partial(glance.delete_namespace, name)

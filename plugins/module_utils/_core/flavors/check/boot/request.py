@@ -90,7 +90,7 @@ def check_request(guest: Guest, pinning: Pinning) -> None:
         cause = f"the request groups {', '.join(suffixes)} need a group policy"
         guest.refuse(Code.REQUEST_GROUP, "group_policy", cause, "Set group_policy to none or isolate.")
     for match in stated:
-        _warn_of_slips(guest, match)
+        _warn_of_typos(guest, match)
 
 
 def _check_group(guest: Guest, suffix: str, group: Group, keys: list[re.Match[str]]) -> None:
@@ -111,7 +111,7 @@ def _check_group(guest: Guest, suffix: str, group: Group, keys: list[re.Match[st
         guest.refuse(Code.REQUEST_GROUP, first[0] if first else None, cause, fix)
 
 
-def _warn_of_slips(guest: Guest, match: re.Match[str]) -> None:
+def _warn_of_typos(guest: Guest, match: re.Match[str]) -> None:
     key, kind, suffix, name = match[0], match[1], match[2], match[3]
     if kind == "resources" and (as_integer(guest.specs[key]) or 0) < 0:
         guest.warn(Code.NO_EFFECT, key, f"Nova ignores the negative amount in {guest.setting(key)}. Use 0 or more.")
