@@ -157,7 +157,7 @@ def test_no_interleaving_strips_a_flavor(world):
 @pytest.mark.parametrize(
     ("module", "name", "faulty", "case"),
     [
-        ("planner", "records_in", lambda internal: {}, ("create", "killed")),
+        ("apply.planner", "records_in", lambda internal: {}, ("create", "killed")),
         ("records", "LATE_LIMIT", 0, ("delete", "killed, late")),
     ],
 )
