@@ -218,9 +218,10 @@ def test_the_settings_of_other_tools_are_no_near_miss(site):
 
 
 def test_a_mistake_stops_a_play_that_might_otherwise_have_no_host(site):
-    write_site(site, {"settings.yml": "one_time_use_grup: nvme"})
-    with pytest.raises(Failure, match="Did you mean one_time_use_group"):
-        playbook_options("hosts", {"site": str(site)}, role="one_time_use")
+    for name, key in (("settings.yml", "one_time_use_grup"), ("setting.yml", "one_time_use_group")):
+        folder = write_site(site / key, {name: {key: "nvme"}})
+        with pytest.raises(Failure, match="Did you mean"):
+            playbook_options("hosts", {"site": str(folder)}, role="one_time_use")
 
 
 def test_a_host_whose_datapath_nothing_describes_is_left_alone(site):
@@ -242,3 +243,13 @@ def test_without_a_site_the_playbooks_see_no_files_and_export_needs_no_folder(si
     for term in ("audit_info", "deploy_plan_info"):
         with pytest.raises(Failure, match="No such file"):
             playbook_options(term, {"site": f"{site}/new"})
+
+
+def test_a_reading_is_kept_until_a_file_of_the_site_changes(site):
+    def fingerprint(files):
+        return core("site.folder").Folder(str(write_site(site, files))).fingerprint()
+
+    first = fingerprint({"settings.yml": "{}", "ansible.log": "a"})
+    assert fingerprint({"ansible.log": "ab"}) == first
+    edited = fingerprint({"settings.yml": "one_time_use_hold: [a]"})
+    assert first != edited != fingerprint({"holds.yml": "hold: [a]"})

@@ -29,6 +29,8 @@ _ROLE_OF_FILE = {
 
 def hosts(run: RunVariables, role: str) -> str:
     _read_ahead(run, role)
+    if _pattern(run, role) == _NO_HOST:
+        run.refuse_mistakes()  # the group may stand in a file that was missed
     return _group(run, role) or DEFAULT_GROUPS[role]
 
 
