@@ -14,7 +14,7 @@ BENCHMARKS = {
     "flavors": flavors.no_change,
     "deploy_templates": deploy_templates.no_change,
     "deploy_plan_info": deploy_templates.planning,
-    "one_time_devices_info": one_time_use.survey,
+    "one_time_devices_info": one_time_use.scan,
     "device_metadata_info": device_tags.reading,
     "metadata_proxy": metadata_proxy.requests,
     "metadata_churn": datapath.churn,
