@@ -104,7 +104,8 @@ def test_settings_are_still_written_as_format_1(tmp_path):
     [
         ('"lease": 120', '"lease": "120"', "is damaged"),
         ('"ip_command": ["ip"]', '"ip_command": 1', "is damaged"),
-        ('"metadata_proxy_shared_secret": "a secret",', "", "settings.json:\n.*secret is empty"),
+        ('"metadata_proxy_shared_secret": "a secret",', "", "is damaged"),
+        ('"lease": 120', '"lease": 1', "settings.json:\n.*lease is 1"),
     ],
 )
 def test_a_stored_option_that_cannot_be_used_gets_no_default(tmp_path, old, new, said):

@@ -35,10 +35,13 @@ def load(folder: Path) -> DatapathOptions | None:
 
 def settings_of(stored: DatapathOptions, folder: Path) -> Settings:
     reader = OptionReader(replace(stored, state_dir=str(folder.absolute())))
+    damaged = RecordError(f"{folder / SETTINGS} is damaged. {_FORMAT.way_out}")
+    if stored.metadata_proxy_shared_secret is None:  # every release stores it, and it has no default
+        raise damaged
     try:
         settings = parse_settings(reader)
     except (AttributeError, TypeError):  # a value of another type
-        raise RecordError(f"{folder / SETTINGS} is damaged. {_FORMAT.way_out}") from None
+        raise damaged from None
     reader.require_usable(f" in {folder / SETTINGS}")
     return settings
 
