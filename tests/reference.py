@@ -37,7 +37,7 @@ def pages():
         ]
     }
     index = []
-    for kind in ("module", "filter"):
+    for kind in ("module", "filter", "lookup"):
         for name, plugin in documented(kind).items():
             made[f"{name}.md"] = _plugin_page(kind, name, plugin, connection)
             index.append([f"[{name}]({name}.md)", kind, plugin["doc"]["short_description"]])

@@ -6,13 +6,11 @@ from typing import Any
 from ..module_utils._core.files.transfer import Files
 from ..module_utils._core.plan import Run
 from ..module_utils._core.reports.api import ReportOptions, report
-from ..plugin_utils._action import FileAction
+from ..plugin_utils._action import ControllerAction
 from ..plugin_utils._arguments import options_of
 
 
-class ActionModule(FileAction):
-    _requires_connection = False
-    _supports_async = False
+class ActionModule(ControllerAction):
     spec = ReportOptions
 
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:

@@ -6,13 +6,11 @@ from ansible.errors import AnsibleError
 
 from ..module_utils._core.files.transfer import Files
 from ..module_utils._core.role_variables import RoleCheckOptions, check_role
-from ..plugin_utils._action import FileAction
+from ..plugin_utils._action import ControllerAction
 from ..plugin_utils._arguments import options_of, plain
 
 
-class ActionModule(FileAction):
-    _requires_connection = False
-    _supports_async = False
+class ActionModule(ControllerAction):
     spec = RoleCheckOptions
 
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:

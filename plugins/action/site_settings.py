@@ -4,14 +4,12 @@ from typing import Any
 
 from ..module_utils._core.files.transfer import Files
 from ..module_utils._core.site.run_variables import SiteSettingsOptions
-from ..plugin_utils._action import FileAction
+from ..plugin_utils._action import ControllerAction
 from ..plugin_utils._arguments import options_of
 from ..plugin_utils._site import run_variables
 
 
-class ActionModule(FileAction):
-    _requires_connection = False
-    _supports_async = False
+class ActionModule(ControllerAction):
     spec = SiteSettingsOptions
 
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:

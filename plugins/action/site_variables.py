@@ -4,14 +4,12 @@ from typing import Any
 
 from ..module_utils._core.files.transfer import Files
 from ..module_utils._core.site.variables import SiteVariablesOptions, variables_of
-from ..plugin_utils._action import FileAction
+from ..plugin_utils._action import ControllerAction
 from ..plugin_utils._arguments import options_of
 from ..plugin_utils._site import extra_vars
 
 
-class ActionModule(FileAction):
-    _requires_connection = False
-    _supports_async = False
+class ActionModule(ControllerAction):
     spec = SiteVariablesOptions
 
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:

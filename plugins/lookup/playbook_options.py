@@ -1,4 +1,3 @@
-# ruff: noqa: E402
 from __future__ import annotations
 
 DOCUMENTATION = r"""

@@ -12,32 +12,22 @@ from ._core.errors import RackwrightError
 from ._core.files.transfer import Files, unpack
 from ._core.options import options_from
 from ._core.plan import Run
-from ._options import CONNECTION, FILES, FINDINGS, Spec, spec_of
+from ._options import FILES, Spec, spec_of
 
 Options = TypeVar("Options")
 
 _SECRET_NAME = re.compile(r"password|passcode|secret|token$|(^|_)key$")
 
 
-def run_module(
-    entry: Callable[[Options, Files, Run], dict[str, Any]], kind: type[Options] | Spec, **rules: Any
-) -> None:
+def run_module(entry: Callable[[Options, Files, Run], dict[str, Any]], kind: type[Options], **rules: Any) -> None:
     """`rules` are those among the options, such as `mutually_exclusive`."""
-    _run(entry, {**CONNECTION, **FINDINGS, **kind} if isinstance(kind, dict) else kind, rules)  # TRANSITION
-
-
-def run_on_host(entry: Any, spec: Spec) -> None:  # TRANSITION
-    _run(entry, {**FINDINGS, **spec}, {})
-
-
-def _run(entry: Any, kind: Any, rules: Mapping[str, Any]) -> None:
-    spec = {**(kind if isinstance(kind, dict) else spec_of(kind)), FILES: {"type": "str", "no_log": True}}
+    spec = {**spec_of(kind), FILES: {"type": "str", "no_log": True}}
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True, **rules)
     values = dict(module.params)
     _mask_only_secrets(module, spec)
     try:
         run = Run(module.check_mode, module._diff, 1 if values.get("concurrency") is None else values["concurrency"])
-        result = entry(values if isinstance(kind, dict) else options_from(kind, values), unpack(values[FILES]), run)
+        result = entry(options_from(kind, values), unpack(values[FILES]), run)
     except RackwrightError as error:
         failure = {"changed": False, "findings": [], **error.result, "msg": str(error)}
     else:

@@ -39,7 +39,7 @@ options:
   backup_dir:
     description:
       - Where a device is recorded while it is detached, on the host that runs the task.
-      - The next run finishes a killed retag from here, so the folder must outlast the job.
+      - The next run finishes a killed retag from here, so the folder must outlast the run.
     type: path
     default: ~/.local/state/rackwright/servers
 author:

@@ -20,7 +20,7 @@ from ..module_utils._core.files.limits import MAX_BYTES, too_large
 from ..module_utils._core.files.transfer import Files, pack
 from ..module_utils._core.findings import with_place
 from ..module_utils._options import FILES
-from ._arguments import options_of, validated
+from ._arguments import options_of
 
 _FILE_OPTIONS = ("src", "definitions_src")
 _WARNINGS_SHOWN = 20
@@ -82,41 +82,47 @@ class FileAction(ActionBase):
             # The working directory comes last: it serves the collection's own playbooks, given a name with -e.
             # On ansible-core 2.18 the search path lacks the playbook's folder if the playbook is JSON.
             folders = [*self._task.get_search_path(), self._loader.get_basedir(), os.getcwd()]
-            places = [os.path.join(folder, below, path) for folder in folders for below in ("files", "")]
-            path = next(filter(os.path.exists, places), path)
+            candidates = [os.path.join(folder, below, path) for folder in folders for below in ("files", "")]
+            path = next(filter(os.path.exists, candidates), path)
         if not os.path.isfile(path):
             cause = "is not a regular file" if os.path.exists(path) else "does not exist on the controller"
             raise InputError(f"{option}: {name} {cause}. Give a file's path, absolute or from the playbook's folder.")
         return self.content_of(path, f"{option}: {name}")
 
     def content_of(self, path: str, name: str) -> bytes:
-        try:
-            with open(path, "rb") as file:
-                content = file.read(MAX_BYTES + 1)
-            if len(content) > MAX_BYTES:
-                raise too_large(name)
-            envelope = content.removeprefix(codecs.BOM_UTF8).lstrip()
-            # Decrypted in memory: the loader's public way leaves the plain text in a temporary file.
-            return bytes(self._loader._vault.decrypt(envelope)) if envelope.startswith(_VAULT) else content
-        except OSError as error:
-            raise FileError(name, f"cannot be read ({error.strerror}). Check its permissions.") from None
-        except AnsibleError:
-            raise FileError(name, "is encrypted, and cannot be opened. Give its vault password.") from None
+        return content_of(self._loader, path, name)
 
 
-class CheckAction(FileAction):
-    """A whole check runs here, because it needs no host."""
+class ControllerAction(FileAction):
+    """All its work is done here, because it needs no host."""
 
     _requires_connection = False
     _supports_async = False
-    spec: Any  # the type of its options
+    spec: type[Any]  # of its options
+
+
+class CheckAction(ControllerAction):
     check: Callable[[Any, Files], dict[str, Any]]
 
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:
-        is_old = isinstance(self.spec, dict)  # TRANSITION
-        options: Any = validated(self._task.args, self.spec) if is_old else options_of(self.spec, self._task.args)
-        self.shows_warnings = options["fail_on_error"] if is_old else options.fail_on_error
+        options = options_of(self.spec, self._task.args)
+        self.shows_warnings = options.fail_on_error
         return self.check(options, files)
+
+
+def content_of(loader: Any, path: str, name: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise too_large(name)
+        envelope = content.removeprefix(codecs.BOM_UTF8).lstrip()
+        # Decrypted in memory: the loader's public way leaves the plain text in a temporary file.
+        return bytes(loader._vault.decrypt(envelope)) if envelope.startswith(_VAULT) else content
+    except OSError as error:
+        raise FileError(name, f"cannot be read ({error.strerror}). Check its permissions.") from None
+    except AnsibleError:
+        raise FileError(name, "is encrypted, and cannot be opened. Give its vault password.") from None
 
 
 def _cloud_modules() -> list[str]:

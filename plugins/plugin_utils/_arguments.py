@@ -14,15 +14,11 @@ from ..module_utils._core.files.limits import MAX_DEPTH, MAX_VALUES, too_deep, t
 from ..module_utils._core.options import Kind, options_from
 from ..module_utils._core.spelling import closest, did_you_mean
 from ..module_utils._core.values import as_text
-from ..module_utils._options import Spec, spec_of
+from ..module_utils._options import spec_of
 
 
-def options_of(kind: type[Kind], arguments: Mapping[str, Any], **rules: Any) -> Kind:
-    """`rules` are those among the options, such as `mutually_exclusive`."""
-    return options_from(kind, validated(arguments, spec_of(kind), **rules))
-
-
-def validated(arguments: Mapping[str, Any], spec: Spec, **rules: Any) -> dict[str, Any]:  # TRANSITION: make private
+def options_of(kind: type[Kind], arguments: Mapping[str, Any]) -> Kind:
+    spec = spec_of(kind)
     for name in arguments:
         if name not in spec:
             hint = did_you_mean(closest(name, spec), f"The options are {', '.join(spec)}.")
@@ -30,10 +26,10 @@ def validated(arguments: Mapping[str, Any], spec: Spec, **rules: Any) -> dict[st
     given = {name: plain(value, name) for name, value in arguments.items() if value is not None}
     # Ansible's validator copies all that it sees, which is slow for a long list.
     raw = {name: value for name, value in given.items() if spec[name]["type"] == "raw"}
-    result = ArgumentSpecValidator(spec, **rules).validate({**given, **dict.fromkeys(raw, True)})
+    result = ArgumentSpecValidator(spec).validate({**given, **dict.fromkeys(raw, True)})
     if result.error_messages:
         raise InputError(result.error_messages[0])
-    return {**result.validated_parameters, **raw}
+    return options_from(kind, {**result.validated_parameters, **raw})
 
 
 def plain(data: Any, source: str) -> Any:

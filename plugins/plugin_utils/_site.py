@@ -14,7 +14,7 @@ from ..module_utils._core.site.folder import Folder
 from ..module_utils._core.site.run_variables import RunVariables
 from ..module_utils._core.site.settings import ExtraVars
 from ..module_utils._core.site.variables import Site
-from ._action import FileAction
+from ._action import content_of
 from ._arguments import plain
 
 # Ansible works out a play's `hosts` in its main process, and forks each task from that. So what is read there serves
@@ -37,7 +37,7 @@ def run_variables(plugin: Any, variables: Mapping[str, Any]) -> RunVariables:
 
     def read(path: str, name: str) -> bytes:
         Display().vvv(f"Reading the site's file {path}")
-        return FileAction.content_of(plugin, path, name)
+        return content_of(plugin._loader, path, name)
 
     def open_site(path: str) -> Site:
         folder = Folder(path)

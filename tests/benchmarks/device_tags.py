@@ -2,8 +2,8 @@ import statistics
 import time
 
 from tests.support.domain_xml import disk, domain, nic, pci
-from tests.support.jobs import run_job
 from tests.support.libvirtd import Libvirtd
+from tests.support.modules import call_module
 
 from .measure import ROUNDS
 
@@ -31,7 +31,7 @@ def _filled(libvirtd, count):
     names = [f"guest{number}" for number in range(count)]
     for name in names:
         libvirtd.qemu.defineXML(domain(*disks, nic(MAC), name=name))
-    run_job("domain_device_tags", uri=libvirtd.qemu_uri, domains=[{"name": name, "tags": TAGS} for name in names])
+    call_module("domain_device_tags", uri=libvirtd.qemu_uri, domains=[{"name": name, "tags": TAGS} for name in names])
     return libvirtd.qemu_uri
 
 
@@ -43,5 +43,5 @@ def _playbook(bench, uri, count):
 
 def _seconds(uri):
     began = time.perf_counter()
-    run_job("device_metadata_info", uri=uri)
+    call_module("device_metadata_info", uri=uri)
     return time.perf_counter() - began

@@ -61,7 +61,7 @@ def test_a_senseless_200_is_named(adapter, monkeypatch):
     kind, (module, name), asked = ADAPTERS[adapter], adapter.split("."), []
     major = {"baremetal": 1, "placement": 1, "identity": 3, "block-storage": 3}.get(kind, 2)
     with Proxy("http://127.0.0.1:1", answer) as proxy:
-        cloud = core("cloud").Cloud({"cloud": {"auth_type": "none", "auth": {"endpoint": proxy.url}}})
+        cloud = core("cloud").Cloud(core("options").Connection({"auth_type": "none", "auth": {"endpoint": proxy.url}}))
         made = getattr(core(f"services.{module}"), name)(cloud)
         methods = [method for title, method in inspect.getmembers(made, inspect.ismethod) if title[0] != "_"]
         tried = 0

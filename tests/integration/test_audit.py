@@ -7,7 +7,7 @@ import yaml
 
 from tests.support import core, plugin
 from tests.support.api import Requests
-from tests.support.jobs import codes, converge, errors, failure_of, run_job
+from tests.support.modules import call_module, codes, converge, errors, failure_of
 from tests.support.playbooks import ansible_playbook
 from tests.support.proxy import Proxy
 from tests.support.templates import bios, raid, step, template
@@ -66,14 +66,14 @@ def test_drift_is_what_the_modules_would_change_and_what_the_site_lacks(lab, iro
     traits = [{"nodes": "*", "traits": ["CUSTOM_SAME"]}, {"nodes": "n2", "traits": ["CUSTOM_EDITED"]}]
     files = files_of(flavors_src=flavors, templates_src=templates, node_traits_src=traits)
     with Requests(lab) as requests:
-        result = run_job("audit_info", drift=True, prune_flavors=["old.*"], files=files, **LOGIN)
+        result = call_module("audit_info", drift=True, prune_flavors=["old.*"], files=files, **LOGIN)
     assert (requests.writes, len(requests.to("nova", "flavors/detail")), SECRET in str(result)) == ([], 1, False)
 
     pruning = {"replace": True, "prune": True, "prune_pattern": ["old.*"]}
     predicted = {
-        "flavors": run_job("flavors", check_mode=True, flavors=flavors, **pruning),
-        "deploy_templates": run_job("deploy_templates", check_mode=True, templates=templates, **LOGIN),
-        "node_traits": run_job("node_traits", check_mode=True, assignments=traits, **LOGIN),
+        "flavors": call_module("flavors", check_mode=True, flavors=flavors, **pruning),
+        "deploy_templates": call_module("deploy_templates", check_mode=True, templates=templates, **LOGIN),
+        "node_traits": call_module("node_traits", check_mode=True, assignments=traits, **LOGIN),
     }
     changes = {
         (area, one["name"], one.get("action", "update")) for area in predicted for one in predicted[area]["changes"]
@@ -92,7 +92,7 @@ def test_drift_is_what_the_modules_would_change_and_what_the_site_lacks(lab, iro
 def test_a_list_with_an_error_shows_no_false_drift_and_the_others_are_still_compared(ironic):
     ironic.add_flavor("small")
     ironic.add_template("CUSTOM_A", bios())
-    result = run_job("audit_info", drift=True, files=files_of(flavors_src=[{"nmae": "small"}]), **LOGIN)
+    result = call_module("audit_info", drift=True, files=files_of(flavors_src=[{"nmae": "small"}]), **LOGIN)
     assert drift_of(result) == {("deploy_templates", "CUSTOM_A", "unmanaged")}
     assert (subjects(result, "not-audited"), bool(errors(result["findings"]))) == (["drift of the flavors"], True)
 
@@ -108,7 +108,7 @@ def test_a_list_with_an_error_shows_no_false_drift_and_the_others_are_still_comp
 )
 def test_each_login_gets_what_it_may_read(ironic, logins, sections, left_out):
     ironic.add_flavor("typo", {"hw_cpu_policy": "dedicated"})
-    result = run_job("audit_info", **logins)
+    result = call_module("audit_info", **logins)
     assert (sorted(result["sections"]), subjects(result, "not-audited")) == (sections, left_out)
     assert subjects(result, "unknown-key") == ([] if "flavors" in left_out else ["typo"])
 
@@ -118,8 +118,8 @@ def test_a_cloud_without_ironic_gets_no_complaint_unless_its_site_has_templates(
     (service,) = ironic("keystone", "GET", "/services?type=baremetal")["services"]
     ironic("keystone", "PATCH", f"/services/{service['id']}", {"service": {"enabled": False}})
     try:
-        audited, exported = run_job("audit_info"), run_job("site_export", dest=str(tmp_path))
-        compared = run_job("audit_info", drift=True, files=files_of(templates_src=[template(bios())]))
+        audited, exported = call_module("audit_info"), call_module("site_export", dest=str(tmp_path))
+        compared = call_module("audit_info", drift=True, files=files_of(templates_src=[template(bios())]))
     finally:
         ironic("keystone", "PATCH", f"/services/{service['id']}", {"service": {"enabled": True}})
     assert (sorted(audited["sections"]), audited["findings"]) == (["devices", "fit"], [])
@@ -136,7 +136,7 @@ def test_a_service_that_is_down_is_a_finding_of_an_audit_and_fails_an_export(lab
     ironic.add_flavor("small")
     with Proxy(lab.url("ironic"), down) as baremetal, Proxy(lab.url("nova"), down) as compute:
         login = {"baremetal_cloud": ironic.through(baremetal, "baremetal", "lab-system")}
-        result = run_job("audit_info", hold=["no-such-device"], **login)
+        result = call_module("audit_info", hold=["no-such-device"], **login)
         assert (codes(result["findings"]), sorted(result["sections"])) == (
             ["not-audited", "unmatched-hold"],
             ["devices", "fit"],
@@ -223,14 +223,14 @@ def test_an_export_with_awkward_text_is_checked_and_applied_back_with_no_change(
     }
     assert yaml.safe_load(texts["deploy_templates"])["templates"][0]["steps"][1]["args"]["words"] == AWKWARD
     files = {f"{kind.removeprefix('deploy_')}_src": [(f"{kind}.yml", text.encode())] for kind, text in texts.items()}
-    assert drift_of(run_job("audit_info", drift=True, files=files, **LOGIN)) == set()
+    assert drift_of(call_module("audit_info", drift=True, files=files, **LOGIN)) == set()
 
 
 def test_an_export_is_predicted_rests_and_overwrites_only_on_request(lab, ironic, tmp_path):
     folder = tmp_path / "site"
     options = {"dest": str(folder), **LOGIN}
     ironic.add_flavor("small")
-    run_job("site_export", check_mode=True, **options)
+    call_module("site_export", check_mode=True, **options)
     assert not folder.exists()
     assert converge(lab, "site_export", **options)["changes"] == [{"name": "flavors.yml", "action": "create"}]
 
@@ -258,7 +258,7 @@ def test_an_export_names_what_it_leaves_out_and_what_check_will_refuse(ironic, t
     ironic.add_flavor("odd", {"hw:cpu_policy": "dedicatd"}, id="detail")
     ironic.add_template("CUSTOM_A", bios())
     (tmp_path / "deploy_templates.yml").write_text("mine")
-    result = run_job("site_export", dest=str(tmp_path), overwrite=True)
+    result = call_module("site_export", dest=str(tmp_path), overwrite=True)
     assert (codes(result["findings"]), errors(result["findings"])) == (
         ["invalid-field", "invalid-value", "not-audited"],
         [],

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import core
-from tests.support.jobs import Failure, failure_of, run_job
+from tests.support.modules import Failure, call_module, failure_of
 from tests.support.proxy import Proxy
 from tests.support.servers import cell_down
 
@@ -26,7 +26,7 @@ def test_no_server_is_booted_or_found_by_name_while_a_cell_hides_one(lab, nova):
             message, result = failure_of("server_devices", servers=wanted, cloud="lab-member", check_mode=check_mode)
             assert ("cell of Nova is down" in message, server in message, result.get("changed")) == (True, True, None)
         assert "cannot reach the cell" in failure_of("server_devices", servers=[{"name": server}])[0]
-    assert not run_job("server_devices", servers=wanted, cloud="lab-member")["changed"]
+    assert not call_module("server_devices", servers=wanted, cloud="lab-member")["changed"]
 
 
 @pytest.mark.parametrize(("cloud", "words"), [("lab", "cell of compute1"), ("lab-member", "whether every cell")])

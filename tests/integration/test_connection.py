@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support import core
-from tests.support.jobs import Failure, run_job
+from tests.support.modules import Failure, call_module
 from tests.support.proxy import DROP, Proxy
 
 CloudError = core("errors").CloudError
@@ -131,7 +131,7 @@ def test_a_login_is_repeated_and_the_credentials_are_not_blamed(lab, nova, fault
         cloud["auth_type"] = "v3password"  # which asks for no versions, and so keeps to the proxy
         assert core("cloud").Cloud(core("options").Connection(cloud)).is_admin
     with keystone_with(lab, nova, [fault] * 30, lambda request: True) as cloud, pytest.raises(Failure) as caught:
-        run_job("flavors_info", cloud=cloud)
+        call_module("flavors_info", cloud=cloud)
     assert words in str(caught.value)
     assert "clouds.yaml" not in str(caught.value)
 
@@ -140,7 +140,7 @@ def test_a_wrong_password_is_tried_once(nova, waits):
     cloud = copy.deepcopy(nova.clouds["lab"])
     cloud["auth"]["password"] = "wrong"
     with pytest.raises(Failure, match="Check cloud and auth"):
-        run_job("flavors_info", cloud=cloud)
+        call_module("flavors_info", cloud=cloud)
     assert waits == []
 
 

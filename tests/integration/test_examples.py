@@ -7,7 +7,7 @@ import yaml
 
 from tests.environment import ROOT
 from tests.support.examples import examples_of
-from tests.support.jobs import Failure, errors, run_job
+from tests.support.modules import Failure, call_module, errors
 
 CLOUD_MODULES = yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["action_groups"]["openstack"]
 STAND_INS = {"mycloud-system": "lab-system", "mycloud": "lab", '"{{ ansible_play_hosts }}"': '["compute1"]'}
@@ -27,7 +27,7 @@ def test_an_example_runs(name, lab, ironic):
         options = json.loads(text)
         files = {"src": [(FLAVORS.name, FLAVORS.read_bytes())]} if "src" in options else {}
         try:
-            run_job(name, check_mode=True, files=files, **options)
+            call_module(name, check_mode=True, files=files, **options)
         except Failure as failure:
             codes = {error["code"] for error in errors(failure.result.get("findings", []))}
             if not codes or codes - NOT_IN_THE_LAB:

@@ -1,8 +1,10 @@
 """Each role's molecule scenario, on the lab."""
 
+import pytest
+
 from tests.environment import system
 from tests.support.devices import LAB_ADDRESSES
-from tests.support.jobs import run_job
+from tests.support.modules import call_module
 from tests.support.molecule import molecule
 
 
@@ -17,6 +19,7 @@ def test_deploy_templates(lab, ironic, tmp_path):
     assert ironic.node_traits() == {"metal1": ["CUSTOM_OTHER", "CUSTOM_SITE_HT_OFF"]}
 
 
+@pytest.mark.host_code
 def test_one_time_use(lab, nova, compute1, tmp_path):
     """Boot, delete, burned, cleaned, released, boots again. Nova and Placement are real; the device is simulated."""
     flavor = nova.add_flavor("nvme", {"pci_passthrough:alias": "nvme:4"})
@@ -29,4 +32,4 @@ def test_one_time_use(lab, nova, compute1, tmp_path):
     molecule("one_time_use", lab, tmp_path / "molecule", SIMULATED_INVENTORY=str(inventory))
     assert sorted(compute1.erasures()) == LAB_ADDRESSES
     assert nova.boot("second", flavor)["status"] == "ACTIVE"
-    assert {device["state"] for device in run_job("one_time_devices_info")["devices"]} == {"in_use"}
+    assert {device["state"] for device in call_module("one_time_devices_info")["devices"]} == {"in_use"}

@@ -13,7 +13,7 @@ from requests.adapters import HTTPAdapter
 
 from tests.support.api import Requests
 from tests.support.flavor_runs import INTERNAL, Clock, internal, kind_of, visible
-from tests.support.jobs import Failure, run_job
+from tests.support.modules import Failure, call_module
 from tests.support.playbooks import ansible_playbook
 from tests.support.proxy import DROP, Proxy
 from tests.support.templates import bios, raid, step, template
@@ -105,7 +105,7 @@ class Faulty:
         message, changed, result = None, False, {}
         try:
             for _, name, options in filter(lambda job: job[0], jobs):
-                changed |= run_job(name, **options)["changed"]
+                changed |= call_module(name, **options)["changed"]
         except Failure as failure:
             message, result = str(failure), failure.result
         assert SECRET not in f"{message} {result}"

@@ -15,7 +15,7 @@ FOLDER = Path(__file__).parent
 def offered():
     connection = yaml.safe_load(plugin("doc_fragments.connection").ModuleDocFragment.DOCUMENTATION)["options"]
     yield from _options("connection", connection)
-    for kind in ("module", "filter"):
+    for kind in ("module", "filter", "lookup"):
         for name, documented in reference.documented(kind).items():
             options = documented["doc"].get("options", {})
             connects = connection.keys() <= options.keys()
@@ -35,7 +35,7 @@ def offered():
 
 def _options(owner, options):
     for name, rule in options.items():
-        if name.startswith("_") and name != "_input":
+        if name.startswith("_") and name not in ("_input", "_terms"):
             continue
         if rule.get("required"):
             yield f"{owner} requires {name}"

@@ -9,7 +9,7 @@ from tests.environment import system
 
 from . import plugin
 from .compute_host import SECRET, Vm, until
-from .jobs import run_job
+from .modules import call_module
 from .nova_domains import nova_domains
 
 # The four servers of the spec
@@ -43,7 +43,7 @@ def listed(*vms):
 
 
 def apply(host, **options):
-    result = run_job("metadata_datapath", **host.options(**options))
+    result = call_module("metadata_datapath", **host.options(**options))
     assert SECRET not in str(result)
     return result
 
@@ -78,7 +78,7 @@ def changed(result):
 
 
 class Reconciler:
-    """The packed program that the role ships, on the oldest supported Python."""
+    """The packed program that the role ships, on a managed host's Python."""
 
     def __init__(self, host, command=None):
         self._log = host.folder / "reconciler.log"
@@ -121,7 +121,7 @@ class Reconciler:
 
 
 def health(host, port=None):
-    return run_job("metadata_datapath_info", state_dir=str(host.state_dir), port=port)
+    return call_module("metadata_datapath_info", state_dir=str(host.state_dir), port=port)
 
 
 def domains_of(*vms):

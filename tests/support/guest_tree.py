@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.environment import system
 
 from . import plugin
-from .jobs import run_job
+from .modules import call_module
 
 PROGRAM_FILES = {"program": [("guest-device-roles", plugin("plugin_utils._program").build("guest-device-roles"))]}
 RULES = "etc/udev/rules.d/70-guest-device-roles.rules"
@@ -74,7 +74,7 @@ class GuestTree:
         return {"root": str(self.root), "sources": [str(self.source)], "files": PROGRAM_FILES, **options}
 
     def run(self, **options):
-        return run_job("guest_device_roles", **self.options(**options))
+        return call_module("guest_device_roles", **self.options(**options))
 
     def roles(self, *devices, **options):
         self.publish(*devices)

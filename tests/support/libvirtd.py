@@ -14,7 +14,7 @@ START_SECONDS = 60
 _NOBODY = 65534
 # The first process of the namespaces. When it ends, the kernel ends the daemon and every QEMU.
 # It needs bash, which also reaps orphans while it waits: libvirt takes a dead QEMU that is not reaped for a live one.
-_KEEPER = """
+_SUPERVISOR = """
 ip link set lo up
 while read -r order; do
     case $order in
@@ -47,7 +47,7 @@ class Libvirtd:
             self.qemu_uri = f"qemu+unix:///session?socket={self.socket}"
             self.test_uri = f"test+unix:///default?socket={self.socket}"
             self._write_settings()
-            self._keeper = self._cleanup.enter_context(self._spawn_keeper())
+            self._supervisor = self._cleanup.enter_context(self._spawn_supervisor())
             self.start()
             self._cleanup = self._cleanup.pop_all()
         return self
@@ -87,8 +87,8 @@ class Libvirtd:
         return (self.folder / "log").read_text(errors="replace")
 
     def _order(self, word):
-        self._keeper.stdin.write(f"{word}\n".encode())
-        if not self._keeper.stdout.readline():
+        self._supervisor.stdin.write(f"{word}\n".encode())
+        if not self._supervisor.stdout.readline():
             raise RuntimeError(f"The namespaces of libvirtd are gone. The log ends:\n{self.log[-3000:]}")
 
     def _write_settings(self):
@@ -101,7 +101,7 @@ class Libvirtd:
         settings = 'stdio_handler = "file"\nsecurity_driver = "none"\nmax_core = 0\n'
         (self.folder / "config/libvirt/qemu.conf").write_text(settings)
 
-    def _spawn_keeper(self):
+    def _spawn_supervisor(self):
         variables = {
             "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
             "HOME": self.folder,
@@ -115,9 +115,9 @@ class Libvirtd:
         }
         user = [f"--map-user={os.geteuid() or _NOBODY}", f"--map-group={os.getegid() or _NOBODY}", "--keep-caps"]
         with open(self.folder / "log", "a") as log:
-            # The keeper reads its orders from this process, so it ends when this process does.
+            # The supervisor reads its orders from this process, so it ends when this process does.
             return subprocess.Popen(
-                ["unshare", *user, "--net", "--pid", "--mount-proc", "--kill-child", "bash", "-c", _KEEPER],
+                ["unshare", *user, "--net", "--pid", "--mount-proc", "--kill-child", "bash", "-c", _SUPERVISOR],
                 env={name: str(value) for name, value in variables.items()},
                 cwd=self.folder,
                 bufsize=0,

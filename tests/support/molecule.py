@@ -1,4 +1,4 @@
-"""Run a role's molecule scenario. Those of host roles run their modules on HOST_PYTHON, the oldest supported one."""
+"""Run a role's molecule scenario. Those of host roles run their modules on HOST_PYTHON."""
 
 import subprocess
 

@@ -1,6 +1,6 @@
 """A made-up compute host in a folder: its sysfs and its nova.conf."""
 
-from .jobs import failure_of, run_job
+from .modules import call_module, failure_of
 
 
 def device(address, vendor_id, product_id, dev_type="type-PCI", parent_addr=None):
@@ -48,7 +48,7 @@ class PciHost:
         return self.conf.read_bytes().decode()
 
     def run(self, **options):
-        return run_job("nova_pci_config", **self.options | options)
+        return call_module("nova_pci_config", **self.options | options)
 
     def converge(self, **options):
         """Check mode writes nothing and predicts the real run, after which there is nothing left to do."""

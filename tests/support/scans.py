@@ -2,7 +2,7 @@
 
 from . import core
 from .devices import CLASS
-from .jobs import Failure, codes, run_job
+from .modules import Failure, call_module, codes
 
 ADDRESS, OTHER = "0000:8a:00.0", "0000:8b:00.0"
 FIRST, SECOND = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
@@ -33,7 +33,7 @@ def tend(host, *devices, shared=(), aggregates=(), **options):
 
 def outcome(module, **options):
     try:
-        return run_job(module, **options)
+        return call_module(module, **options)
     except Failure as failure:
         return {**failure.result, "failed": str(failure)}
 

@@ -10,10 +10,11 @@ from tests import reference
 from tests.environment import ROOT
 from tests.support import plugin
 from tests.support.examples import examples_of
-from tests.support.jobs import module_named
+from tests.support.modules import module_named
 from tests.support.playbooks import ansible_playbook, run_tasks
 
 CORE = ROOT / "plugins/module_utils/_core"
+SOURCES = sorted((ROOT / "plugins").rglob("*.py"))
 MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("*.py"))
 FILTERS = sorted(path.stem for path in (ROOT / "plugins/filter").glob("*.py"))
 OFFLINE_MODULES = [name for name in MODULES if not hasattr(plugin(f"modules.{name}"), "main")]
@@ -21,22 +22,70 @@ CLOUD_MODULES = [name for name in MODULES if name not in OFFLINE_MODULES and "cl
 AREAS = {"flavors", "deploy_templates", "one_time_use", "device_tags", "datapath"}
 
 
-def test_the_core_needs_no_ansible_and_areas_keep_apart():
+def test_the_core_needs_no_ansible():
     for path in CORE.rglob("*.py"):
-        other_areas = AREAS - set(path.parts) if AREAS & set(path.parts) else set()
         for node in ast.walk(ast.parse(path.read_text(), feature_version=(3, 9))):
             if isinstance(node, (ast.Import, ast.ImportFrom)):
-                top = (getattr(node, "module", None) or node.names[0].name).partition(".")[0]
-                assert not top.startswith("ansible"), path
-                assert top not in other_areas, path
+                assert not (getattr(node, "module", None) or node.names[0].name).startswith("ansible"), path
+
+
+def imports_of(path):
+    """The files of the collection that this one imports."""
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            targets = (base, *(base / alias.name for alias in node.names))
+            yield from (file for target in targets if (file := target.with_suffix(".py")).is_file())
+
+
+def area_of(path):
+    return next((area for area in AREAS if path.is_relative_to(CORE / area)), None)
+
+
+def test_an_area_is_entered_only_by_its_api():
+    crossings = [(path, target) for path in SOURCES for target in imports_of(path) if area_of(target)]
+    crossings = [(path, target) for path, target in crossings if area_of(path) != area_of(target)]
+    assert {area_of(target) for _, target in crossings} == AREAS
+    assert [(path, target) for path, target in crossings if target.name != "api.py"] == []
+
+
+def test_only_what_is_above_the_areas_uses_them():
+    above = ("site", "audit", "reports")
+    for path in CORE.rglob("*.py"):
+        layer = path.relative_to(CORE).parts[0]
+        used = {target.relative_to(CORE).parts[0] for target in imports_of(path)}
+        assert layer in above or not (used - {layer}) & {*AREAS, *above}, path
+
+
+@pytest.mark.parametrize("area", sorted(AREAS))
+def test_every_area_has_the_same_parts(area):
+    assert (CORE / area / "api.py").is_file()
+    assert {path.stem for path in (CORE / area).rglob("*")} >= {"model", "parse", "check", "plan", "apply"}
+
+
+def test_options_are_frozen_types_from_the_entry_point_on():
+    kinds = [module_named(name).kind for name in MODULES if name not in OFFLINE_MODULES]
+    assert [kind for kind in kinds if not kind.__dataclass_params__.frozen] == []
+    parameters = ((path, node) for path in CORE.rglob("*.py") for node in ast.walk(ast.parse(path.read_text())))
+    named = [(path, node) for path, node in parameters if isinstance(node, ast.arg) and node.arg == "options"]
+    assert [path for path, node in named if re.match("dict|Mapping", ast.unparse(node.annotation))] == []
+
+
+@pytest.mark.parametrize(("call", "home"), [("flock(", "locks.py"), ("mkstemp(", "durable.py")])
+def test_there_is_one_lock_and_one_atomic_write(call, home):
+    assert [path.name for path in SOURCES if call in path.read_text()] == [home]
+
+
+def test_every_module_has_an_action_plugin():
+    routes = yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["plugin_routing"]["modules"]
+    assert sorted([*routes, *(name for name in MODULES if (ROOT / f"plugins/action/{name}.py").exists())]) == MODULES
 
 
 @pytest.mark.parametrize("name", MODULES)
 def test_documented_options_are_the_real_ones(name):
     shared = plugin("module_utils._options")
     if name in OFFLINE_MODULES:
-        action = plugin(f"action.{name}")
-        spec = getattr(action, "SPEC", None) or shared.spec_of(action.ActionModule.spec)  # TRANSITION
+        spec = shared.spec_of(plugin(f"action.{name}").ActionModule.spec)
     else:
         spec = {shared.FILES: {"type": "str"}} | module_named(name).spec
 

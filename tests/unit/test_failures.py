@@ -5,7 +5,7 @@ from unittest.mock import Mock
 import pytest
 
 from tests.support import core
-from tests.support.jobs import Failure, codes, failure_of
+from tests.support.modules import Failure, codes, failure_of
 
 Code, Finding = core("codes").Code, core("findings").Finding
 CloudError = core("errors").CloudError

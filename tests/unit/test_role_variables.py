@@ -7,7 +7,7 @@ import pytest
 
 from tests.environment import ROOT
 from tests.support import core
-from tests.support.jobs import Failure
+from tests.support.modules import Failure
 from tests.support.playbooks import run_tasks
 
 variables = core("role_variables")

@@ -15,7 +15,7 @@ from urllib.parse import quote, urlsplit
 from .answers import has_next, http_date, nonsense, refusal, silence
 from .errors import CloudError, InputError, MissingLibraryError
 from .login import Login, reading_settings
-from .options import BareMetalConnection, Connection, options_from
+from .options import BareMetalConnection, Connection
 from .retries import Attempts
 from .services.shapes import flaw_of, shape_of
 
@@ -37,8 +37,7 @@ _PAUSES = (0.5, 2.0)
 
 
 class Cloud:
-    def __init__(self, options: Connection | Mapping[str, Any]) -> None:
-        options = options if isinstance(options, Connection) else options_from(Connection, options)  # TRANSITION
+    def __init__(self, options: Connection) -> None:
         try:
             import openstack
         except ImportError:
@@ -119,10 +118,8 @@ class Cloud:
 class Logins:
     """Nova needs a project's token and Ironic a system one. Each login waits until it is needed."""
 
-    def __init__(self, options: BareMetalConnection | Mapping[str, Any]) -> None:
-        self._options = (
-            options if isinstance(options, Connection) else options_from(BareMetalConnection, options)
-        )  # TRANSITION
+    def __init__(self, options: BareMetalConnection) -> None:
+        self._options = options
 
     @cached_property
     def main(self) -> Cloud:

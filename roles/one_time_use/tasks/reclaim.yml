@@ -7,7 +7,6 @@
 # The controller and the hosts alternate. Errors are ignored along the way, so that one device does not stop the others.
 - name: Reclaim the devices
   module_defaults:
-    rackwright.openstack.one_time_pool: "{{ _one_time_use_cloud_options | combine(_one_time_use_pool_options) }}"
     rackwright.openstack.one_time_host:
       profiles: "{{ one_time_use_profiles }}"
       erase: "{{ one_time_use_erase }}"
@@ -24,6 +23,9 @@
   block:
     - name: Guard the whole pool, also the devices of hosts that cannot be reached  # noqa: run-once[task]
       rackwright.openstack.one_time_pool:
+      # Not on the block, where each host would work it out, and so look at every other.
+      module_defaults: &pool
+        rackwright.openstack.one_time_pool: "{{ _one_time_use_cloud_options | combine(_one_time_use_pool_options) }}"
       delegate_to: "{{ one_time_use_controller }}"
       vars: {ansible_become: false}  # the keyword would lose to a variable of the group all
       run_once: true
@@ -55,6 +57,7 @@
     - name: Burn the doubtful devices before any long cleaning, and scan again  # noqa: run-once[task]
       rackwright.openstack.one_time_pool: &requested
         requests: "{{ _one_time_use_requests }}"
+      module_defaults: *pool
       delegate_to: "{{ one_time_use_controller }}"
       vars: {ansible_become: false, _one_time_use_step: one_time_use_seen}
       run_once: true
@@ -81,6 +84,7 @@
 
     - name: Release those that are proved clean  # noqa: run-once[task]
       rackwright.openstack.one_time_pool: *requested
+      module_defaults: *pool
       delegate_to: "{{ one_time_use_controller }}"
       vars: {ansible_become: false, _one_time_use_step: one_time_use_cleaned}
       run_once: true
@@ -99,6 +103,7 @@
 
     - name: Burn any that changed hands in between  # noqa: run-once[task]
       rackwright.openstack.one_time_pool: *requested
+      module_defaults: *pool
       delegate_to: "{{ one_time_use_controller }}"
       vars: {ansible_become: false, _one_time_use_step: one_time_use_recorded}
       run_once: true
@@ -111,27 +116,19 @@
     one_time_use_first_host: "{{ inventory_hostname }}"
   run_once: true
 
-- name: Join the host's results
-  ansible.builtin.set_fact:
-    one_time_use_outcome: >-
-      {{ [one_time_use_seen, one_time_use_cleaned, one_time_use_recorded] | rackwright.openstack.reclaim_outcome(
-           scans=[one_time_use_pool, one_time_use_burned, one_time_use_released, one_time_use_reburned],
-           answers_for_pool=inventory_hostname == one_time_use_first_host) }}
-
-- name: Show the host's devices
-  ansible.builtin.debug:
-    msg: "{{ _one_time_use_text | rackwright.openstack.readable }}"
-  vars:
-    _one_time_use_text: |-
-      {{ one_time_use_outcome.text }}
-      {{ one_time_use_outcome.findings | rackwright.openstack.findings_report }}
-
 - name: Return the findings of all hosts
   ansible.builtin.import_tasks: findings.yml
   vars:
-    _one_time_use_new_findings: "{{ ansible_play_batch | map('extract', hostvars) | map(attribute='one_time_use_outcome.findings', default=[]) | flatten }}"
+    _one_time_use_batch: "{{ ansible_play_batch | map('extract', hostvars) | selectattr('one_time_use_seen', 'defined') | list }}"
+    _one_time_use_new_findings: >-
+      {{ ([one_time_use_burned, one_time_use_released, one_time_use_reburned]
+          + _one_time_use_batch | map(attribute='one_time_use_seen') | list
+          + _one_time_use_batch | map(attribute='one_time_use_cleaned') | list
+          + _one_time_use_batch | map(attribute='one_time_use_recorded') | list)
+         | map(attribute='findings', default=[]) | flatten }}
 
-- name: Fail if a device could not be handled
-  ansible.builtin.fail:
-    msg: "{{ one_time_use_outcome.failures | join('\n') }}"
-  when: one_time_use_outcome.failures != []
+- name: Show the host's devices, and fail if one could not be handled
+  rackwright.openstack.one_time_report:
+    results: ["{{ one_time_use_seen }}", "{{ one_time_use_cleaned }}", "{{ one_time_use_recorded }}"]
+    scans: ["{{ one_time_use_pool }}", "{{ one_time_use_burned }}", "{{ one_time_use_released }}", "{{ one_time_use_reburned }}"]
+    answers_for_pool: "{{ inventory_hostname == one_time_use_first_host }}"

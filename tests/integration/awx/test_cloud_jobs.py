@@ -8,7 +8,7 @@ import yaml
 from tests.environment import ROOT
 from tests.integration.awx.test_host_jobs import ADDRESS, burned_device, compute_hosts
 from tests.support.api import Requests
-from tests.support.jobs import codes
+from tests.support.modules import codes
 
 EXAMPLES = ROOT / "docs/examples"
 

@@ -8,9 +8,9 @@ from tests.support.compute_host import ComputeHost, Vm
 from tests.support.devices import SimulatedHost
 from tests.support.domain_xml import disk, domain
 from tests.support.guest_tree import GuestTree, tagged_disk
-from tests.support.jobs import codes
 from tests.support.libvirtd import Libvirtd
 from tests.support.metadata import MetadataServer
+from tests.support.modules import codes
 from tests.support.sites import write_site
 
 ADDRESS = "0000:0a:00.0"

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.compute_host import FOREIGN, SECRET, numbered_vm
 from tests.support.datapath import DAMAGE, VM1, VM2, apply, changed, converge, fingerprint, listed
-from tests.support.jobs import codes, failure_of
+from tests.support.modules import codes, failure_of
 from tests.support.playbooks import run_tasks
 
 BOTH = listed(VM1, VM2)

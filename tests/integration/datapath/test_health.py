@@ -2,7 +2,7 @@
 
 from tests.support.compute_host import FOREIGN, numbered_vm
 from tests.support.datapath import DAMAGE, VM1, VM2, apply, fingerprint, health, listed
-from tests.support.jobs import codes, failure_of
+from tests.support.modules import codes, failure_of
 
 STEPS = ["identity", "port", "address", "divert", "translate", "tap", "haproxy", "map", "nova", "reply"]
 

@@ -48,6 +48,7 @@ def host(lab, project):
         yield made
 
 
+@pytest.mark.host_code
 def test_a_guest_gets_its_meta_data_from_nova(host, lab, project, tmp_path):
     server, port = project.boot_with_port("web")
     vm = Vm("web", 5, port["mac_address"], port["fixed_ips"][0]["ip_address"])

@@ -9,8 +9,8 @@ from tests.environment import ROOT, system
 from tests.guest import datapath
 from tests.guest.domain import Domain
 from tests.support import plugin
-from tests.support.jobs import run_job
 from tests.support.libvirtd import Libvirtd
+from tests.support.modules import call_module
 
 PROGRAM, UNIT = "/usr/local/sbin/metadata-reconciler", "rackwright-metadata.service"
 OWN_IDENTITIES = [vm.instance_id for vm in (datapath.FIRST, datapath.TWIN) for _ in (4, 6)]
@@ -24,7 +24,7 @@ def test_the_unit_brings_the_datapath_up_on_the_kernel_and_haproxy_outlives_it(t
         (guest.etc / "alternatives/ovs-vswitchd").symlink_to(os.path.realpath("/usr/sbin/ovs-vswitchd"))
         packed = {"program": [("", plugin("plugin_utils._program").build("metadata-reconciler"))]}
         dest = f"{guest.root}{PROGRAM}"
-        run_job("host_program", name="metadata-reconciler", dest=dest, python=sys.executable, files=packed)
+        call_module("host_program", name="metadata-reconciler", dest=dest, python=sys.executable, files=packed)
         guest.start()
 
         folder = guest.call(datapath.set_up)

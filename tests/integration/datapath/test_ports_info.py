@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import core
 from tests.support.api import Requests
-from tests.support.jobs import codes, failure_of, run_job
+from tests.support.modules import call_module, codes, failure_of
 from tests.support.playbooks import run_tasks
 from tests.support.proxy import Proxy
 from tests.support.servers import Project, cell_down, meta_data
@@ -40,7 +40,7 @@ def site(shared_lab, api):
 
 
 def listed(**options):
-    result = run_job("metadata_ports_info", **options)
+    result = call_module("metadata_ports_info", **options)
     return {port["id"]: port for port in result["ports"]}, result
 
 

@@ -11,8 +11,8 @@ from tests.environment import run
 from tests.support.certificates import Authority
 from tests.support.compute_host import until
 from tests.support.datapath import DAMAGE, OURS, VM1, VM2, Reconciler, apply, converge, domains_of, health, listed
-from tests.support.jobs import codes
 from tests.support.libvirtd import Libvirtd
+from tests.support.modules import codes
 
 HEIR = replace(VM1, name="heir")  # another tenant's server, with the VLAN, MAC and IP of the first
 NO_RENEWAL = 60000  # so that only an event can have caused a repair
@@ -46,6 +46,7 @@ def test_the_module_takes_ports_from_the_host_itself(host, libvirtd, domains):
     assert (served(known), unknown.is_unserved()) == (True, True)
 
 
+@pytest.mark.host_code
 def test_servers_come_and_go_without_a_playbook(host, libvirtd, domains):
     apply(host, libvirt_uri=libvirtd.test_uri, lease=NO_RENEWAL)
     with Reconciler(host) as reconciler:
@@ -97,6 +98,7 @@ def test_each_kind_of_damage_is_repaired_at_its_event(host):
         assert health(host)["drift"] == []
 
 
+@pytest.mark.host_code
 def test_after_a_reboot_it_builds_all_from_what_is_stored(host):
     guest = host.plug(VM1)
     before = apply(host, ports=listed(VM1), lease=NO_RENEWAL)["ports"]
@@ -169,6 +171,7 @@ def test_a_port_that_changes_hands_unseen_does_not_keep_its_identity(host):
         until(heir.is_unserved)
 
 
+@pytest.mark.host_code
 def test_it_follows_the_module_and_ends_with_the_datapath(host):
     first, second = host.plug(VM1), host.plug(VM2)
     with Reconciler(host) as early:

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.support import core
-from tests.support.jobs import errors
+from tests.support.modules import errors
 from tests.support.oracle import ask
 from tests.support.templates import deploy_plan, read_templates, step, template, template_findings
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.api import Requests
-from tests.support.jobs import codes, converge, failure_of, run_job
+from tests.support.modules import call_module, codes, converge, failure_of
 from tests.support.proxy import Proxy
 
 JOB = "node_traits"
@@ -86,7 +86,7 @@ def test_a_locked_node_is_tried_again_and_a_trait_added_meanwhile_stays(lab, nod
         return answer
 
     with Proxy(lab.url("ironic"), busy) as proxy:
-        run_job(
+        call_module(
             JOB, nodes=["a2"], traits=["CUSTOM_X", "CUSTOM_Y"], cloud=nodes.through(proxy, "baremetal", "lab-system")
         )
     assert (nodes.node_traits()["a2"], refusals) == (["CUSTOM_THEIRS", "CUSTOM_X", "CUSTOM_Y"], [])

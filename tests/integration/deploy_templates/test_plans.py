@@ -3,7 +3,7 @@
 import itertools
 
 from tests.support.api import Requests
-from tests.support.jobs import failure_of, run_job
+from tests.support.modules import call_module, failure_of
 from tests.support.templates import bios, labels, raid, step
 
 LOGIN = {"baremetal_cloud": "lab-system"}
@@ -15,7 +15,7 @@ def requiring(*traits):
 
 
 def matching():
-    result = run_job("deploy_plan_info", **LOGIN)
+    result = call_module("deploy_plan_info", **LOGIN)
     found = {(one["subject"], one["code"]) for one in result["findings"]}
     return {flavor["name"]: flavor for flavor in result["flavors"]}, found
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import core
 from tests.support.api import Requests
-from tests.support.jobs import codes, converge, failure_of, run_job
+from tests.support.modules import call_module, codes, converge, failure_of
 from tests.support.proxy import Proxy
 from tests.support.templates import bios, raid, step, template
 
@@ -44,7 +44,7 @@ def test_create_update_rename_and_delete(lab, ironic):
 def test_no_change_takes_one_listing_whatever_the_order_or_the_type_of_a_priority(lab, ironic):
     ironic.add_template("CUSTOM_A", bios(), step("vendor.site", 10))
     with Requests(lab) as requests:
-        result = run_job(JOB, templates=[template(step("vendor.site", "10"), bios("150"))], cloud="lab-system")
+        result = call_module(JOB, templates=[template(step("vendor.site", "10"), bios("150"))], cloud="lab-system")
     assert (result["changed"], len(requests.to("ironic", "deploy_templates"))) == (False, 1)
 
 
@@ -54,7 +54,7 @@ def test_true_is_not_1_in_an_argument(lab, ironic):
 
 
 def test_an_unknown_step_is_written_with_a_warning(ironic):
-    result = run_job(JOB, templates=[template(step("deploy.site_burn_in", 70))], **LOGIN)
+    result = call_module(JOB, templates=[template(step("deploy.site_burn_in", 70))], **LOGIN)
     assert (codes(result["findings"]), list(ironic.templates())) == (["unknown-step"], ["CUSTOM_A"])
 
 
@@ -82,15 +82,15 @@ def test_passwords_are_never_shown_never_overwritten_by_a_mask_and_can_be_forced
         return ironic.templates()["CUSTOM_A"]["steps"]["deploy.site_join"][1]["password"]
 
     created = converge(lab, JOB, templates=[template(secret("hunter2"), bios(AdminPassword="hunter2"))], **LOGIN)
-    exported = run_job("deploy_templates_info", **LOGIN)
+    exported = call_module("deploy_templates_info", **LOGIN)
     assert "hunter2" not in json.dumps([created, exported])
     assert apply(lab, *exported["templates"]) == []
     assert apply(lab, exported["templates"][0] | {"extra": {"a": 1}}) == [("CUSTOM_A", "update")]
     assert "real value" in failure_of(JOB, templates=[template(secret("******", 70))], **LOGIN)[0]
 
     changed = [template(secret("hunter3"), bios(AdminPassword="hunter2"))]
-    assert (run_job(JOB, templates=changed, **LOGIN)["changed"], stored()) == (False, "hunter2")
-    forced = run_job(JOB, templates=changed, update_secrets=True, **LOGIN)
+    assert (call_module(JOB, templates=changed, **LOGIN)["changed"], stored()) == (False, "hunter2")
+    forced = call_module(JOB, templates=changed, update_secrets=True, **LOGIN)
     assert (forced["changed"], stored(), "hunter" in json.dumps(forced)) == (True, "hunter3", False)
 
 
@@ -108,9 +108,9 @@ def test_info_shows_one_by_name_or_uuid(ironic):
     ironic.add_template("CUSTOM_A", raid(), bios(), uuid=UUID)
     ironic.add_template("CUSTOM_B", step("raid.create_configuration"))
     for name in ("CUSTOM_A", UUID):
-        shown = run_job("deploy_templates_info", names=[name], **LOGIN)["templates"]
+        shown = call_module("deploy_templates_info", names=[name], **LOGIN)["templates"]
         assert shown == [template(bios(), raid(), uuid=UUID, extra={})]
-    assert codes(run_job("deploy_templates_info", **LOGIN)["findings"]) == ["unknown-step"]
+    assert codes(call_module("deploy_templates_info", **LOGIN)["findings"]) == ["unknown-step"]
 
 
 def test_no_template_goes_while_a_flavor_may_be_in_mid_replacement(ironic):
@@ -137,7 +137,7 @@ def test_a_template_that_is_still_named_goes_only_by_force(ironic, user, options
         ironic.add_flavor("user1", {"trait:CUSTOM_A": "required"}, access=[])
     message, _ = failure_of(JOB, ignore=["template-in-use"], **options, **LOGIN)
     assert ("user1" in message, list(ironic.templates())) == (True, ["CUSTOM_A"])
-    (finding,) = run_job(JOB, force=True, **options, **LOGIN)["findings"]
+    (finding,) = call_module(JOB, force=True, **options, **LOGIN)["findings"]
     assert (finding["severity"], "user1" in finding["message"]) == ("warning", True)
     assert "CUSTOM_A" not in ironic.templates()
 
@@ -201,7 +201,7 @@ def test_a_nova_that_the_catalog_hides_from_a_system_token_does_not_free_a_templ
 
 def test_a_name_that_chooses_no_flavor_is_not_taken_for_a_sound_plan(ironic):
     ironic.add_flavor("metal")
-    (finding,) = run_job("deploy_plan_info", names=["met*", "metl"], **LOGIN)["findings"]
+    (finding,) = call_module("deploy_plan_info", names=["met*", "metl"], **LOGIN)["findings"]
     assert (finding["code"], finding["subject"], finding["severity"]) == ("unknown-resource", "metl", "warning")
 
 
@@ -209,7 +209,7 @@ def test_prune_keeps_to_its_pattern_and_refuses_an_empty_list(ironic):
     for name in ("CUSTOM_A", "CUSTOM_A2", "CUSTOM_B"):
         ironic.add_template(name, bios())
     assert "keeps no templates" in failure_of(JOB, templates=[], prune=True, cloud="lab-system")[0]
-    run_job(JOB, templates=[template(bios())], prune=True, prune_pattern=["CUSTOM_A*"], cloud="lab-system")
+    call_module(JOB, templates=[template(bios())], prune=True, prune_pattern=["CUSTOM_A*"], cloud="lab-system")
     assert sorted(ironic.templates()) == ["CUSTOM_A", "CUSTOM_B"]
 
 
@@ -229,7 +229,7 @@ def test_pages_are_followed_by_marker_and_a_partial_list_prunes_nothing(lab, iro
     with Proxy(lab.url("ironic"), in_pages) as proxy:
         options = {"templates": [template(bios())], "prune": True}
         options["baremetal_cloud"] = ironic.through(proxy, "baremetal", "lab-system")
-        (run_job if later_pages == "fine" else failure_of)(JOB, **options)
+        (call_module if later_pages == "fine" else failure_of)(JOB, **options)
     assert len(ironic.templates()) == (1 if later_pages == "fine" else 5)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.environment import system
 from tests.support import core
-from tests.support.jobs import codes, failure_of, run_job
+from tests.support.modules import call_module, codes, failure_of
 
 UUID = "7c1e52aa-90b3-4d6f-8a21-5f0c3b9e7d14"
 LATEST = "openstack/latest/meta_data.json"
@@ -65,11 +65,11 @@ def converge(image, **options):
 
     options = {"path": str(image), "devices": DEVICES, **options}
     before = state()
-    predicted = run_job("config_drive", check_mode=True, **options)
+    predicted = call_module("config_drive", check_mode=True, **options)
     assert state() == before
-    result, after = run_job("config_drive", **options), state()
+    result, after = call_module("config_drive", **options), state()
     assert (predicted, result["changed"]) == (result, True)
-    assert (run_job("config_drive", **options)["changed"], state()) == (False, after)
+    assert (call_module("config_drive", **options)["changed"], state()) == (False, after)
     return result
 
 

@@ -16,8 +16,8 @@ from tests.guest import roles
 from tests.guest.domain import Domain
 from tests.support.domain_xml import SCSI, USB, controller, disk, pci
 from tests.support.guest_tree import PROGRAM_FILES
-from tests.support.jobs import codes, run_job
 from tests.support.libvirtd import Libvirtd
+from tests.support.modules import call_module, codes
 
 MODULES = ["virtio_blk", "virtio_scsi", "sd_mod", "ahci", "xhci_pci", "usb_storage", "virtio_net"]
 PYTHON = "/usr/bin/python3"  # as in an image; it comes with libvirt's headers for Python
@@ -77,8 +77,8 @@ class Server:
     def tag(self, *more, **options):
         """Returns the document."""
         domains = [{"name": self.guest.name, "tags": [*self.tags, *more]}]
-        run_job("domain_device_tags", uri=self.uri, domains=domains, prune=True, **options)
-        return run_job("device_metadata_info", uri=self.uri, domains=[self.guest.name])["domains"][0]
+        call_module("domain_device_tags", uri=self.uri, domains=domains, prune=True, **options)
+        return call_module("device_metadata_info", uri=self.uri, domains=[self.guest.name])["domains"][0]
 
     def publish(self, document):
         (self.guest.etc / "draft").write_text(json.dumps(document))
@@ -86,7 +86,7 @@ class Server:
 
     def prepare_image(self, **options):
         given = {"root": str(self.guest.root), "python": PYTHON, "files": PROGRAM_FILES}
-        run_job("guest_device_roles", state="installed", **given, **options)
+        call_module("guest_device_roles", state="installed", **given, **options)
         (self.guest.etc / LATE_RUN).unlink()
 
     def module(self, sources=("/etc/meta_data.json",), check_mode=False, **options):
@@ -119,7 +119,7 @@ def pc(libvirtd, tmp_path_factory):
     cdrom = f"<disk type='file' device='cdrom'><source file='{drive}'/><target dev='hdd' bus='ide'/></disk>"
     modules = ["ata_piix", "sr_mod", "isofs", "bonding", "8021q", "bridge"]
     server = Server(libvirtd, folder, "pc", [cdrom], {WAN: "virtio", LAN: "virtio"}, modules)
-    run_job("config_drive", path=str(drive), devices=server.tag())
+    call_module("config_drive", path=str(drive), devices=server.tag())
     server.prepare_image(sources=["config_drive"], nic_names="rename")
     server.guest.start()
     yield server
@@ -229,7 +229,7 @@ def q35(libvirtd, tmp_path_factory):
         device["address"] = NOVAS_ADDRESSES.get(device.get("serial"), device.get("address"))
     delivered.write_text(json.dumps(as_nova))
     only_first = [{**device, "tags": ["alone"]} for device in server.document["devices"] if "db" in device["tags"]]
-    run_job("config_drive", path=str(folder / "drive.img"), devices=only_first, format="vfat")
+    call_module("config_drive", path=str(folder / "drive.img"), devices=only_first, format="vfat")
     server.prepare_image(sources=["fw_cfg"])
     server.guest.start()
     yield server

@@ -1,12 +1,10 @@
 """The rules under real udevadm, the units under systemd-analyze, and the packed program, on a made-up guest."""
 
 import json
-import os
 import random
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -139,20 +137,13 @@ def test_systemd_accepts_the_units_among_its_own(tree):
     assert (len(units), done.returncode, done.stdout + done.stderr) == (3, 0, "")
 
 
-def oldest_python():
-    pyenv = Path(os.environ.get("PYENV_ROOT") or Path(shutil.which("pyenv") or "/none/none").resolve().parents[1])
-    for python in filter(None, (shutil.which("python3.9"), *pyenv.glob("versions/3.9*/bin/python3.9"))):
-        if subprocess.run([python, "-V"], capture_output=True).returncode == 0:  # pyenv's shim may lead nowhere
-            return str(python)
-    return sys.executable
-
-
-def test_the_packed_program_on_the_oldest_python(tree):
+@pytest.mark.host_code
+def test_the_packed_program_on_a_hosts_python(tree):
     tree.disk("vdb", SERIAL[:20])
     tree.nic("eth0", MAC)
     tree.publish(tagged_disk(SERIAL, "db"), tagged_nic(MAC, "wan"))
     untouched = tree.files()
-    tree.run(state="installed", python=oldest_python())
+    tree.run(state="installed", python=system.host_python())
 
     def program(*words):
         command = [tree.root / "usr/local/sbin/guest-device-roles", *words, "--root", tree.root]
@@ -163,11 +154,12 @@ def test_the_packed_program_on_the_oldest_python(tree):
     assert (refused.returncode, "cannot be reached (Connection refused)" in refused.stderr) == (1, True)
     assert f"would create /{RULES}" in program("refresh", "--check").stderr
     applied = program("apply", "--source", tree.source, "--json", "--require", "db")
-    module = tree.run(python=oldest_python())
+    module = tree.run(python=system.host_python())
     assert (json.loads(applied.stdout), module["changed"]) == (module["ansible_facts"]["device_roles"], False)
     assert (program("remove").returncode, tree.files()) == (0, untouched)
 
 
+@pytest.mark.host_code
 def test_the_role_and_the_playbook(tree, tmp_path):
     tree.disk("vdb", SERIAL[:20], partitions=1)
     tree.nic("eth0", MAC)

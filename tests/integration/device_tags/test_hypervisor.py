@@ -12,8 +12,8 @@ from jsonschema import Draft7Validator
 from tests.environment import system
 from tests.support import core, oracle, plugin
 from tests.support.domain_xml import SCSI, USB, controller, disk, domain, function, nic, pci, virtual_function
-from tests.support.jobs import codes, errors, failure_of, run_job
 from tests.support.libvirtd import Libvirtd
+from tests.support.modules import call_module, codes, errors, failure_of
 from tests.support.molecule import molecule
 from tests.support.playbooks import ansible_playbook
 
@@ -50,12 +50,12 @@ class Host:
         """Check mode writes nothing and predicts the real run, after which there is nothing left to do."""
         options = {**self.options, "domains": [{"name": "db1", "tags": list(tags), "state": state}], **options}
         before = self.state()
-        predicted = run_job("domain_device_tags", check_mode=True, **options)
+        predicted = call_module("domain_device_tags", check_mode=True, **options)
         assert self.state() == before
-        result = run_job("domain_device_tags", **options)
+        result = call_module("domain_device_tags", **options)
         after = self.state()
         assert (predicted, result["changed"]) == (result, before != after)
-        assert (run_job("domain_device_tags", **options)["changed"], self.state()) == (False, after)
+        assert (call_module("domain_device_tags", **options)["changed"], self.state()) == (False, after)
         return result
 
     def refused(self, *tags, **options):
@@ -66,7 +66,7 @@ class Host:
         return message, codes(errors(result["findings"]))
 
     def info(self, **options):
-        return run_job("device_metadata_info", uri=self.libvirtd.qemu_uri, **options)
+        return call_module("device_metadata_info", uri=self.libvirtd.qemu_uri, **options)
 
     def roles(self, **options):
         (found,) = self.info(domains=["db1"], **options)["domains"]
@@ -449,6 +449,6 @@ def test_the_playbook_takes_answers_as_text(host):
 def test_a_libvirt_without_domains_is_not_taken_for_a_host_without_tags(tmp_path):
     (tmp_path / "node.xml").write_text("<node/>")
     uri, gone = f"test://{tmp_path}/node.xml", [{"name": "db1", "state": "absent"}]
-    assert codes(run_job("device_metadata_info", uri=uri)["findings"]) == ["incomplete-listing"]
-    assert codes(run_job("domain_device_tags", uri=uri, domains=gone)["findings"]) == ["incomplete-listing"]
-    assert run_job("domain_device_tags", uri="test:///default", domains=gone)["findings"] == []
+    assert codes(call_module("device_metadata_info", uri=uri)["findings"]) == ["incomplete-listing"]
+    assert codes(call_module("domain_device_tags", uri=uri, domains=gone)["findings"]) == ["incomplete-listing"]
+    assert call_module("domain_device_tags", uri="test:///default", domains=gone)["findings"] == []

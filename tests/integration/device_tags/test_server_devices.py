@@ -12,7 +12,7 @@ import pytest
 
 from tests.support import core
 from tests.support.api import Requests
-from tests.support.jobs import codes, failure_of, run_job
+from tests.support.modules import call_module, codes, failure_of
 from tests.support.playbooks import run_tasks
 from tests.support.proxy import DROP, Proxy
 from tests.support.servers import Project, meta_data
@@ -60,7 +60,7 @@ def _short_pauses(lab, monkeypatch):
 
 
 def apply(servers, **options):
-    return run_job("server_devices", servers=servers, **{"cloud": "lab-member", **options})
+    return call_module("server_devices", servers=servers, **{"cloud": "lab-member", **options})
 
 
 def converge(lab, servers, **options):

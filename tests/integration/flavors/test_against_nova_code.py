@@ -1,19 +1,19 @@
 """The registry and the boot rules, held against Nova's own code. No service runs."""
 
-import os
 import random
 import re
 
 import pytest
 
 from tests.support import core
-from tests.support.jobs import errors, findings
+from tests.support.modules import errors, findings
 from tests.support.oracle import ask
+from tests.support.sweeps import sweep
 
 from .generated import ENCRYPTABLE_IMAGE, cases
 
 REGISTRY = core("flavors.registry.lookup").Registry()
-CASES = int(os.environ.get("GENERATED_FLAVORS", "8000"))
+CASES = sweep(2000, 8000, "GENERATED_FLAVORS")
 
 
 @pytest.fixture(scope="module")

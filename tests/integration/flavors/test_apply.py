@@ -5,7 +5,7 @@ import pytest
 from tests.environment import ROOT
 from tests.support.api import Requests
 from tests.support.flavor_runs import INTERNAL
-from tests.support.jobs import codes, converge, failure_of, run_job
+from tests.support.modules import call_module, codes, converge, failure_of
 
 SIZES = {"vcpus": 2, "ram": 2048, "disk": 1}
 PINNED = {"hw:cpu_policy": "dedicated"}
@@ -74,10 +74,10 @@ def test_names_that_differ_only_in_letter_case_are_refused_unless_the_cloud_has_
     )
     assert ("WEB: the name differs from web only in letter case" in message, nova.flavors()) == (True, {})
     nova.add_flavor("web")
-    assert not run_job("flavors", flavors=[flavors[0], {"name": "WEB", "state": "absent"}])["changed"]
+    assert not call_module("flavors", flavors=[flavors[0], {"name": "WEB", "state": "absent"}])["changed"]
     assert "in a run of its own" in failure_of("flavors", flavors=flavors[1:], prune=True)[0]
     nova.add_flavor("WEB")
-    assert not run_job("flavors", flavors=flavors)["changed"]
+    assert not call_module("flavors", flavors=flavors)["changed"]
 
 
 def test_what_is_not_stated_is_left_alone_and_a_description_changes_in_place(lab, nova):
@@ -126,14 +126,14 @@ def test_keys_that_novas_validator_refuses_can_be_written(lab, nova):
 )
 def test_another_way_to_say_the_same_is_no_change(nova, wanted):
     nova.add_flavor("ci.l", id="a9f3")
-    assert run_job("flavors", flavors=[wanted], replace=True)["changed"] is False
+    assert call_module("flavors", flavors=[wanted], replace=True)["changed"] is False
 
 
 def test_no_change_costs_one_listing(lab, nova):
     flavors = [{"name": f"f{number}", **SIZES, "extra_specs": PINNED} for number in range(12)]
-    run_job("flavors", flavors=flavors)
+    call_module("flavors", flavors=flavors)
     with Requests(lab) as requests:
-        run_job("flavors", flavors=flavors)
+        call_module("flavors", flavors=flavors)
     assert len(requests.to("nova", "/flavors")) == 1
 
 
@@ -141,9 +141,9 @@ def test_an_export_applies_back_with_no_change_and_rebuilds_the_cloud(lab, nova)
     nova.add_flavor("a", {"scs:name": "1.10", "hw:pmu": "True"}, [nova.project("tenant")], swap=8, rxtx_factor=2)
     nova.add_flavor("b", description="text")
     nova.add_flavor("c", access=[])
-    before, exported = nova.flavors(), run_job("flavors_info")
+    before, exported = nova.flavors(), call_module("flavors_info")
     options = {"flavors": exported["flavors"], "allow": exported["unregistered_keys"]}
-    assert run_job("flavors", prune=True, **options)["changed"] is False
+    assert call_module("flavors", prune=True, **options)["changed"] is False
     nova.delete_flavors()
     converge(lab, "flavors", **options)
     assert nova.flavors() == before
@@ -155,17 +155,17 @@ def test_the_listing_of_the_openstack_client_applies_back_with_no_change(lab, no
     nova.add_flavor("1.10")
     listing = nova.client("flavor", "list", "--all", "--long", "-f", extension)
     options = {"src": ["-"], "files": {"src": [(f"list.{extension}", listing)]}, "allow": ["site:*"]}
-    result = run_job("flavors", prune=True, **options)
+    result = call_module("flavors", prune=True, **options)
     assert (result["changed"], result["findings"]) == (False, [])
     before = nova.flavors()
     nova.delete_flavors()
-    run_job("flavors", **options)
+    call_module("flavors", **options)
     assert nova.flavors() == before
 
 
 def test_nova_stores_every_flavor_of_the_flawed_example(nova):
     files = {"src": [("flavors.yml", (ROOT / "docs/examples/flawed/flavors.yml").read_bytes())]}
-    run_job("flavors", files=files, validation="off")
+    call_module("flavors", files=files, validation="off")
     for flavor in nova.flavors().values():
         path, newer = f"/flavors/{flavor['id']}/os-extra_specs", {"OpenStack-API-Version": "compute 2.86"}
         assert nova("nova", "POST", path, {"extra_specs": flavor["extra_specs"]}, headers=newer)["extra_specs"]
@@ -184,9 +184,9 @@ def test_a_token_that_sees_no_specs_is_refused(nova, job, existing):
 def test_a_member_is_told_what_it_may_not_see_or_do(nova):
     nova.add_flavor("open")
     nova.add_flavor("hidden", access=[])
-    seen = run_job("flavors_info", cloud="lab-member")
+    seen = call_module("flavors_info", cloud="lab-member")
     assert ([one["name"] for one in seen["flavors"]], codes(seen["findings"])) == (["open"], ["incomplete-listing"])
-    unseen = run_job("flavors", cloud="lab-member", flavors=[{"name": "hidden", "state": "absent"}])
+    unseen = call_module("flavors", cloud="lab-member", flavors=[{"name": "hidden", "state": "absent"}])
     assert codes(unseen["findings"]) == ["incomplete-listing"]
     message, result = failure_of("flavors", cloud="lab-member", flavors=[{"name": "a", **SIZES}])
     assert ("403" in message, "roles" in message, result["changed"]) == (True, True, False)
@@ -194,10 +194,10 @@ def test_a_member_is_told_what_it_may_not_see_or_do(nova):
 
 def test_a_new_flavor_with_an_empty_access_list_is_private(nova):
     flavors = [{"name": "a", "vcpus": 1, "ram": 1, "access": []}]
-    assert [run_job("flavors", flavors=flavors)["changed"] for _ in range(2)] == [True, False]
+    assert [call_module("flavors", flavors=flavors)["changed"] for _ in range(2)] == [True, False]
     assert nova.flavors()["a"]["os-flavor-access:is_public"] is False
 
 
 def test_a_live_description_that_ends_with_a_line_break_applies_back_unchanged(nova):
     nova.add_flavor("a", description="From a block scalar\n")
-    assert run_job("flavors", flavors=run_job("flavors_info")["flavors"])["changed"] is False
+    assert call_module("flavors", flavors=call_module("flavors_info")["flavors"])["changed"] is False

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.api import Requests
 from tests.support.flavor_runs import Clock, internal, kind_of, visible
-from tests.support.jobs import Failure, codes, failure_of, run_job
+from tests.support.modules import Failure, call_module, codes, failure_of
 from tests.support.proxy import DROP, Proxy
 
 BIGGER = {"flavors": [{"name": "web.s", "ram": 4096}], "replace": True}
@@ -63,7 +63,7 @@ def test_a_failure_at_any_step_puts_the_old_flavor_back(lab, nova, old, step, st
 def test_a_lost_answer_leaves_a_whole_flavor(lab, nova, old, step):
     with Proxy(lab.url("nova"), at_write(step, lose_the_answer)) as proxy:
         try:
-            run_job("flavors", cloud=nova.through(proxy, "compute"), **BIGGER)
+            call_module("flavors", cloud=nova.through(proxy, "compute"), **BIGGER)
             expected = old | {"ram": 4096}
         except Failure:
             expected = old
@@ -72,7 +72,7 @@ def test_a_lost_answer_leaves_a_whole_flavor(lab, nova, old, step):
 
 
 def replace_in_child(cloud):
-    run_job("flavors", cloud=cloud, **BIGGER)
+    call_module("flavors", cloud=cloud, **BIGGER)
 
 
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
@@ -91,11 +91,11 @@ def test_a_run_with_another_home_and_url_finishes_a_killed_replacement(lab, nova
         assert child.exitcode == -signal.SIGKILL
     elsewhere = {"flavors": [{"name": "web.s", "vcpus": 2, "ram": 4096}], "backup_dir": str(tmp_path / "other")}
     with Requests(lab) as dry:
-        predicted = run_job("flavors", check_mode=True, **elsewhere)
-    assert (run_job("flavors", **elsewhere), dry.writes) == (predicted, [])
+        predicted = call_module("flavors", check_mode=True, **elsewhere)
+    assert (call_module("flavors", **elsewhere), dry.writes) == (predicted, [])
     assert codes(predicted["findings"]) == ["replacement-resumed"]
     assert nova.flavors() == {"web.s": old | {"ram": 4096}}
-    again = run_job("flavors", **BIGGER)
+    again = call_module("flavors", **BIGGER)
     assert (again["changed"], again["findings"]) == (False, [])
 
 
@@ -110,7 +110,7 @@ def test_a_flavor_that_could_not_be_put_back_returns_whatever_the_next_catalog_h
         message, result = failure_of("flavors", cloud=cloud, **BIGGER)
         assert ("The next run restores it" in message, result["changed"], visible(nova)) == (True, True, {})
         is_down = False
-        run_job("flavors", cloud=cloud, flavors=[NEW])
+        call_module("flavors", cloud=cloud, flavors=[NEW])
     assert nova.flavors()["web.s"] == old | {"ram": 4096}
 
 
@@ -124,7 +124,7 @@ def test_an_older_nova_is_named_as_refusing_a_good_key_and_the_new_flavor_does_n
         message, result = failure_of("flavors", cloud=cloud, flavors=[NEW])
         assert ("This cloud refuses a good extra spec" in message, result["changed"]) == (True, False)
         assert nova.flavors() == {}
-        run_job("flavors", cloud=cloud, flavors=[NEW], allow=["hw:cpu_max_*"])
+        call_module("flavors", cloud=cloud, flavors=[NEW], allow=["hw:cpu_max_*"])
     assert nova.flavors()["new"]["extra_specs"]["hw:cpu_max_cores"] == "4"
 
 
@@ -152,7 +152,7 @@ def test_prune_needs_every_page(lab, nova, later_pages):
 
     with Proxy(lab.url("nova"), in_pages) as proxy:
         options = {"cloud": nova.through(proxy, "compute"), "flavors": [{"name": "c"}], "prune": True}
-        (run_job if later_pages == "fine" else failure_of)("flavors", **options)
+        (call_module if later_pages == "fine" else failure_of)("flavors", **options)
     assert "".join(sorted(nova.flavors())) == ("c" if later_pages == "fine" else "abcde")
 
 
@@ -172,5 +172,5 @@ def test_writes_overlap_up_to_the_limit(lab, nova):
 
     flavors = [{"name": f"f{number}", "vcpus": 1, "ram": 1} for number in range(9)]
     with Proxy(lab.url("nova"), count) as proxy:
-        run_job("flavors", cloud=nova.through(proxy, "compute"), flavors=flavors, concurrency=3)
+        call_module("flavors", cloud=nova.through(proxy, "compute"), flavors=flavors, concurrency=3)
     assert (max(peaks), len(nova.flavors())) == (3, 9)

@@ -2,13 +2,13 @@
 
 import pytest
 
-from tests.support.jobs import codes, run_job
+from tests.support.modules import call_module, codes
 
 SMALL = {"name": "f", "vcpus": 1, "ram": 512, "disk": 1}
 
 
 def fit(**flavor):
-    result = run_job("flavor_fit_info", flavors=[SMALL | flavor])
+    result = call_module("flavor_fit_info", flavors=[SMALL | flavor])
     (entry,) = result["flavors"]
     return entry, result["findings"]
 
@@ -40,8 +40,8 @@ def test_a_flavor_fits_exactly_when_a_server_boots(nova, flavor, reason, culprit
     entry, findings = fit(**flavor)
     assert (entry["reason"], [one["key"] for one in findings]) == (reason, [culprit] if culprit else [])
     assert entry["hosts"] == ([] if reason else ["compute1"])
-    assert run_job("flavors", flavors=[SMALL | flavor | {"id": "f"}])["changed"], "a missing host never blocks"
-    assert run_job("flavor_fit_info")["flavors"] == [entry]
+    assert call_module("flavors", flavors=[SMALL | flavor | {"id": "f"}])["changed"], "a missing host never blocks"
+    assert call_module("flavor_fit_info")["flavors"] == [entry]
     assert nova.boot("s", "f")["status"] == ("ERROR" if reason else "ACTIVE")
 
 

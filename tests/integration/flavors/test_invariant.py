@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import os
 import random
 from collections import Counter
 from contextlib import suppress
@@ -11,10 +10,11 @@ import pytest
 
 from tests.support import core
 from tests.support.flavor_runs import Clock, internal, kind_of, visible
-from tests.support.jobs import Failure, run_job
+from tests.support.modules import Failure, call_module
+from tests.support.sweeps import sweep
 from tests.support.turns import Killed, Turns
 
-INTERLEAVINGS = int(os.environ.get("FLAVOR_INTERLEAVINGS", "55"))
+INTERLEAVINGS = sweep(55, 220, "FLAVOR_INTERLEAVINGS")
 REQUESTS = ("delete", "create", "specs", "grant", "record", "close", "lock", "renew", "unlock", "list", "read")
 # "late": the run gets no answer, and Nova gets the request later. "stalled": run and request wait out the other run.
 UPSETS = ("killed", "killed, late", "stalled", "late", "answer lost")
@@ -63,7 +63,7 @@ class World:
         raise core("errors").CloudError(f"Could not {doing}: no answer.")
 
     def run(self, home, flavors):
-        run_job("flavors", flavors=flavors, replace=True, concurrency=1, backup_dir=str(self.folder / home))
+        call_module("flavors", flavors=flavors, replace=True, concurrency=1, backup_dir=str(self.folder / home))
 
     def start(self, name, flavors, home):
         def work():

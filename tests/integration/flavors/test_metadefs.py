@@ -1,6 +1,6 @@
 """metadefs on real Glance."""
 
-from tests.support.jobs import converge
+from tests.support.modules import converge
 
 NAMESPACES = "/v2/metadefs/namespaces"
 TIER = {"name": "site:tier", "description": "The service level.", "value": {"enum": ["gold", "silver"]}}

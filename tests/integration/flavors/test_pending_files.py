@@ -3,7 +3,7 @@
 import json
 
 from tests.support import core
-from tests.support.jobs import codes, converge, failure_of, run_job
+from tests.support.modules import call_module, codes, converge, failure_of
 from tests.support.proxy import Proxy
 
 SPECS = {"hw:numa_nodes": "1"}
@@ -63,7 +63,7 @@ def test_only_the_urls_of_its_own_region_count_as_the_same_nova(nova):
 
 def test_a_pending_file_of_an_unknown_url_is_neither_used_nor_passed_over(nova, tmp_path):
     path = pending_of_format_1(nova, tmp_path, "https://nova.example/v2.1")
-    assert not run_job("flavors", flavors=[], backup_dir=str(tmp_path))["changed"]
+    assert not call_module("flavors", flavors=[], backup_dir=str(tmp_path))["changed"]
     assert str(path) in failure_of("flavors", flavors=SIZES_ONLY, backup_dir=str(tmp_path))[0]
     assert (path.exists(), nova.flavors()) == (True, {})
 

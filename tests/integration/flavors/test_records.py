@@ -8,7 +8,7 @@ import pytest
 from tests.support import core
 from tests.support.api import Requests
 from tests.support.flavor_runs import INTERNAL, Clock, internal, kind_of, visible
-from tests.support.jobs import codes, converge, failure_of, run_job
+from tests.support.modules import call_module, codes, converge, failure_of
 from tests.support.proxy import DROP, Proxy
 from tests.support.turns import Killed
 
@@ -43,7 +43,7 @@ def killed_before(chosen, **options):
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):  # noqa: PT012
         patch.setattr(service, "_request", request)
-        run_job("flavors", **options)
+        call_module("flavors", **options)
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def at_first(nova, chosen, handle):
 @pytest.mark.parametrize("step", ["create", "specs", "grant", "close", "unlock"])
 def test_a_catalog_that_does_not_name_the_flavor_makes_it_whole_without_a_writable_home(nova, old, clock, step):
     killed_before(step, **BIGGER)
-    run_job("flavors", flavors=[], backup_dir="/dev/null/backups")
+    call_module("flavors", flavors=[], backup_dir="/dev/null/backups")
     assert nova.flavors() == {"web": old | {"ram": 4096}}
     assert clock.seconds <= 20
 
@@ -107,7 +107,7 @@ def test_a_public_flavor_that_took_the_name_does_not_close_the_record(nova, old)
     nova.add_flavor("web", ram=4096)
     assert "another flavor has its name" in failure_of("flavors", flavors=SIZES_ONLY)[0]
     assert internal(nova) == ["record"]
-    run_job("flavors", flavors=SIZES_ONLY, replace=True)
+    call_module("flavors", flavors=SIZES_ONLY, replace=True)
     assert visible(nova) == {"web": old | {"ram": 4096}}
 
 
@@ -131,15 +131,15 @@ def test_readers_do_not_see_the_record_and_say_that_it_is_open(nova, old, tmp_pa
     assert internal(nova) == ["lock", "record"]
     with Requests(nova.lab) as requests:
         results = [
-            run_job("flavors_info"),
-            run_job("flavor_fit_info"),
-            run_job("site_export", dest=str(tmp_path / "s")),
-            run_job("audit_info", drift=True, flavors=[{"name": "other"}]),
+            call_module("flavors_info"),
+            call_module("flavor_fit_info"),
+            call_module("site_export", dest=str(tmp_path / "s")),
+            call_module("audit_info", drift=True, flavors=[{"name": "other"}]),
         ]
     for result in results:
         assert [one["subject"] for one in result["findings"] if one["code"] == "replacement-resumed"] == ["web"]
     assert INTERNAL not in f"{results} {(tmp_path / 's/flavors.yml').read_text()}"
-    assert (requests.writes, run_job("flavors_info", names=["other"])["findings"]) == ([], [])
+    assert (requests.writes, call_module("flavors_info", names=["other"])["findings"]) == ([], [])
     nova("nova", "DELETE", f"/flavors/{nova.flavors()['other']['id']}")
     assert not core("services.nova").Nova(core("cloud").Cloud(core("options").Connection("lab-system"))).has_flavors()
 
@@ -158,12 +158,12 @@ def test_a_record_that_cannot_be_read_stops_a_writer_and_warns_a_reader(nova, ol
     nova.add_flavor(f"{INTERNAL}record-1", access=[], description=description)
     with Requests(nova.lab) as requests:
         assert cause in failure_of("flavors", **BIGGER)[0]
-    assert (requests.writes, cause in run_job("flavors_info")["findings"][0]["message"]) == ([], True)
+    assert (requests.writes, cause in call_module("flavors_info")["findings"][0]["message"]) == ([], True)
 
 
 @pytest.mark.parametrize("check_mode", [True, False])
 def test_a_flavor_too_large_for_a_record_can_be_created_and_is_not_replaced(nova, check_mode):
-    run_job("flavors", flavors=[NEW | {"description": "x" * 65535}])
+    call_module("flavors", flavors=[NEW | {"description": "x" * 65535}])
     with Requests(nova.lab) as requests:
         message, _ = failure_of("flavors", flavors=[{"name": "new", "ram": 128}], replace=True, check_mode=check_mode)
     assert ("Shorten" in message, requests.writes) == (True, [])
@@ -197,14 +197,14 @@ def test_a_write_that_seems_done_and_is_not_fails_the_run(nova, old, step, answe
 def test_a_repeated_delete_keeps_its_record_up_to_date_until_the_limit(nova, old, clock):
     late = []
     with at_first(nova, "delete", lambda request: late.append(request) or DROP) as cloud:
-        run_job("flavors", cloud=cloud, **BIGGER)
+        call_module("flavors", cloud=cloud, **BIGGER)
     with Requests(nova.lab) as requests:
-        again = run_job("flavors", **BIGGER)
-    assert (again["findings"], requests.writes, run_job("flavors_info")["findings"]) == ([], [], [])
-    run_job("flavors", flavors=[{"name": "web", "access": ["admin"]}])
+        again = call_module("flavors", **BIGGER)
+    assert (again["findings"], requests.writes, call_module("flavors_info")["findings"]) == ([], [], [])
+    call_module("flavors", flavors=[{"name": "web", "access": ["admin"]}])
     whole = visible(nova)
     clock.seconds += core("flavors.records").LATE_LIMIT - 1
-    assert (run_job("flavors", **BIGGER)["changed"], late[0].forward()[0], visible(nova)) == (False, 202, {})
+    assert (call_module("flavors", **BIGGER)["changed"], late[0].forward()[0], visible(nova)) == (False, 202, {})
     clock.outlast_late_requests()
     assert codes(converge(nova.lab, "flavors", flavors=SIZES_ONLY)["findings"]) == ["replacement-resumed"]
     assert (nova.flavors(), whole["web"]["access"]) == (whole, [nova.project("admin")])
@@ -213,12 +213,12 @@ def test_a_repeated_delete_keeps_its_record_up_to_date_until_the_limit(nova, old
 def test_a_repeated_deletion_stays_one_and_guards_the_next_flavor_with_that_id(nova, old):
     late = []
     with at_first(nova, "delete", lambda request: late.append(request) or DROP) as cloud:
-        run_job("flavors", cloud=cloud, flavors=[{"name": "web", "state": "absent"}])
-    assert (run_job("flavors", flavors=[])["changed"], visible(nova)) == (False, {})
-    run_job("flavors", flavors=[NEW | {"name": "web", "id": "41"}])
+        call_module("flavors", cloud=cloud, flavors=[{"name": "web", "state": "absent"}])
+    assert (call_module("flavors", flavors=[])["changed"], visible(nova)) == (False, {})
+    call_module("flavors", flavors=[NEW | {"name": "web", "id": "41"}])
     whole = visible(nova)
     assert late[0].forward()[0] == 202
-    assert (run_job("flavors", flavors=[])["changed"], visible(nova)) == (True, whole)
+    assert (call_module("flavors", flavors=[])["changed"], visible(nova)) == (True, whole)
 
 
 def test_the_limit_is_by_novas_clock(nova, old, monkeypatch):
@@ -232,7 +232,7 @@ def test_the_limit_is_by_novas_clock(nova, old, monkeypatch):
 
     with Proxy(nova.lab.url("nova"), behind) as proxy:
         for _ in range(2):
-            run_job("flavors", cloud=nova.through(proxy, "compute"), **BIGGER)
+            call_module("flavors", cloud=nova.through(proxy, "compute"), **BIGGER)
     (record,) = (one for name, one in nova.flavors().items() if name != "web")
     assert json.loads(record["description"])["keep_until"] == pytest.approx(1420070400 + 900, abs=300)
 
@@ -241,8 +241,8 @@ def test_a_create_that_arrives_after_the_run_has_given_up_is_filled(nova):
     late = []
     with at_first(nova, "create", lambda request: late.append(request) or DROP) as cloud:
         failure_of("flavors", flavors=[NEW], cloud=cloud)
-    assert (run_job("flavors", flavors=[])["changed"], late[0].forward()[0]) == (False, 200)
-    run_job("flavors", flavors=[])
+    assert (call_module("flavors", flavors=[])["changed"], late[0].forward()[0]) == (False, 200)
+    call_module("flavors", flavors=[])
     assert visible(nova)["new"]["extra_specs"] == SPECS
 
 
@@ -258,24 +258,24 @@ def test_a_name_that_nova_keeps_refusing_leaves_no_record(nova):
 @pytest.mark.parametrize("step", ["lock", "record", "delete", "create", "close"])
 def test_a_slow_run_does_not_undo_what_another_did_meanwhile(nova, old, step):
     def meanwhile(request):
-        run_job("flavors", flavors=[{"name": "web", "ram": 4096, "access": ["admin"]}], replace=True)
+        call_module("flavors", flavors=[{"name": "web", "ram": 4096, "access": ["admin"]}], replace=True)
         return request.forward()
 
     with at_first(nova, step, meanwhile) as cloud:
-        run_job("flavors", cloud=cloud, **BIGGER)
+        call_module("flavors", cloud=cloud, **BIGGER)
     assert visible(nova) == {"web": old | {"ram": 4096, "access": [nova.project("admin")]}}
 
 
 def test_a_run_that_slept_past_the_limit_puts_back_what_its_delete_took(nova, old, clock):
     def meanwhile(request):
         for _ in range(2):
-            run_job("flavors", **BIGGER)
+            call_module("flavors", **BIGGER)
             clock.outlast_late_requests()
         assert internal(nova) == []
         return request.forward()
 
     with at_first(nova, "delete", meanwhile) as cloud:
-        run_job("flavors", cloud=cloud, flavors=SIZES_ONLY, replace=True)
+        call_module("flavors", cloud=cloud, flavors=SIZES_ONLY, replace=True)
     assert nova.flavors() == {"web": old | {"ram": 4096}}
 
 
@@ -298,7 +298,9 @@ def test_a_listing_starts_again_if_the_flavor_that_ended_a_page_is_gone(nova):
         return request.forward()
 
     with Proxy(nova.lab.url("nova"), in_pages) as proxy:
-        assert [one["name"] for one in run_job("flavors_info", cloud=nova.through(proxy, "compute"))["flavors"]] == [
+        assert [
+            one["name"] for one in call_module("flavors_info", cloud=nova.through(proxy, "compute"))["flavors"]
+        ] == [
             "b",
             "c",
         ]

@@ -6,7 +6,7 @@ import pytest
 
 from tests.integration.test_cells import cell_down
 from tests.support.api import Requests
-from tests.support.jobs import codes, failure_of, run_job
+from tests.support.modules import call_module, codes, failure_of
 from tests.support.proxy import Proxy
 
 BIGGER = [{"name": "web.s", "ram": 4096}]
@@ -21,20 +21,20 @@ def test_a_new_size_is_refused_unless_replace_is_on_and_then_all_else_survives(n
     nova.add_flavor("web.s", specs, [nova.project("tenant")], id="41", swap=64, description="text", rxtx_factor=2)
     before = nova.flavors()
     assert "ram from 2048 to 4096" in failure_of("flavors", flavors=BIGGER)[0]
-    predicted = run_job("flavors", flavors=BIGGER, replace=True, check_mode=True)
+    predicted = call_module("flavors", flavors=BIGGER, replace=True, check_mode=True)
     assert (nova.flavors(), (tmp_path / ".local").exists()) == (before, False)
 
-    assert run_job("flavors", flavors=BIGGER, replace=True) == predicted
+    assert call_module("flavors", flavors=BIGGER, replace=True) == predicted
     assert nova.flavors() == {"web.s": before["web.s"] | {"ram": 4096}}
     (backup,) = (tmp_path / ".local/state/rackwright/flavors").glob("*/web_s*.json")
     assert json.loads(backup.read_text())["before"]["extra_specs"] == specs
-    assert run_job("flavors", flavors=BIGGER, replace=True)["changed"] is False
+    assert call_module("flavors", flavors=BIGGER, replace=True)["changed"] is False
 
 
 def test_servers_are_reported_and_keep_running_through_two_replacements(nova):
     server = nova.boot("web1", nova.add_flavor("web.s"))
     for ram in (4096, 1024):
-        result = run_job("flavors", flavors=[{"name": "web.s", "ram": ram}], replace=True)
+        result = call_module("flavors", flavors=[{"name": "web.s", "ram": ram}], replace=True)
         assert [one["id"] for one in result["changes"][0]["servers"]] == [server["id"]]
         assert codes(result["findings"]) == ["flavor-in-use"]
     assert nova("nova", "GET", f"/servers/{server['id']}")["server"]["status"] == "ACTIVE"
@@ -43,7 +43,7 @@ def test_servers_are_reported_and_keep_running_through_two_replacements(nova):
 def test_the_warning_says_that_a_cell_hides_servers(lab, nova):
     nova.boot("web1", nova.add_flavor("web.s"))
     with cell_down(lab):
-        (finding,) = run_job("flavors", flavors=BIGGER, replace=True)["findings"]
+        (finding,) = call_module("flavors", flavors=BIGGER, replace=True)["findings"]
     assert finding["code"] == "flavor-in-use"
     assert "could not see all servers. A cell with at least 1 server is down" in finding["message"]
 
@@ -53,7 +53,7 @@ def test_the_warning_says_that_the_token_may_not_list_servers(lab, nova):
     with Proxy(
         lab.url("nova"), lambda request: (403, None) if "/servers" in request.path else request.forward()
     ) as proxy:
-        result = run_job(
+        result = call_module(
             "flavors", flavors=[{"name": "web.s", "state": "absent"}], cloud=nova.through(proxy, "compute")
         )
     (finding,) = result["findings"]
@@ -70,7 +70,7 @@ def test_a_deleted_project_does_not_break_a_replacement(nova):
     gone = nova("keystone", "POST", "/projects", {"project": {"name": "gone", "domain_id": "default"}})["project"]["id"]
     nova.add_flavor("web.s", access=[gone, nova.project("tenant")])
     nova("keystone", "DELETE", f"/projects/{gone}")
-    assert codes(run_job("flavors", flavors=BIGGER, replace=True)["findings"]) == ["stale-access"]
+    assert codes(call_module("flavors", flavors=BIGGER, replace=True)["findings"]) == ["stale-access"]
     assert nova.flavors()["web.s"]["access"] == [nova.project("tenant")]
 
 
@@ -88,20 +88,20 @@ def test_only_prune_or_absent_deletes_and_a_pattern_limits_prune(nova):
     for name in ("m1.a", "m1.b", "m1.c", "other"):
         nova.add_flavor(name, access=[] if name == "m1.b" else None)
     keep = [{"name": "m1.a"}]
-    assert run_job("flavors", flavors=keep)["changed"] is False
-    assert run_job("flavors", flavors=keep, prune=True, prune_pattern=[])["changed"] is False
-    run_job("flavors", flavors=[{"name": "m1.c", "state": "absent"}, {"name": "never", "state": "absent"}])
+    assert call_module("flavors", flavors=keep)["changed"] is False
+    assert call_module("flavors", flavors=keep, prune=True, prune_pattern=[])["changed"] is False
+    call_module("flavors", flavors=[{"name": "m1.c", "state": "absent"}, {"name": "never", "state": "absent"}])
     assert names(nova) == ["m1.a", "m1.b", "other"]
-    run_job("flavors", flavors=keep, prune=True, prune_pattern=["m1.*"])
+    call_module("flavors", flavors=keep, prune=True, prune_pattern=["m1.*"])
     assert names(nova) == ["m1.a", "other"]
 
 
 def test_the_backup_of_a_deleted_flavor_brings_it_back(nova, tmp_path):
     nova.add_flavor("old", {"hw:numa_nodes": "1"}, [nova.project("tenant")], swap=8)
     before = nova.flavors()
-    run_job("flavors", flavors=[{"name": "old", "state": "absent"}], backup_dir=str(tmp_path))
+    call_module("flavors", flavors=[{"name": "old", "state": "absent"}], backup_dir=str(tmp_path))
     (backup,) = tmp_path.glob("*/old-*.json")
-    run_job("flavors", flavors=[json.loads(backup.read_text())["before"]])
+    call_module("flavors", flavors=[json.loads(backup.read_text())["before"]])
     assert nova.flavors() == before
 
 

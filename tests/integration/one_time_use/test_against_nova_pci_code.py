@@ -6,7 +6,7 @@ import random
 import pytest
 
 from tests.support import plugin
-from tests.support.jobs import Failure, codes, errors
+from tests.support.modules import Failure, codes, errors
 from tests.support.oracle import ask
 from tests.support.pci_host import DEVICES, PciHost
 from tests.support.scans import outcome

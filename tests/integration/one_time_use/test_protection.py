@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import core, sysfs
 from tests.support.devices import LAB_ADDRESSES, TRAIT, SimulatedHost
-from tests.support.jobs import codes, failure_of, run_job
+from tests.support.modules import call_module, codes, failure_of
 from tests.support.playbooks import ansible_playbook
 from tests.support.proxy import Proxy
 from tests.support.sites import write_site
@@ -23,7 +23,7 @@ def play(lab, name, inventory, *flags):
 
 
 def expected_on(host, **options):
-    return run_job("one_time_host", **host.options(device_spec=SPEC, **options))
+    return call_module("one_time_host", **host.options(device_spec=SPEC, **options))
 
 
 def test_a_provider_that_has_lost_its_trait_fails_every_playbook_until_it_is_retired(lab, nova, providers, tmp_path):
@@ -79,11 +79,11 @@ def test_a_placement_without_the_trait_needs_2025_2_and_an_audit_minds_only_with
     ordinary = {
         "one_time_use_src": [("one_time_use.json", json.dumps({"device_spec": [{"address": ADDRESS}]}).encode())]
     }
-    plain = {"cmp_1": run_job("one_time_host", **host.options())}
-    assert run_job("audit_info", files=ordinary, device_hosts=plain, **old_placement)["findings"] == []
+    plain = {"cmp_1": call_module("one_time_host", **host.options())}
+    assert call_module("audit_info", files=ordinary, device_hosts=plain, **old_placement)["findings"] == []
     site = {"one_time_use_src": [("one_time_use.json", json.dumps({"device_spec": SPEC}).encode())]}
     for options in ({"files": site}, {"device_hosts": {"cmp_1": expected_on(host)}}):
-        (finding,) = run_job("audit_info", **options, **old_placement)["findings"]
+        (finding,) = call_module("audit_info", **options, **old_placement)["findings"]
         assert (finding["severity"], "needs OpenStack 2025.2" in finding["message"]) == ("error", True)
 
 
@@ -119,7 +119,7 @@ def test_only_a_heartbeat_after_the_restart_counts_and_late_providers_are_waited
     assert codes(failure_of("one_time_devices_info", **options)[1]["findings"]) == ["never-burned"]
     with Proxy(lab.url("nova"), late_provider) as proxy:
         cloud = nova.through(proxy, "compute")
-        assert run_job("one_time_devices_info", cloud=cloud, restart_timeout=120, **options)["findings"] == []
+        assert call_module("one_time_devices_info", cloud=cloud, restart_timeout=120, **options)["findings"] == []
     with Proxy(lab.url("nova"), dead_service) as proxy:
         _, result = failure_of(
             "one_time_devices_info", cloud=nova.through(proxy, "compute"), restart_timeout=1, **options

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.api import Requests
 from tests.support.devices import CLASS
-from tests.support.jobs import codes, converge, failure_of, run_job
+from tests.support.modules import call_module, codes, converge, failure_of
 from tests.support.proxy import DROP, Proxy
 
 NAME = "cmp_07_0000:8A:00.0"
@@ -73,7 +73,7 @@ def test_each_refusal_stops_only_its_own_device(providers, check_mode):
 def test_a_refusal_cannot_be_silenced(providers):
     provider = providers.add(NAME, reserved=1)
     failure_of("placement_reserved", inventories=[entry(NAME)], ignore=["release-refused"])
-    run_job("placement_reserved", inventories=[entry(NAME, generation=2)], hold=[NAME], ignore=["device-held"])
+    call_module("placement_reserved", inventories=[entry(NAME, generation=2)], hold=[NAME], ignore=["device-held"])
     assert providers.reserved(provider) == 1
 
 
@@ -115,7 +115,7 @@ def test_a_device_that_was_reused_since_its_scan_is_not_released(lab, api, provi
         reuse()
     with Proxy(lab.url("placement"), before_the_first_write(reuse)) as proxy:
         options = {"cloud": api.through(proxy, "placement"), "conflicts": "warn"}
-        result = run_job("placement_reserved", inventories=[entry(NAME, generation=6)], **options)
+        result = call_module("placement_reserved", inventories=[entry(NAME, generation=6)], **options)
     assert (result["changed"], codes(result["findings"])) == (False, ["stale-generation"])
     assert (providers.reserved(provider), providers.generation(provider)) == (1, 9)
 
@@ -128,7 +128,7 @@ def test_a_burn_that_loses_a_race_reads_again_and_keeps_the_other_write(lab, api
         return "go on"
 
     with Proxy(lab.url("placement"), before_the_first_write(grow)) as proxy:
-        run_job("placement_reserved", inventories=[entry(NAME, "total")], cloud=api.through(proxy, "placement"))
+        call_module("placement_reserved", inventories=[entry(NAME, "total")], cloud=api.through(proxy, "placement"))
     assert (providers.reserved(provider), providers.inventories(provider)[CLASS]["max_unit"]) == (3, 2)
 
 
@@ -155,5 +155,5 @@ def test_a_release_whose_answer_is_lost_is_made_once_and_reported(lab, api, prov
     provider = providers.add(NAME, reserved=1)
     with Proxy(lab.url("placement"), before_the_first_write(lambda request: request.forward() and DROP)) as proxy:
         cloud = api.through(proxy, "placement")
-        result = run_job("placement_reserved", inventories=[entry(NAME, generation=2)], cloud=cloud)
+        result = call_module("placement_reserved", inventories=[entry(NAME, generation=2)], cloud=cloud)
     assert (result["changed"], providers.reserved(provider), providers.generation(provider)) == (True, 0, 3)

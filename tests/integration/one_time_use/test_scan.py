@@ -4,12 +4,12 @@ import pytest
 
 from tests.support.api import Requests
 from tests.support.devices import CLASS
-from tests.support.jobs import codes, failure_of, run_job
+from tests.support.modules import call_module, codes, failure_of
 from tests.support.proxy import Proxy
 
 
 def scan(**options):
-    return run_job("one_time_devices_info", **{"hosts": ["cmp*"], **options})
+    return call_module("one_time_devices_info", **{"hosts": ["cmp*"], **options})
 
 
 def column(result, field):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from tests.support import sysfs
 from tests.support.devices import SimulatedHost
-from tests.support.jobs import Failure, run_job
+from tests.support.modules import Failure, call_module
 
 ADDRESS = "0000:8a:00.0"
 HOLD = str(uuid.UUID(int=1))
@@ -68,7 +68,7 @@ class World:
 
     def _task(self, module, **options):
         try:
-            result = run_job(module, concurrency=1, **options)
+            result = call_module(module, concurrency=1, **options)
         except Failure as failure:
             result = failure.result
         self.seen.update(finding["code"] for finding in result["findings"])

@@ -4,8 +4,8 @@ import re
 
 from tests.support.compute_host import SECRET, ComputeHost
 from tests.support.datapath import VM1, apply, health, listed
-from tests.support.jobs import run_job
 from tests.support.metadata import MetadataServer
+from tests.support.modules import call_module
 from tests.support.reports import report
 
 
@@ -21,8 +21,8 @@ def test_the_results_of_a_cloud(ironic, providers, tmp_path):
     ironic.add_flavor("small")
     ironic.add_flavor("huge", vcpus=90_000)
     providers.reserve(providers.add("cmp9_0000:01:00.0"))
-    placed, planned = run_job("flavor_fit_info"), run_job("deploy_plan_info", baremetal_cloud="lab-system")
-    devices = run_job("one_time_devices_info")["devices"]
+    placed, planned = call_module("flavor_fit_info"), call_module("deploy_plan_info", baremetal_cloud="lab-system")
+    devices = call_module("one_time_devices_info")["devices"]
     sections = {"fit": placed["flavors"], "plans": planned["flavors"], "devices": devices}
     words = words_of(tmp_path, placed["findings"] + planned["findings"], sections)
     assert "fits small 1 host compute1" in words

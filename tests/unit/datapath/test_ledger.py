@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support import core
-from tests.support.jobs import Failure, module_named
+from tests.support.modules import Failure, module_named
 from tests.support.proxy_host import provider_with
 
 model, allocate, store = core("datapath.model"), core("datapath.plan.ledger").allocate, core("datapath.store")

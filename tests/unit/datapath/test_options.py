@@ -5,7 +5,7 @@ from unittest import mock
 import pytest
 
 from tests.support import core
-from tests.support.jobs import failure_of
+from tests.support.modules import failure_of
 from tests.support.sites import site_findings
 
 PORT = {"id": "p1", "instance_id": "i1", "project_id": "t", "mac": "fa:16:3e:00:00:01", "ip": "10.0.0.5"}

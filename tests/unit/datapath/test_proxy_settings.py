@@ -12,8 +12,8 @@ import yaml
 from ansible.errors import AnsibleFilterError
 
 from tests.support import core, plugin
-from tests.support.jobs import Failure
 from tests.support.metadata import MetadataServer
+from tests.support.modules import Failure
 from tests.support.proxy_host import PROVIDER, SECRET, Identity, options_with, settings_with
 
 InputError = core("errors").InputError

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.jobs import Failure, codes
+from tests.support.modules import Failure, codes
 from tests.support.templates import bios, raid, read_templates, step, template, template_findings
 
 SITE_STEPS = [{"interface": "deploy", "step": "burn_in", "argsinfo": {"hours": {"required": True}, "fast": {}}}]

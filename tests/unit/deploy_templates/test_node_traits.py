@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import core
-from tests.support.jobs import codes, failure_of
+from tests.support.modules import codes, failure_of
 
 plan_traits = core("deploy_templates.plan.node_traits").plan_traits
 NODES = [core("deploy_templates.model").Node(f"id{at}", f"node{at}", "A", "", frozenset(), (), True) for at in (1, 2)]

@@ -6,7 +6,7 @@ import pytest
 from ansible.errors import AnsibleFilterError
 
 from tests.support import core
-from tests.support.jobs import codes
+from tests.support.modules import codes
 from tests.support.templates import bios, deploy_plan, labels, raid, step, template
 
 model = core("deploy_templates.model")

@@ -5,7 +5,7 @@ from ansible.errors import AnsibleFilterError
 
 from tests.support import core, plugin
 from tests.support.domain_xml import controller, disk, domain, drive, function, nic, pci, virtual_function
-from tests.support.jobs import errors
+from tests.support.modules import errors
 
 MAC, OTHER = "02:00:00:aa:10:01", "02:00:00:aa:10:02"
 VERSION_1 = """<metadata><r:tags xmlns:r="urn:rackwright:openstack:device-tags" version="1">

@@ -9,7 +9,7 @@ from jsonschema import Draft7Validator
 
 from tests.environment import ROOT
 from tests.support import core, plugin
-from tests.support.jobs import codes, errors
+from tests.support.modules import codes, errors
 
 PUBLISHED = json.loads((ROOT / "docs/device-metadata.schema.json").read_text())
 SCHEMA = Draft7Validator(PUBLISHED)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import core
 from tests.support.guest_tree import RULES, GuestTree, tagged_disk, tagged_nic
-from tests.support.jobs import codes, failure_of
+from tests.support.modules import codes, failure_of
 
 SERIAL = "7c1e52aa-90b3-4d6f-8a21-5f0c3b9e7d14"
 TWIN, CUT = SERIAL[:-1] + "5", SERIAL[:20]

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import core
 from tests.support.guest_tree import GuestTree, tagged_disk
-from tests.support.jobs import codes, failure_of, module_named
+from tests.support.modules import codes, failure_of, module_named
 
 SECRET = "s3cr3t-value"
 SECRETS = {"admin_pass": SECRET, "random_seed": SECRET, "keys": [{"data": SECRET}], "meta": {"token": SECRET}}

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support import core
-from tests.support.jobs import Failure, codes, failure_of
+from tests.support.modules import Failure, codes, failure_of
 
 IMAGE = {"flavor": "f", "image": "i"}
 VERSION_1 = {

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support import core
-from tests.support.jobs import Failure
+from tests.support.modules import Failure
 
 model, Index = core("device_tags.cloud.model"), core("device_tags.cloud.inventory").Index
 ANY, WAN, GONE = {"network": "net"}, {"network": "net", "tag": "wan"}, {"network": "net", "state": "absent"}

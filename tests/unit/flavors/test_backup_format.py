@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support import core
-from tests.support.jobs import Failure
+from tests.support.modules import Failure
 
 Flavor = core("flavors.model").Flavor
 SIDE = {"name": "web.s", "id": "41", "vcpus": 2, "ram": 2048, "disk": 1, "ephemeral": 0, "swap": 64, "is_public": False}

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.jobs import Failure, check_file, codes, findings
+from tests.support.modules import Failure, check_file, codes, findings
 
 FLAVOR = {"name": "m1.é", "vcpus": 2, "ram": 2048, "disk": 10, "extra_specs": {"hw:numa_nodes": "1", "hw:pmu": "true"}}
 SIZES = "vcpus: 2, ram: 2048, disk: 10"

@@ -6,7 +6,7 @@ import pytest
 from ansible.errors import AnsibleFilterError
 
 from tests.support import core
-from tests.support.jobs import codes, findings
+from tests.support.modules import codes, findings
 
 
 def check(specs, **options):

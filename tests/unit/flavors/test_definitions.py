@@ -10,7 +10,7 @@ from docutils import nodes
 from markdown_it import MarkdownIt
 
 from tests.support import core, plugin
-from tests.support.jobs import codes, findings
+from tests.support.modules import codes, findings
 
 page = plugin("filter.extra_spec_docs").extra_spec_docs
 metadefs = plugin("filter.extra_spec_metadefs").extra_spec_metadefs

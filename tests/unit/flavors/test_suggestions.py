@@ -4,7 +4,7 @@ import string
 import pytest
 
 from tests.support import core
-from tests.support.jobs import findings
+from tests.support.modules import findings
 
 REGISTRY = core("flavors.registry.lookup").Registry()
 

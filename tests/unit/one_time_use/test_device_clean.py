@@ -12,7 +12,7 @@ import pytest
 
 from tests.support import core, sysfs
 from tests.support.devices import CLASS, SimulatedHost
-from tests.support.jobs import failure_of, run_job
+from tests.support.modules import call_module, failure_of
 from tests.support.scans import ADDRESS, FIRST, OTHER, SECOND, clean, device, verdict
 
 # As the first release wrote it. Never edit it: a later format adds a sample of its own.
@@ -159,7 +159,7 @@ def test_another_hosts_device_is_refused(host, monkeypatch):
     options = host.options(host=None)
     message, _ = failure_of("device_clean", devices=[device("burned", 5)], **options)
     assert ("devices of compute1, and this host is compute2" in message, host.erasures()) == (True, [])
-    assert run_job("device_clean", devices=[device("burned", 5, host="Compute2.example")], **options)["release"]
+    assert call_module("device_clean", devices=[device("burned", 5, host="Compute2.example")], **options)["release"]
     monkeypatch.setattr(socket, "getfqdn", lambda: "localhost.localdomain")
     failure_of("device_clean", devices=[device("burned", 6, host="localhost.localdomain")], **options)
 

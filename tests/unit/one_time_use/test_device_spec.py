@@ -11,7 +11,7 @@ import yaml
 from ansible.errors import AnsibleFilterError
 
 from tests.support import core, plugin
-from tests.support.jobs import codes
+from tests.support.modules import codes
 
 device_spec = plugin("filter.device_spec").device_spec
 names = core("one_time_use.pci_config.parse.names")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.devices import SimulatedHost
-from tests.support.jobs import codes
+from tests.support.modules import codes
 from tests.support.scans import ADDRESS, FIRST, SECOND, clean, device, tend, verdict
 
 NAME = "compute1_0000:8A:00.0"

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support import core
-from tests.support.jobs import codes, errors
+from tests.support.modules import codes, errors
 from tests.support.pci_host import PciHost
 from tests.support.playbooks import run_tasks
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.support.devices import SimulatedHost
-from tests.support.jobs import codes
+from tests.support.modules import codes
 from tests.support.scans import ADDRESS, OTHER, SECOND, device, tend
 
 NAME = "compute1_0000:8A:00.0"

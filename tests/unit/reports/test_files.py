@@ -6,7 +6,7 @@ import os
 import pytest
 
 from tests.environment import ROOT
-from tests.support.jobs import Failure
+from tests.support.modules import Failure
 from tests.support.playbooks import ansible_playbook, write_playbook
 from tests.support.reports import bare_metal, device, everything, finding, fit, report
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.support import core
-from tests.support.jobs import codes, findings, run_job
+from tests.support.modules import call_module, codes, findings
 from tests.support.playbooks import ansible_playbook
 from tests.support.sites import site_findings, write_site
 from tests.support.templates import raid
@@ -49,7 +49,7 @@ def add_flavor(cloud, name, specs):
 )
 def test_an_audit_foretells_no_pruning_that_site_would_not_do(cloud, text, actions, stops):
     files = {"templates_src": [("deploy_templates.yml", text.encode())]} if text else {}
-    result = run_job("audit_info", drift=True, prune_templates=["*"], files=files)
+    result = call_module("audit_info", drift=True, prune_templates=["*"], files=files)
     assert [one["action"] for one in result["sections"]["drift"]] == actions
     assert any("site would stop" in one["message"] for one in result["findings"]) == stops
 
@@ -57,7 +57,7 @@ def test_an_audit_foretells_no_pruning_that_site_would_not_do(cloud, text, actio
 def test_an_export_warns_of_each_error_that_check_will_find_across_its_files(cloud, site):
     specs = METAL | {"trait:CUSTOM_T1": "required", "trait:CUSTOM_T2": "required"}
     add_flavor(cloud, "both", specs)
-    told = run_job("site_export", dest=str(site))["findings"]
+    told = call_module("site_export", dest=str(site))["findings"]
     errors = [(one["code"], one["subject"]) for one in site_findings(site) if one["severity"] == "error"]
     assert errors
     assert [(one["code"], one["subject"]) for one in told if one["severity"] == "warning"] == errors
@@ -68,8 +68,8 @@ def test_audit_and_export_judge_a_flavor_with_the_image_that_check_is_given(clou
     monkeypatch.setattr(core("audit.audit"), "Placement", lambda cloud: None)
     monkeypatch.setattr(core("flavors.api"), "fit", lambda *given: ([], []))
     for module, options in {"audit_info": {}, "site_export": {"dest": str(site)}}.items():
-        assert codes(run_job(module, **options)["findings"]) == ["cpu-policy"]
-        assert run_job(module, image_properties={"hw_cpu_policy": "dedicated"}, **options)["findings"] == []
+        assert codes(call_module(module, **options)["findings"]) == ["cpu-policy"]
+        assert call_module(module, image_properties={"hw_cpu_policy": "dedicated"}, **options)["findings"] == []
 
 
 OWN_SPECS = {"our:own": "1", "our:padded ": "1", "scs:x": "1"}
@@ -77,12 +77,12 @@ OWN_SPECS = {"our:own": "1", "our:padded ": "1", "scs:x": "1"}
 
 def test_an_export_allows_the_keys_of_the_cloud_in_the_settings_and_in_the_file_for_e(cloud, site):
     add_flavor(cloud, "a", OWN_SPECS)
-    run_job("site_export", dest=str(site))
+    call_module("site_export", dest=str(site))
     catalog = yaml.safe_load((site / "flavors.yml").read_text())
     assert len(findings(catalog)) == 3
     for name in ("settings.yml", "vars/allow.yml"):
         assert findings(catalog, allow=yaml.safe_load((site / name).read_text())["flavors_allow"]) == []
-    assert not run_job("site_export", dest=str(site))["changed"]
+    assert not call_module("site_export", dest=str(site))["changed"]
 
 
 @pytest.mark.parametrize(
@@ -104,16 +104,16 @@ def test_an_export_allows_the_keys_of_the_cloud_in_the_settings_and_in_the_file_
 def test_an_export_adds_to_the_settings_and_neither_loses_nor_shows_the_others(cloud, site, name, text):
     add_flavor(cloud, "a", OWN_SPECS)
     path = write_site(site, {name: text.encode()}) / name
-    predicted = run_job("site_export", dest=str(site), check_mode=True)
+    predicted = call_module("site_export", dest=str(site), check_mode=True)
     assert path.read_bytes() == text.encode()
-    assert run_job("site_export", dest=str(site)) == predicted
+    assert call_module("site_export", dest=str(site)) == predicted
     written = path.read_bytes().decode()
     before, after = (yaml.load(one, yaml.BaseLoader) or {} for one in (text, written))
     allowed, names_in = after.pop("flavors_allow"), core("values").names_in
     had = names_in(before.pop("flavors_allow", ""))
     assert sorted(allowed) == sorted([*had, "our:own", "our:padded", *([] if had else ["scs:x"])])
     assert (after, "# mine" in written, "hunter2" in str(predicted)) == (before, "# mine" in text, False)
-    assert not run_job("site_export", dest=str(site))["changed"]
+    assert not call_module("site_export", dest=str(site))["changed"]
 
 
 @pytest.mark.parametrize(
@@ -131,14 +131,14 @@ def test_an_export_adds_to_the_settings_and_neither_loses_nor_shows_the_others(c
 )
 def test_settings_that_cannot_be_added_to_stay_even_with_overwrite(cloud, site, content):
     add_flavor(cloud, "a", OWN_SPECS)
-    result = run_job("site_export", dest=str(write_site(site, {"settings.yml": content})), overwrite=True)
+    result = call_module("site_export", dest=str(write_site(site, {"settings.yml": content})), overwrite=True)
     assert ((site / "settings.yml").read_bytes(), "hunter2" in str(result)) == (content, False)
     assert any("vars/allow.yml to its flavors_allow" in one["message"] for one in result["findings"])
 
 
 def test_an_audit_gives_the_line_of_a_wrong_node_trait(cloud):
     files = {"node_traits_src": [("node_traits.yml", b"node_traits:\n- nodes: a\n  traits: [raid]\n")]}
-    found = run_job("audit_info", drift=True, files=files)["findings"]
+    found = call_module("audit_info", drift=True, files=files)["findings"]
     assert [(one["file"], one["line"]) for one in found if one["code"] == "invalid-trait"] == [("node_traits.yml", 3)]
 
 

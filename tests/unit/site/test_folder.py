@@ -9,7 +9,7 @@ import yaml
 
 from tests.environment import ROOT
 from tests.support import core
-from tests.support.jobs import Failure
+from tests.support.modules import Failure
 from tests.support.sites import check_site, site_findings, site_variables, spots, verdicts, write_site
 
 EXAMPLE = {path.name: path.read_text() for path in (ROOT / "docs/examples/site").iterdir()}

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.jobs import Failure
+from tests.support.modules import Failure
 from tests.support.sites import site_findings, site_variables, verdicts, write_site
 
 

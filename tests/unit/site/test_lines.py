@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.support import core
-from tests.support.jobs import Failure, check_file, findings
+from tests.support.modules import Failure, check_file, findings
 from tests.support.sites import check_site, site_findings, spots
 
 SAMPLES = {

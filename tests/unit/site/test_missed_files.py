@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.jobs import Failure
+from tests.support.modules import Failure
 from tests.support.sites import run_variables, site_variables, write_site
 
 FLAVORS = {"flavors.yml": [{"name": "a"}]}

@@ -8,7 +8,7 @@ import yaml
 
 from tests.environment import ROOT
 from tests.support import core
-from tests.support.jobs import Failure
+from tests.support.modules import Failure
 from tests.support.sites import playbook_options, run_variables, site_findings, site_variables, verdicts, write_site
 
 RULES = core("site.setting_rules").rules()

@@ -6,9 +6,6 @@ import base64
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from typing import Any
-
-from .documents import Document, read_documents
 
 Files = Mapping[str, Sequence[tuple[str, bytes]]]  # option -> (file name, content)
 
@@ -21,9 +18,3 @@ def pack(files: Files) -> str:
 def unpack(packed: str | None) -> Files:
     texts = json.loads(zlib.decompress(base64.b64decode(packed))) if packed else {}
     return {option: [(name, text.encode("latin-1")) for name, text in pairs] for option, pairs in texts.items()}
-
-
-def documents_of(options: Mapping[str, Any], inline: str, files: Files, from_files: str) -> list[Document]:
-    """What one option names in files, then what its sister option holds inline."""
-    documents = [one for name, content in files.get(from_files, ()) for one in read_documents(name, content)]
-    return documents if options.get(inline) is None else [*documents, Document(inline, options[inline])]

@@ -37,8 +37,12 @@ class Format(Generic[Value]):
                 return self.parse(stored)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, InputError):
             raise RecordError(f"{name} is damaged. {self.way_out}") from None
-        found = stored[self.field]
-        raise RecordError(
-            f"{name} has {self.field} {found if type(found) is int else shown(found)}, and this release reads "
-            f"{self.version}. Upgrade the collection, or use the release that wrote it."
-        )
+        raise RecordError(other_version(name, self.field, stored[self.field], self.version))
+
+
+def other_version(name: str, field: str, found: object, known: object) -> str:
+    """Also for what is not stored as JSON, such as the keys of a bridge."""
+    return (
+        f"{name} has {field} {found if type(found) is int else shown(found)}, and this release reads {known}. "
+        "Upgrade the collection, or use the release that wrote it."
+    )

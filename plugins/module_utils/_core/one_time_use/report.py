@@ -38,8 +38,8 @@ def devices_report(devices: Any, cleanings: Any) -> str:
     return "\n".join([*lines, ", ".join(f"{counts[state]} {state.replace('_', ' ')}" for state in STATES)])
 
 
-def host_outcome(options: OutcomeOptions) -> dict[str, Any]:
-    """From the results of one_time_host and one_time_pool, of which any may have been skipped or have failed."""
+def host_outcome(options: OutcomeOptions) -> tuple[str, list[Any], list[str]]:
+    """The devices as text, the findings, and why the host fails. Any step may have been skipped, or have failed."""
     steps, scans, answers_for_pool = options.results, options.scans, options.answers_for_pool
     names = {name for step in steps for name in step.get("names", ())}
     devices = {device["provider"]: device for step in steps for device in step.get("devices", ())}
@@ -57,11 +57,8 @@ def host_outcome(options: OutcomeOptions) -> dict[str, Any]:
     failures = [str(one.get("msg")) for one in affected if one.get("failed") and "request" not in one]
     failures += [one["message"] for one in findings if one["severity"] == ERROR]
     cleanings = [one for step in steps for one in step.get("cleanings", ())]
-    return {
-        "text": devices_report(list(devices.values()), cleanings),
-        "findings": findings,
-        "failures": [one for one in dict.fromkeys(failures) if not any(one != it and one in it for it in failures)],
-    }
+    untold = [one for one in dict.fromkeys(failures) if not any(one != it and one in it for it in failures)]
+    return devices_report(list(devices.values()), cleanings), findings, untold
 
 
 def _cleaning(cleaning: Any) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ...errors import RackwrightError
+from ...errors import RackwrightError, RecordError
+from ...files.versioned import other_version
 from ...findings import listed
 from ...plan import PartChange
 from ..model import DEAD_VLAN, Settings, Wiring
@@ -63,9 +64,7 @@ def plan_layout(settings: Settings, bridges: Mapping[str, Bridge], tap_exists: b
 def refuse_newer(name: str, columns: Columns) -> None:
     version = columns["external_ids"].get(FORMAT_KEY, FORMAT)
     if version != FORMAT:
-        raise RackwrightError(
-            f"{name} has format {version!r}, and this release reads {FORMAT}. Upgrade the collection."
-        )
+        raise RecordError(other_version(name, "format", version, FORMAT))
 
 
 def _refuse_rivals(settings: Settings, bridges: Mapping[str, Bridge]) -> None:

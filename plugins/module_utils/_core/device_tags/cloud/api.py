@@ -9,7 +9,8 @@ from typing import Any
 
 from ...cloud import Cloud
 from ...errors import InputError, RackwrightError
-from ...files.transfer import Files, documents_of
+from ...files.sources import documents_in
+from ...files.transfer import Files
 from ...findings import Notes
 from ...locations import roots_of
 from ...options import Connection, Ignoring, Words, option
@@ -35,7 +36,7 @@ class ServerOptions(Ignoring, Connection):
 
 def apply_devices(options: ServerOptions, files: Files, run: Run) -> dict[str, Any]:
     ignored, wait_timeout = options.ignored, options.wait_timeout
-    documents = documents_of({"servers": options.servers}, "servers", files, "src")
+    documents = documents_in(files.get("src", ()), "servers", options.servers)
     if not documents:
         raise InputError("Neither servers nor src is given. Give a list of servers, or files that hold one.")
     if wait_timeout < 1:

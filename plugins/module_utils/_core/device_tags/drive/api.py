@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ...files.transfer import Files, documents_of
+from ...files.sources import documents_in
+from ...files.transfer import Files
 from ...findings import Notes
 from ...options import Ignoring, option
 from ...plan import Run
@@ -24,7 +25,7 @@ class DriveOptions(Ignoring):
 
 
 def write_drive(options: DriveOptions, files: Files, run: Run) -> dict[str, Any]:
-    source, document = parse_document(documents_of({"devices": options.devices}, "devices", files, "src"))
+    source, document = parse_document(documents_in(files.get("src", ()), "devices", options.devices))
     with Notes(options.ignored) as notes:
         notes.add_or_stop(check_document(document, source))
         devices, uuid = as_json(document["devices"]), parse_uuid(options.uuid)

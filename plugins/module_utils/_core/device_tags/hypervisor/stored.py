@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ...codes import Code
 from ...errors import InputError
+from ...files.versioned import other_version
 from ...findings import Finding, errors_in, listed
 from ...values import as_text, shown
 from ..model import Device
@@ -29,10 +30,7 @@ def stored_entries(source: str, definition: Definition) -> list[Entry]:
     if element is None:
         return []
     if element.get("version") != VERSION:
-        raise InputError(
-            f"{source} holds tags of version {shown(element.get('version'))}, and this release reads {VERSION}. "
-            "Upgrade the collection."
-        )
+        raise InputError(other_version(source, "tags of version", element.get("version"), VERSION))
     advice = f"Remove them with virsh metadata DOMAIN {NAMESPACE} --remove, and tag the domain again."
     try:
         entries, findings = read_entries([_stated(device) for device in element])

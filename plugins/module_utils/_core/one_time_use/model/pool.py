@@ -94,8 +94,8 @@ class Expected:
 
     def listed_among(self, providers: Iterable[str]) -> set[str]:
         """The addresses of this host's providers."""
-        places = map(host_and_address, providers)
-        return {address for host, address in places if host and address and host.lower() in self.names}
+        pairs = map(host_and_address, providers)
+        return {address for host, address in pairs if host and address and host.lower() in self.names}
 
     def unlisted(self, providers: Iterable[str]) -> list[ExpectedDevice]:
         listed = self.listed_among(providers)

@@ -28,12 +28,12 @@ def parse_devices(entries: Sequence[Mapping[str, Any]]) -> tuple[list[Device], l
         # A mistyped held must not pass for a device that is not held, whatever is silenced.
         found = [one._replace(code=Code.INVALID_FIELD) if one.code is Code.MISTYPED_FIELD else one for one in found]
         findings += [finding.about(device.provider or f"devices, entry {number}") for finding in found]
-    places = set()
+    seen = set()
     for device in devices:
-        if device.address and (device.host, device.address) in places:
+        if device.address and (device.host, device.address) in seen:
             text = f"{device.address} is in devices twice. Give the devices of one scan."
             findings.append(Finding(Code.DUPLICATE_NAME, "address", text, subject=device.provider))
-        places.add((device.host, device.address))
+        seen.add((device.host, device.address))
     return devices, findings
 
 

@@ -16,7 +16,7 @@ from ..model.devices import EXPOSED, FREE, TRAIT, Device, now, state_of
 from ..model.holds import Hold, Provider
 
 _READINGS = 5
-_FAULTS_BORNE = 10  # with more, the trouble is Placement's and not a device's
+_FAULTS_BORNE = 10  # with more, the fault is Placement's and not a device's
 
 
 def one_time_providers(placement: Placement) -> list[Provider]:

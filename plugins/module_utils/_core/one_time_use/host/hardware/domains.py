@@ -65,11 +65,11 @@ def has_domain_folder(root: Path) -> bool:
 
 def _folders(root: Path, daemons: Sequence[Path]) -> dict[Path, list[str]]:
     """Those that exist, with the names in each. A daemon in a container of any kind shows its own under /proc."""
-    places = [top / folder for top in (root, *(daemon / "root" for daemon in daemons)) for folder in _FOLDERS]
+    candidates = [top / folder for top in (root, *(daemon / "root" for daemon in daemons)) for folder in _FOLDERS]
     for usual, settings, moved in _ENGINES:
-        places += [root / data / _KOLLA_VOLUME for data in (usual, *moved.findall(attribute(root / settings)))]
+        candidates += [root / data / _KOLLA_VOLUME for data in (usual, *moved.findall(attribute(root / settings)))]
     found = {}
-    for place in places:
+    for place in candidates:
         # Not glob, which takes a folder that we may not read for an empty one.
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):
             found[place] = sorted(os.listdir(place))

@@ -36,20 +36,20 @@ class Module(NamedTuple):
         result = ArgumentSpecValidator(self.spec, **self.rules).validate(given)
         if result.error_messages:
             raise Failure(result.error_messages[0], {"changed": False, "findings": []})
-        values = result.validated_parameters
-        return values if isinstance(self.kind, dict) else core("options").options_from(self.kind, values)  # TRANSITION
+        return core("options").options_from(self.kind, result.validated_parameters)
 
 
 @functools.cache
 def module_named(name):
     """What the module's main() hands to run_module."""
-    with mock.patch.object(plugin("module_utils._module"), "_run") as run:
-        plugin(f"modules.{name}").main()
-    entry, kind, rules = run.call_args.args
-    return Module(entry, kind, kind if isinstance(kind, dict) else plugin("module_utils._options").spec_of(kind), rules)
+    module = plugin(f"modules.{name}")
+    with mock.patch.object(module, "run_module") as run:
+        module.main()
+    entry, kind = run.call_args.args
+    return Module(entry, kind, plugin("module_utils._options").spec_of(kind), run.call_args.kwargs)
 
 
-def run_job(name, /, *, check_mode=False, files=None, **options):
+def call_module(name, /, *, check_mode=False, files=None, **options):
     module = module_named(name)
     concurrency = int(options.get("concurrency", module.spec.get("concurrency", {}).get("default", 1)))
     return module.entry(module.options(options), files or {}, core("plan").Run(check_mode, True, concurrency))
@@ -58,10 +58,10 @@ def run_job(name, /, *, check_mode=False, files=None, **options):
 def converge(lab, name, **options):
     """Check mode writes nothing and predicts the real run, after which there is nothing left to do."""
     with Requests(lab) as dry:
-        predicted = run_job(name, check_mode=True, **options)
-    result = run_job(name, **options)
+        predicted = call_module(name, check_mode=True, **options)
+    result = call_module(name, **options)
     with Requests(lab) as second:
-        again = run_job(name, **options)
+        again = call_module(name, **options)
     assert predicted == result
     assert (again["changed"], dry.writes, second.writes) == (False, [], [])
     return result
@@ -69,7 +69,7 @@ def converge(lab, name, **options):
 
 def failure_of(name, /, **options):
     with pytest.raises(Failure) as caught:
-        run_job(name, **options)
+        call_module(name, **options)
     return str(caught.value), caught.value.result
 
 
