@@ -409,6 +409,7 @@ def test_nova_agrees_but_for_the_documented_differences(host):
     assert seen == {"scsi", "usb", "sata", "ide", "function", "vlan", "vf_trusted", True, False}
 
 
+@pytest.mark.host_code
 def test_the_role(host):
     system.require(*system.DRIVE_IMAGES)
     guest = host.define(host.disk("vda", "root"), host.disk("vdb", "data"), nic(MAC))
