@@ -69,6 +69,12 @@ def test_sides_that_differ_in_every_field_come_back_from_a_description():
         assert (record.after, record.before, text.isascii() and text.isprintable()) == (after, before, True)
 
 
+def test_a_private_flavor_that_nobody_is_given_comes_back_from_the_record_that_opens_it():
+    private, public = (Flavor("a", "7", 1, 2, 3, 4, 5, 1.0, is_public, "", {}, ()) for is_public in (False, True))
+    record = in_the_cloud(core("flavors.records").Record(public, private).as_description())["a"]
+    assert (record.after, record.before) == (public, private)
+
+
 def test_of_two_records_the_later_counts_with_the_longer_time():
     later = json.loads(FORMAT_2) | {"serial": 1767225600001, "keep_until": 0, "state": "whole"}
     record = in_the_cloud(json.dumps(later), FORMAT_2)["web.s"]

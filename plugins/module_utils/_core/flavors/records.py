@@ -116,7 +116,9 @@ def _read(body: Mapping[str, Any]) -> Record:
 
 
 def _parse(data: Mapping[str, Any]) -> Record:
-    before = None if data["before"] is None else from_stored({**data["after"], **data["before"]})
+    after = from_stored(data["after"])
+    # The entry of a public flavor leaves out its empty access list, which a private one may share.
+    before = None if data["before"] is None else from_stored({"access": [], **data["after"], **data["before"]})
     if not all(type(data[number]) is int for number in ("keep_until", "serial")):
         raise ValueError(data)
-    return Record(from_stored(data["after"]), before, State(data["state"]), data["keep_until"], data["serial"])
+    return Record(after, before, State(data["state"]), data["keep_until"], data["serial"])
