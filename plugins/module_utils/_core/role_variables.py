@@ -103,7 +103,7 @@ def mistyped(name: str, value: object, meant: str, meant_value: object) -> list[
         return []
     if all(item in _items(meant_value) for item in _items(value)):
         return []
-    text = f"the role does not read this variable, so it would go on without its value. Did you mean {meant}?"
+    text = f"nothing reads this variable, so the run would go on without its value. Did you mean {meant}?"
     return [Finding(Code.MISTYPED_VARIABLE, None, text, meant, name)]
 
 

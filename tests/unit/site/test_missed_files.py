@@ -51,6 +51,18 @@ def test_a_sound_site_needs_no_such_file(site, files):
     assert found in ({}, {"one_time_use_hold": ["given"]})
 
 
+@pytest.mark.parametrize("name", ["Site", "sites", "stie", "site_dir", "site_path"])
+def test_a_site_that_is_named_under_a_near_miss_is_refused(site, name):
+    def variables(value, **inventory):
+        return run_variables(inventory, {name: str(value)}).for_role("one_time_use")["variables"]
+
+    assert variables("london") == variables(write_site(site, {"index.html": "a"})) == {}
+    write_site(site, {"one_time_use.yml": HOLD})
+    assert variables(site, site_ignore="mistyped-variable") == {}
+    with pytest.raises(Failure, match=r"Did you mean site\?"):
+        variables(site)
+
+
 def test_a_file_can_keep_holds_and_can_neither_stop_that_nor_end_one(site):
     def variables(settings, **inherited):
         return site_variables(write_site(site, {"one_time_use.yml": settings}), "one_time_use", "cmp1", **inherited)

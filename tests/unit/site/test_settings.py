@@ -30,6 +30,7 @@ LOSSES = [
     {"server_devices_connection": {"detach": True}},
     {"flavors_connection": {"overwrite": True}},
     *({name: "a"} for name in ("one_time_use_host", "metadata_datapath_host", "flavors_src")),
+    {"one_time_use_records_dir": "/elsewhere"},
     *({name: "a"} for name in ("ansible_host", "tower_project_revision")),
 ]
 
@@ -152,6 +153,14 @@ def test_a_roles_own_login_counts_unless_the_run_names_a_cloud(site):
         "all",
     ]
     assert run(site, settings, {"cloud": "e"}).for_role("one_time_use")["variables"] == {"one_time_use_cloud": "e"}
+
+
+def test_the_cloud_of_a_connection_that_the_run_gives_wins(site):
+    for name in ("cloud", "flavors_cloud"):
+        extra = {"flavors_connection": {"cloud": "staging"}}
+        assert run(site, {name: "prod"}, extra).login("flavors") == "staging"
+        assert run(site, {name: "prod"}, extra | {"cloud": "e"}).login("flavors") == "e"
+        assert run(site, {name: "prod"}, {"flavors_connection": {"region_name": "a"}}).login("flavors") == "prod"
 
 
 def test_it_only_adds_to_the_holds_and_no_extra_variable_hides_one(site):

@@ -92,7 +92,7 @@ def server_devices(run: RunVariables) -> Arguments:
     run.refuse_mistakes()
     return {
         **_connection(run, SERVERS),
-        **_stated(cloud=run.get("cloud"), src=files(run)[SERVERS]),
+        **_stated(cloud=run.login(SERVERS), src=files(run)[SERVERS]),
         **_of(run, SERVERS, "detach", "recreate_ports", "wait_timeout", "backup_dir", "ignore"),
     }
 

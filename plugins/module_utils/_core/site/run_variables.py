@@ -14,14 +14,16 @@ from ..errors import InputError
 from ..findings import NOTHING_WRITTEN, Finding, codes_named, fail_on_error, silence
 from ..host_file import is_pattern
 from ..options import option
-from ..role_variables import ROLES
+from ..role_variables import ROLES, mistyped
+from ..spelling import closest, squashed
 from ..values import as_text, names_in, words_in
-from .folder import DATAPATH, DOMAINS, ONE_TIME_USE, SETTINGS
+from .folder import DATAPATH, DOMAINS, ONE_TIME_USE, SETTINGS, Folder
 from .setting_rules import OF_THE_PLAYBOOKS
 from .settings import ExtraVars, is_same
 from .variables import HOLDS, Inherited, Site, joined, mapping_in
 
 FILE_OF_ROLE = {"one_time_use": ONE_TIME_USE, "metadata_datapath": DATAPATH, "device_tags": DOMAINS}
+_FOR_SITE = ("site", "sitedir", "sitepath", "sitefolder")
 _PRUNE_PATTERNS = ("flavors_prune_pattern", "deploy_templates_prune_pattern")
 
 
@@ -58,6 +60,10 @@ class RunVariables:
     def login(self, role: str, name: str = "cloud") -> Any:
         """A role's own variable wins where -e or settings.yml gives it. That of the inventory never did."""
         own = f"{role}_{name}"
+        if self._is_extra(f"{role}_connection") and (own in self._stated or name in self._stated):
+            named = mapping_in(f"{role}_connection", self._given(f"{role}_connection")).get(name)
+            if named and not (self._is_extra(own) or self._is_extra(name)):
+                return named  # -e wins over settings.yml
         is_chosen = self._is_extra(own) or (own in self._stated and not self._is_extra(name))
         return (self.get(own) if is_chosen else None) or self.get(name) or ""
 
@@ -73,6 +79,8 @@ class RunVariables:
             misnamed = silence(self.site.misnamed(SETTINGS), ignored or self._ignored)
             fail_on_error([*misnamed, *self.findings()], NOTHING_WRITTEN)
             self.site.files  # noqa: B018 - it refuses two spellings of a file
+        else:
+            fail_on_error(silence(self._missed_sites(), ignored or self._ignored), NOTHING_WRITTEN)
 
     def of_host(self, role: str, ignored: frozenset[Code] = frozenset()) -> dict[str, Any]:
         """The variables that the role's own file sets for this host."""
@@ -123,6 +131,13 @@ class RunVariables:
                 f"{' '.join(hidden)} is given both with -e and in {self.site.files[kind][0]}, whose value would be "
                 "lost. Keep one of the two."
             )
+
+    def _missed_sites(self) -> Iterator[Finding]:
+        """Without its site, a run knows none of the site's holds."""
+        for name in (name for name in self._extra.values if closest(squashed(name), _FOR_SITE, most=1)):
+            folder = as_text(self._extra.values[name]) or ""
+            if os.path.isdir(os.path.expanduser(folder)) and any(Folder(folder).files.values()):
+                yield from mistyped(name, folder, "site", "")
 
     def _widened_patterns(self) -> Iterator[Finding]:
         for name in _PRUNE_PATTERNS:

@@ -51,6 +51,8 @@ FILE_NAMES = (
 )
 # One name for all hosts would have each act on the devices or the ports of another.
 OF_ONE_HOST = ("one_time_use_host", "metadata_datapath_host")
+# In another folder a host would find none of the holds that it remembers.
+RECORDS_DIR = "one_time_use_records_dir"
 # `site` gives these itself, so a value would not count, and prune would delete what its file lists.
 OF_THE_FOLDER = {
     "flavors_src": "flavors.yml",

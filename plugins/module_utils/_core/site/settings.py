@@ -20,7 +20,17 @@ from ..spelling import closest, did_you_mean, squashed
 from ..values import Unquoted, as_boolean, as_integer, as_text, names_in, words_in
 from .folder import SETTINGS, Folder
 from .reading import SiteFiles
-from .setting_rules import FILE_NAMES, OF_ONE_HOST, OF_THE_FOLDER, Rule, is_off, is_opt_in, loss_allowed_by, rules
+from .setting_rules import (
+    FILE_NAMES,
+    OF_ONE_HOST,
+    OF_THE_FOLDER,
+    RECORDS_DIR,
+    Rule,
+    is_off,
+    is_opt_in,
+    loss_allowed_by,
+    rules,
+)
 
 _TEMPLATE = re.compile(r"\{\{.*\}\}|\{%.*%\}", re.DOTALL)
 _BARE_VARIABLE = re.compile(r"\{\{\s*\w[\w.]*\s*(\||\}\})")  # a cleaning command may hold Go's {{.Field}}
@@ -93,8 +103,8 @@ class Settings:
         self._words[name] = word
         if mistake := _forbidden(name, value) or _slip_in(name, value):
             return [self.refusal(name, mistake)]
-        if name in OF_ONE_HOST or name in OF_THE_FOLDER:
-            return []  # it is blank, and must not take the place of the inventory's
+        if name in (*OF_ONE_HOST, *OF_THE_FOLDER, RECORDS_DIR):
+            return []  # it is blank or the default, and must not take the place of the inventory's
         rule = rules()[name]
         if is_opt_in(name):
             self.values[name] = False if rule["type"] == "bool" else []
@@ -168,6 +178,8 @@ def _forbidden(name: str, value: Any) -> str | None:
         return f"a file cannot {loss}, because that allows a loss. Pass the variable {name} to the run with -e."
     if name in OF_ONE_HOST and not is_off(value):
         return f"{name} would give every host the same name. Set it for each host in the inventory."
+    if name == RECORDS_DIR and value != rules()[name]["default"]:
+        return f"{name} would hide the holds that the hosts remember. Move their records, and set it in the inventory."
     if name in OF_THE_FOLDER and not is_off(value):
         return f"{name} is not used, because a site has its own file. Put the entries into {OF_THE_FOLDER[name]}."
     return None
