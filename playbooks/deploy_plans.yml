@@ -3,6 +3,7 @@
   hosts: localhost
   gather_facts: false
   vars:
+    site_may_be_a_location: true
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   tasks:
     - name: Join flavors, templates and nodes

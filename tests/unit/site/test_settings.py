@@ -26,6 +26,7 @@ LOSSES = [
     {"previewed_revision": "a1"},
     *({"site_ignore": f"no-host, {code}"} for code in ("unmatched-hold", "mistyped-file", "mistyped-variable")),
     {"one_time_use_ignore": ["never-burned"]},
+    {"flavors_ignore": ["mistyped-field"]},
     {"metadata_datapath_options": {"ignore": ["mistyped-variable"]}},
     {"server_devices_connection": {"detach": True}},
     {"flavors_connection": {"overwrite": True}},
@@ -262,3 +263,11 @@ def test_a_reading_is_kept_until_a_file_of_the_site_changes(site):
     assert fingerprint({"ansible.log": "ab"}) == first
     edited = fingerprint({"settings.yml": "one_time_use_hold: [a]"})
     assert first != edited != fingerprint({"holds.yml": "hold: [a]"})
+
+
+def test_a_location_in_the_inventory_is_no_site_where_nothing_is_erased():
+    lenient = {"site_may_be_a_location": True}
+    assert [run_variables(lenient | {"site": one}).path for one in ("london", {"name": "london"})] == ["", ""]
+    assert run_variables(lenient | {"site": "sites/lodnon"}).path == "sites/lodnon"
+    assert run_variables(lenient, {"site": "lodnon"}).path == run_variables({"site": "lodnon"}).path == "lodnon"
+    assert "site_may_be_a_location" not in (ROOT / "playbooks/reclaim_devices.yml").read_text()

@@ -40,7 +40,9 @@ class RunVariables:
     ) -> None:
         self.names, self._given, self._extra, self._open_site = names, given, extra, open_site
         self.path = os.path.expanduser((as_text(given("site") or "") or "").strip())
-        if given("site") and as_text(given("site")) is None:
+        if given("site_may_be_a_location") and "site" not in extra.values and not _is_like_a_folder(self.path):
+            self.path = ""  # many inventories say site: london
+        elif given("site") and as_text(given("site")) is None:
             raise InputError("site is not the name of a folder. Give one with -e site=DIR, or none with -e site=.")
 
     @cached_property
@@ -146,6 +148,10 @@ class RunVariables:
                 if patterns != limits and not (patterns and all(_is_within(one, limits) for one in patterns)):
                     text = f"{name} may reach names that the inventory's does not. Narrow it, or keep only one of them."
                     yield self.site.settings.refusal(name, text)
+
+
+def _is_like_a_folder(text: str) -> bool:
+    return os.sep in text or os.path.exists(text)
 
 
 def _carries(name: str, given: Any, stated: Any) -> bool:
