@@ -77,3 +77,11 @@ def test_a_host_applies_its_own_holds_and_waits_for_a_scan_of_its_own_aggregates
     mistyped = tend(host, burned, clean=True, hold=["compute1_0000:8A:00.1"])
     assert ("holds nothing" in mistyped["failed"], mistyped["request"], host.erasures()) == (True, {}, [])
     assert tend(host, burned, clean=True, hold_aggregates=[SECOND], aggregates=[SECOND])["cleanings"]
+
+
+def test_a_host_with_aggregates_of_its_own_burns_a_doubtful_device_before_the_next_scan(host):
+    result = tend(host, device("free", 2), hold_aggregates=[SECOND])
+    assert [one["reserved"] for one in result["request"]["inventories"]] == ["total"]
+    assert codes(result["findings"]) == ["unproven-device"]
+    adopting = tend(host, device("free", 2), hold_aggregates=[SECOND], adopt=True)
+    assert (adopting["request"]["inventories"], adopting["changed"], host.records.exists()) == ([], False, False)

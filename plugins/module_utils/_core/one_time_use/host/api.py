@@ -105,7 +105,7 @@ def reconcile_host(options: HostOptions, files: Files, run: Run) -> dict[str, An
         is_unsure = not set(hold.aggregates) <= set(pool.hold_aggregates)
         retired = _compare(names, pool, options, policy, notes) if options.compare else []
         policy = replace(policy, cleans=options.clean and not is_blocked)
-        handled = [] if is_unsure else _handle(devices, policy, run, notes)
+        handled = (_only_burn if is_unsure else _handle)(devices, policy, run, notes)
     inventories = [one.device.to_burn() for one in handled if one.burn]
     inventories += [one.device.to_release() for one in handled if one.release]
     is_waiting = is_unsure or (not is_blocked and any(one.waits for one in handled))
@@ -113,7 +113,7 @@ def reconcile_host(options: HostOptions, files: Files, run: Run) -> dict[str, An
     result = {
         **_outcome(handled, retired, run, notes),
         "names": list(names),
-        "devices": [device.as_dict() for device in ([one.device for one in handled] or devices)],
+        "devices": [one.device.as_dict() for one in handled],
         "request": asdict(request) if inventories or is_waiting else {},
     }
     fail_on_error(notes.findings, "; every other device is done", result)
@@ -155,6 +155,13 @@ def _handle(devices: Sequence[Device], policy: Policy, run: Run, notes: Notes) -
     handled = run.each(lambda device: Reclaim(device, policy).run(), devices)
     notes.add(found for one in handled for found in one.findings)
     return handled
+
+
+def _only_burn(devices: Sequence[Device], policy: Policy, run: Run, notes: Notes) -> list[Handling]:
+    """Burning is safe whatever is on hold, and must not wait for the cleanings. Nothing is recorded."""
+    tried = run.each(lambda device: Reclaim(device, replace(policy, check_mode=True, cleans=False)).run(), devices)
+    notes.add(found for one in tried for found in one.findings if found.code is Code.UNPROVEN_DEVICE)
+    return [Handling(one.device, burn=one.burn) for one in tried]
 
 
 def _outcome(handled: Sequence[Handling], retired: Sequence[Retirement], run: Run, notes: Notes) -> dict[str, Any]:
