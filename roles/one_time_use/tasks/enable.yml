@@ -1,26 +1,7 @@
 ---
-- name: Refuse a mistyped variable
-  rackwright.openstack.role_check:
-    role: one_time_use
-    ignore: "{{ one_time_use_ignore }}"
-
-- name: Ask the host for its name
-  rackwright.openstack.one_time_host:
-    host: "{{ one_time_use_host }}"
-    host_of_all: "{{ _one_time_use_host_of_all }}"
-    root: "{{ one_time_use_root }}"
-    ignore: [not-audited]
-  register: one_time_use_seen
-
-- name: Learn which devices are not clean  # noqa: run-once[task]
-  rackwright.openstack.one_time_pool:
-    burn: false
-  module_defaults:
-    rackwright.openstack.one_time_pool: "{{ _one_time_use_cloud_options | combine(_one_time_use_pool_options) }}"
-  delegate_to: "{{ one_time_use_controller }}"
-  vars: {ansible_become: false}  # the keyword would lose to a variable of the group all
-  run_once: true
-  register: one_time_use_pool
+# Not an import: if the first host skipped the role, what runs once would be skipped for all.
+- name: Scan the pool
+  ansible.builtin.include_tasks: scan.yml
 
 - name: Work on the host
   block:

@@ -3,6 +3,10 @@
   rackwright.openstack.role_check:
     role: one_time_use
     ignore: "{{ one_time_use_ignore }}"
+  register: one_time_use_outcome  # drops the report of an earlier pass
+
+- name: Keep to one cloud
+  ansible.builtin.import_tasks: one_cloud.yml
 
 # The controller and the hosts alternate. Errors are ignored along the way, so that one device does not stop the others.
 - name: Reclaim the devices
@@ -79,7 +83,9 @@
       ansible.builtin.set_stats:
         data: "{{ {'one_time_use_cleanings': _one_time_use_cleanings | flatten} | rackwright.openstack.job_artifacts }}"
       vars:
-        _one_time_use_cleanings: "{{ ansible_play_batch | map('extract', hostvars) | map(attribute='one_time_use_cleaned.cleanings', default=[]) }}"
+        _one_time_use_cleanings: >-
+          {{ ansible_play_batch | map('extract', hostvars) | rejectattr('one_time_use_outcome.report', 'defined')
+             | map(attribute='one_time_use_cleaned.cleanings', default=[]) }}
       run_once: true
 
     - name: Release those that are proved clean  # noqa: run-once[task]
@@ -119,12 +125,11 @@
 - name: Return the findings of all hosts
   ansible.builtin.import_tasks: findings.yml
   vars:
-    _one_time_use_batch: "{{ ansible_play_batch | map('extract', hostvars) | selectattr('one_time_use_seen', 'defined') | list }}"
     _one_time_use_new_findings: >-
       {{ ([one_time_use_burned, one_time_use_released, one_time_use_reburned]
-          + _one_time_use_batch | map(attribute='one_time_use_seen') | list
-          + _one_time_use_batch | map(attribute='one_time_use_cleaned') | list
-          + _one_time_use_batch | map(attribute='one_time_use_recorded') | list)
+          + ansible_play_batch | map('extract', hostvars) | map(attribute='one_time_use_seen', default={}) | list
+          + ansible_play_batch | map('extract', hostvars) | map(attribute='one_time_use_cleaned', default={}) | list
+          + ansible_play_batch | map('extract', hostvars) | map(attribute='one_time_use_recorded', default={}) | list)
          | map(attribute='findings', default=[]) | flatten }}
 
 - name: Show the host's devices, and fail if one could not be handled
@@ -132,3 +137,4 @@
     results: ["{{ one_time_use_seen }}", "{{ one_time_use_cleaned }}", "{{ one_time_use_recorded }}"]
     scans: ["{{ one_time_use_pool }}", "{{ one_time_use_burned }}", "{{ one_time_use_released }}", "{{ one_time_use_reburned }}"]
     answers_for_pool: "{{ inventory_hostname == one_time_use_first_host }}"
+  register: one_time_use_outcome

@@ -8,6 +8,10 @@ _one_time_use_cloud_options: >-
      | default({}, true)
      | combine({'cloud': one_time_use_cloud} if one_time_use_cloud else {})
      | combine({'ignore': one_time_use_ignore}) }}
+_one_time_use_cloud_label: >-
+  {% set options = _one_time_use_cloud_options -%}
+  cloud={{ options.cloud if options.cloud is defined and options.cloud is string else '' }}
+  region_name={{ options.region_name | default('', true) }} auth_url={{ options.auth.auth_url | default('', true) }}
 _one_time_use_pool_options:
   hold: "{{ one_time_use_hold }}"
   hold_aggregates: "{{ one_time_use_hold_aggregates }}"
@@ -16,8 +20,10 @@ _one_time_use_pool_options:
     {{ ansible_play_hosts_all | map('extract', hostvars) | map(attribute='one_time_use_seen.names', default=[])
        | zip(ansible_play_hosts_all | map('extract', hostvars) | map(attribute='one_time_use_host', default=''))
        | map('flatten') | list }}
+# A host with a report is done. It skips this pass of the role, and still has the results of an earlier one.
 _one_time_use_requests: >-
-  {{ ansible_play_batch | map('extract', hostvars) | map(attribute=_one_time_use_step ~ '.request', default={}) | select | list }}
+  {{ ansible_play_batch | map('extract', hostvars) | rejectattr('one_time_use_outcome.report', 'defined')
+     | map(attribute=_one_time_use_step ~ '.request', default={}) | select | list }}
 
 # A slice of an AWX job does not see the other hosts. Localhost has the variables that are given to all of them.
 _one_time_use_host_of_all: >-
