@@ -27,7 +27,7 @@ options:
   restart_timeout:
     description:
       - Seconds to wait, just after a restart, for each O(expected) host's nova-compute to report and for its devices
-        to be listed. With 0, nothing is waited for.
+        to be listed. With 0, nothing is waited for. With more, check mode passes over O(expected).
     type: int
     default: 0
 author:

@@ -36,7 +36,7 @@
       register: one_time_use_restarted
       when:
         - one_time_use_restart_command | length > 0
-        - not ansible_check_mode if one_time_use_config is changed else one_time_use_config.unprotected != []
+        - one_time_use_config is changed or one_time_use_config.unprotected != []
 
     - name: Name the devices that Nova does not burn yet
       ansible.builtin.debug:

@@ -117,6 +117,7 @@ def test_only_a_heartbeat_after_the_restart_counts_and_late_providers_are_waited
         return answers[1] if "os-services" in request.path else request.forward()
 
     assert codes(failure_of("one_time_devices_info", **options)[1]["findings"]) == ["never-burned"]
+    assert call_module("one_time_devices_info", check_mode=True, restart_timeout=120, **options)["findings"] == []
     with Proxy(lab.url("nova"), late_provider) as proxy:
         cloud = nova.through(proxy, "compute")
         assert call_module("one_time_devices_info", cloud=cloud, restart_timeout=120, **options)["findings"] == []

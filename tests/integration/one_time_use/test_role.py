@@ -157,3 +157,23 @@ def test_a_gap_in_the_scan_cannot_be_silenced_into_losing_a_burn(lab, providers,
     inventory = host.inventory(device_spec=spec, nova_conf=str(conf), ignore=["unreadable-device"])
     done = ansible_playbook("rackwright.openstack.enable_devices", "-i", inventory, lab=lab)
     assert (conf.read_text(), "code: burn-lost" in done.stdout) == (before, True), done.stdout
+
+
+def test_hosts_that_skip_a_part_and_a_host_of_another_cloud(lab, providers, tmp_path):
+    (first, (own,)), (second, (next_one,)), (foreign, (like_named,)) = (
+        add_host(providers, tmp_path, f"cmp_{number}", 1) for number in (1, 2, 3)
+    )
+    (tmp_path / "nova.conf").write_text("[DEFAULT]\n")
+    inventory = first.inventory(second, foreign, nova_conf=str(tmp_path / "nova.conf"))
+    set_for(inventory, "cmp_3", one_time_use_connection={"region_name": "RegionTwo"})
+
+    def part(how, name, *hosts):
+        role = {"name": "rackwright.openstack.one_time_use", "tasks_from": name}
+        return {f"{how}_role": role, "when": f"inventory_hostname in {list(hosts)}"}
+
+    tasks = [part("import", "enable", "cmp_2"), part("include", "reclaim", "cmp_1", "cmp_3")]
+    play = write_playbook(tmp_path / "play.json", [*tasks, part("include", "reclaim", "cmp_2")], hosts="compute")
+    done = ansible_playbook(play, "-i", inventory, lab=lab)
+    assert (done.stdout.count("failed=0"), "A run serves one cloud" in done.stdout) == (2, True), done.stdout
+    assert [host.erasures() for host in (first, second, foreign)] == [ADDRESSES[:1], ADDRESSES[:1], []]
+    assert [providers.reserved(one) for one in (own, next_one, like_named)] == [0, 0, 0]

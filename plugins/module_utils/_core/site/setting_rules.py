@@ -64,7 +64,14 @@ _OPT_INS = (
     *("_prune", "_replace", "_force", "_erase", "_adopt", "_end_holds", "_retire"),
     *("_detach", "_recreate_ports", "_overwrite"),
 )
-_GUARDS = (Code.UNMATCHED_HOLD, Code.MISTYPED_FILE, Code.MISTYPED_VARIABLE, Code.NEVER_BURNED, Code.MISTYPED_TAG, Code.MISTYPED_FIELD)
+_GUARDS = (
+    Code.UNMATCHED_HOLD,
+    Code.MISTYPED_FILE,
+    Code.MISTYPED_VARIABLE,
+    Code.NEVER_BURNED,
+    Code.MISTYPED_TAG,
+    Code.MISTYPED_FIELD,
+)
 
 
 @cache

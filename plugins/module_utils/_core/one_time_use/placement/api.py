@@ -55,6 +55,8 @@ class PoolOptions(_InPlacement):
 def list_devices(options: ListOptions, files: Files, run: Run) -> dict[str, Any]:
     ignored, hold = options.ignored, _hold(options)
     expected = list(map(parse_expected, options.expected))
+    if run.check_mode and options.restart_timeout > 0:
+        expected = []  # nothing was restarted
     cloud = Cloud(options)
     placement, findings = Placement(cloud), []
     for host in expected if options.restart_timeout > 0 else ():
