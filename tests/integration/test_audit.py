@@ -188,6 +188,7 @@ def test_the_audit_playbook_reports_every_part_and_every_host_and_writes_nothing
     ] == []
 
 
+@pytest.mark.long
 def test_an_export_with_awkward_text_is_checked_and_applied_back_with_no_change(lab, ironic, tmp_path):
     specs = {f"acme:{number}": text for number, text in enumerate([*AWKWARD, "a\nb", "a\x85b\u2028"])}
     for name in AWKWARD[:3]:

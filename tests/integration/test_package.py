@@ -53,7 +53,7 @@ def from_git(installation):
     shutil.rmtree(repository)
 
 
-@pytest.mark.parametrize("install", [from_a_package, from_git])
+@pytest.mark.parametrize("install", [from_a_package, pytest.param(from_git, marks=pytest.mark.long)])
 def test_an_installation_checks_the_example_site_and_applies_it(install, lab, ironic, tmp_path):
     installation = Installation(tmp_path, lab)
     install(installation)

@@ -236,6 +236,7 @@ def outage(number, first, then):
 
 
 @pytest.mark.parametrize("name", WRITES)
+@pytest.mark.long
 def test_an_outage_from_any_write_on_is_named_and_loses_nothing(faulty, clock, name):
     faulty.add(name)
     before = faulty.state(name)
@@ -265,6 +266,7 @@ def test_a_delete_that_lands_after_the_run_has_given_up_loses_nothing(faulty):
     faulty.assert_applied("grown")
 
 
+@pytest.mark.long
 def test_the_playbook_names_an_outage_in_mid_replacement_and_its_next_run_converges(lab, ironic, faulty, tmp_path):
     def down_after_the_delete(request):
         if is_down:

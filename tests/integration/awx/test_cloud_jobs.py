@@ -23,6 +23,7 @@ def cloud(awx, lab, ironic):
     return ironic
 
 
+@pytest.mark.long
 def test_the_workflow_applies_what_was_approved_and_the_other_jobs_read_it(awx, lab, cloud, volume):
     shutil.copytree(EXAMPLES / "site", awx.project / "site")
     cloud.add_node("metal1")
@@ -85,6 +86,7 @@ def test_a_job_without_either_prefix_is_refused(awx):
     assert (job.batches, "neither awx_job_id nor tower_job_id" in job.output) == (1, True)
 
 
+@pytest.mark.long
 def test_the_reclaim_job_keeps_a_hold_until_its_survey_ends_it(awx, lab, providers, tmp_path):
     (host,) = compute_hosts(awx, lab, tmp_path, 1, erase=False)
     held, erase = burned_device(providers, host), {"one_time_use_erase": "true"}

@@ -59,6 +59,7 @@ def test_each_kind_of_damage_is_repaired_and_reported(host):
             assert [guest.identity(4), guest.identity(6)] == [guest.vm.instance_id] * 2, name
 
 
+@pytest.mark.long
 def test_every_setting_can_be_changed_in_place(host):
     guest, options = host.plug(VM1), {"ports": listed(VM1)}
     apply(host, **options)

@@ -4,6 +4,7 @@ import os
 import sys
 
 import jinja2
+import pytest
 
 from tests.environment import ROOT, system
 from tests.guest import datapath
@@ -16,6 +17,7 @@ PROGRAM, UNIT = "/usr/local/sbin/metadata-reconciler", "rackwright-metadata.serv
 OWN_IDENTITIES = [vm.instance_id for vm in (datapath.FIRST, datapath.TWIN) for _ in (4, 6)]
 
 
+@pytest.mark.long
 def test_the_unit_brings_the_datapath_up_on_the_kernel_and_haproxy_outlives_it(tmp_path):
     system.require(*system.DATAPATH)
     with Libvirtd() as libvirtd:

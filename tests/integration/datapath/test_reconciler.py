@@ -84,6 +84,7 @@ def test_servers_come_and_go_without_a_playbook(host, libvirtd, domains):
         until(lambda: served(second))
 
 
+@pytest.mark.long
 def test_each_kind_of_damage_is_repaired_at_its_event(host):
     guest = host.plug(VM1)
     apply(host, ports=listed(VM1), lease=NO_RENEWAL)
@@ -115,6 +116,7 @@ def test_after_a_reboot_it_builds_all_from_what_is_stored(host):
         assert health(host)["ports"] == before
 
 
+@pytest.mark.long
 def test_the_service_outlives_the_reconciler_by_the_lease_and_no_longer(host):
     guest = host.plug(VM1)
     apply(host, ports=listed(VM1), lease=6)

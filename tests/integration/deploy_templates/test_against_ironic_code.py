@@ -2,12 +2,13 @@
 
 import random
 
-import pytest
-
 from tests.support import core
 from tests.support.modules import errors
 from tests.support.oracle import ask
+from tests.support.sweeps import sweep
 from tests.support.templates import deploy_plan, read_templates, step, template, template_findings
+
+PLANS, CASES = sweep(800, 3000), sweep(400, 1500)
 
 drivers, masking = core("deploy_templates.drivers"), core("deploy_templates.masking")
 KINDS = core("deploy_templates.model").INTERFACES
@@ -60,13 +61,13 @@ def deploy_case(dice):
 
 def test_a_plan_is_the_conductors_and_errs_where_it_does():
     dice, reached, runs = random.Random(39), set(), 0
-    for case, theirs in judged("plan", [deploy_case(dice) for _ in range(3000)]):
+    for case, theirs in judged("plan", [deploy_case(dice) for _ in range(PLANS)]):
         plan = deploy_plan(case["traits"], case["templates"], case["node_traits"], case["driver_steps"])
         ours = [[one["interface"], one["step"], one["priority"], one["args"]] for one in plan["steps"]]
         assert (None if errors(plan["findings"]) else ours) == theirs, case
         reached |= {finding["code"] for finding in plan["findings"]}
         runs += theirs is not None
-    assert 1000 < runs < 2000
+    assert PLANS / 3 < runs < PLANS * 2 / 3
     assert reached == {
         *("missing-trait", "unsupported-step", "core-step", "missing-argument", "unexpected-argument"),
         *("step-collision", "dropped-step", "disabled-step", "step-order"),
@@ -110,13 +111,13 @@ def test_raid_configurations_are_refused_where_ironic_refuses_them():
     )
     cases = [
         {"logical_disks": [spoiled(dice, dice.choice(disks), fields) for _ in range(dice.choice((0, 1, 1, 1, 2)))]}
-        for _ in range(1500)
+        for _ in range(CASES)
     ]
     verdicts = judged("raid", cases)
     for case, accepted in verdicts:
         found = template_findings([template(step("raid.apply_configuration", raid_config=case))])
         assert bool(errors(found)) != bool(accepted), case
-    assert 300 < sum(bool(accepted) for _, accepted in verdicts) < 1200
+    assert 0.2 < sum(bool(accepted) for _, accepted in verdicts) / CASES < 0.8
 
 
 def test_firmware_settings_are_refused_where_ironic_refuses_them():
@@ -135,7 +136,7 @@ def test_ironic_takes_what_we_would_send_and_we_refuse_nothing_that_it_takes():
     cases = [
         template(*(spoiled(dice, step(f"bios.{dice.choice('ab')}"), fields) for _ in range(dice.choice((0, 1, 1, 2)))))
         | {"name": dice.choice(names)}
-        for _ in range(1500)
+        for _ in range(CASES)
     ]
     sent = []
     for case, accepted in judged("template", cases):
@@ -144,28 +145,21 @@ def test_ironic_takes_what_we_would_send_and_we_refuse_nothing_that_it_takes():
             assert not accepted, case
         else:
             sent.append(template(*(one.for_ironic() for one in catalog.templates[0].steps), name=case["name"]))
-    assert len(sent) > 80
+    assert len(sent) > CASES / 20
     assert [case for case, accepted in judged("template", sent) if not accepted] == []
 
 
-@pytest.mark.parametrize(
-    "form",
-    [
+def test_whatever_ironic_masks_is_hidden_here_and_counts_as_unchanged():
+    forms = [
         lambda word: {f"my_{word}": "hunter2"},
         lambda word: {"list": [{word.upper(): ["hunter2"]}]},
         lambda word: {"command": f"tool --{word} hunter2 --fast"},
         lambda word: {"command": f"{word}='hunter2' run"},
         lambda word: {"text": f'{{"{word}": "hunter2", "user": "root"}}'},
         lambda word: {"xml": f"<{word}>hunter2</{word}>"},
-    ],
-)
-def test_whatever_ironic_masks_is_hidden_here_and_counts_as_unchanged(form, secret_words):
-    for args, theirs in judged("masked", [form(word) for word in secret_words]):
+    ]
+    secret_words = ask("ironic_code", {"secret_words": [None]})["secret_words"][0]
+    for args, theirs in judged("masked", [form(word) for form in forms for word in secret_words]):
         assert "hunter2" not in str(theirs)
         assert "hunter2" not in str(masking.masked(args)), args
         assert masking.is_same(args, theirs), theirs
-
-
-@pytest.fixture(scope="module")
-def secret_words():
-    return ask("ironic_code", {"secret_words": [None]})["secret_words"][0]

@@ -192,6 +192,7 @@ class TestPc:
         bearers = [pc.call(roles.tagged, f"role-{tag}") for tag in ("uplink", "lan", "wan")]
         assert bearers == [["role-wan"], ["role-lan"], []]
 
+    @pytest.mark.long
     def test_the_names_outlast_a_reboot_that_moves_a_disk_and_loses_the_source(self, pc):
         pc.guest.stop()
         (pc.guest.etc / LATE_RUN).unlink()
@@ -236,6 +237,7 @@ def q35(libvirtd, tmp_path_factory):
     server.guest.stop()
 
 
+@pytest.mark.long
 class TestQ35:
     def test_links_are_right_where_the_addresses_are_wrong(self, q35):
         assert q35.call(roles.contents) == expected(LINKED)

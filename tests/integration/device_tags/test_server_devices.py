@@ -199,6 +199,7 @@ def test_a_volume_is_attached_changed_in_place_moved_and_detached(lab, site):
     assert not apply(on("db", gone, {"port": "long-deleted", "state": "absent"}))["changed"]
 
 
+@pytest.mark.long
 def test_two_servers_share_a_multiattach_volume_under_a_tag_each(api, site):
     api("cinder", "POST", "/types", {"volume_type": {"name": "multi", "extra_specs": {"multiattach": "<is> True"}}})
     shared = site.tenant.add_volume("shared", volume_type="multi")
@@ -217,6 +218,7 @@ def test_an_admin_retags_a_tenants_port_and_it_loses_nothing(lab, site):
 
 
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+@pytest.mark.long
 def test_a_port_that_nova_made_and_deletes_comes_back_even_after_a_kill(lab, site, tmp_path):
     tenant = site.tenant
     network = tenant.add_network("inner", "10.6.0.0/24")
@@ -249,6 +251,7 @@ def test_a_port_that_nova_made_and_deletes_comes_back_even_after_a_kill(lab, sit
     assert apply(on("fw", {"network": "inner", "state": "absent"}), check_mode=True, **consent)["changed"]
 
 
+@pytest.mark.long
 def test_a_port_that_the_tenant_could_not_make_again_stays_unless_it_is_older_than_its_server(lab, site):
     network = site.admin.add_network("provider", "10.7.0.0/24", shared=True)
     port = site.tenant.add_port("outer", network)
@@ -347,6 +350,7 @@ def test_a_refused_attach_puts_the_port_back_with_its_old_tag_and_a_second_run_k
     assert (site.tenant.tags(site.db), records(tmp_path), "Another run" in others[0]) == (before, [], True)
 
 
+@pytest.mark.long
 def test_a_host_that_takes_no_tag_gets_the_volume_back_without_and_lost_answers_do_no_harm(site, tmp_path):
     tag = new_tag()
     retag = on("db", {"volume": "wal", "tag": tag})
@@ -364,6 +368,7 @@ def test_a_host_that_takes_no_tag_gets_the_volume_back_without_and_lost_answers_
     assert (site.tenant.tags(site.db)[site.wal], records(tmp_path)) == (tag, [])
 
 
+@pytest.mark.long
 def test_a_port_that_could_not_be_put_back_is_the_one_that_the_next_run_attaches(site, tmp_path):
     before, tag = site.tenant.tags(site.db), new_tag()
     retag = on("db", {"port": "uplink"}, {"network": "net-lab-member", "tag": tag})
@@ -374,6 +379,7 @@ def test_a_port_that_could_not_be_put_back_is_the_one_that_the_next_run_attaches
     assert (site.tenant.tags(site.db), records(tmp_path)) == (before | {port_id: tag}, [])
 
 
+@pytest.mark.long
 def test_a_guest_that_keeps_its_nic_is_named_and_a_slow_detach_stays_on_record(lab, site, tmp_path):
     before, retag = site.tenant.tags(site.db), on("db", {"port": "uplink", "tag": new_tag()})
     site.tenant.nova("POST", f"/servers/{site.db}/metadata", {"metadata": {"guest": "stubborn"}})
@@ -474,6 +480,7 @@ def test_an_old_nova_is_named_and_no_tag_is_dropped(lab, site, version):
     assert (f"version {version or '2.0'}." in message, "2.42 at boot" in message) == (True, True)
 
 
+@pytest.mark.long
 def test_nova_2_70_retags_what_it_can_attach_again_as_it_was(lab, site):
     tag = new_tag()
     with nova_behind(site, offering("2.70")) as cloud:

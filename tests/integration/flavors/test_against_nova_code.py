@@ -75,13 +75,13 @@ def test_a_warning_names_the_topology_that_nova_picks(verdicts):
         for finding in found
         if finding["code"] == "topology-ignored" and "topology" in nova
     ]
-    assert len(pairs) > 100
+    assert len(pairs) > CASES / 80
     assert [ours for ours, _ in pairs] == [theirs for _, theirs in pairs]
 
 
 def test_placement_is_asked_what_the_scheduler_would_ask(verdicts):
     comparable = [one for one in verdicts if "query" in one[2]]
-    assert len(comparable) > 1000
+    assert len(comparable) > CASES / 8
     for flavor, image, nova, _ in comparable:
         if image is None and "hw:mem_encryption" in flavor["extra_specs"]:
             image = ENCRYPTABLE_IMAGE

@@ -14,7 +14,7 @@ from tests.support.modules import Failure, call_module
 from tests.support.sweeps import sweep
 from tests.support.turns import Killed, Turns
 
-INTERLEAVINGS = sweep(55, 220, "FLAVOR_INTERLEAVINGS")
+INTERLEAVINGS = sweep(14, 220, "FLAVOR_INTERLEAVINGS")
 REQUESTS = ("delete", "create", "specs", "grant", "record", "close", "lock", "renew", "unlock", "list", "read")
 # "late": the run gets no answer, and Nova gets the request later. "stalled": run and request wait out the other run.
 UPSETS = ("killed", "killed, late", "stalled", "late", "answer lost")

@@ -254,6 +254,7 @@ def test_it_notices_a_deleted_exchange(broker, monkeypatch, caplog):
         assert running.take("event_type") == "source.connected"
 
 
+@pytest.mark.long
 def test_it_outlasts_a_broker_that_hangs_and_is_restarted(broker, monkeypatch, caplog):
     monkeypatch.setattr(source, "HEARTBEAT_SECONDS", 1)
     monkeypatch.setattr(source, "PAUSE_SECONDS", [0.2])
@@ -271,6 +272,7 @@ def test_it_outlasts_a_broker_that_hangs_and_is_restarted(broker, monkeypatch, c
     assert "s3cret" not in caplog.text
 
 
+@pytest.mark.long
 def test_a_burst_and_later_deletes_during_a_run_cost_exactly_one_more(broker, tmp_path):
     """The playbook is a stand-in that counts its runs, lasts until it is told to end, and then fails."""
     collection = tmp_path / "ansible_collections/rackwright/openstack"
@@ -302,6 +304,7 @@ def test_a_burst_and_later_deletes_during_a_run_cost_exactly_one_more(broker, tm
     assert "1_000" not in output()
 
 
+@pytest.mark.long
 def test_a_real_delete_gets_its_device_cleaned_and_released_and_other_consumers_lose_nothing(broker, tmp_path):
     broker.call("exchange_delete", "nova")  # Nova is to make it
     notifying = {

@@ -253,6 +253,7 @@ class TestHeld:
         assert (verdict(report), report["steps"][0]["single_port"], drive.with_secrets()) == (("cleaned", ""), True, [])
 
 
+@pytest.mark.long
 class TestWithAStandInNvme:
     """Simulated: these show what the code does with a drive's answers, and not that a drive gives them."""
 

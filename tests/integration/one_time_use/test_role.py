@@ -5,6 +5,8 @@ import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support import sysfs
 from tests.support.api import Requests
 from tests.support.devices import SimulatedHost
@@ -124,6 +126,7 @@ def test_answers_as_text_a_first_host_that_is_down_and_become_for_all(lab, api, 
     assert lab.credentials()["password"] not in done.stdout
 
 
+@pytest.mark.long
 def test_a_failure_later_in_the_run_loses_neither_the_restart_nor_the_records(lab, api, providers, tmp_path):
     host, (burned,) = add_host(providers, tmp_path, "cmp_1", 1)
     providers.reserve(burned)
@@ -159,6 +162,7 @@ def test_a_gap_in_the_scan_cannot_be_silenced_into_losing_a_burn(lab, providers,
     assert (conf.read_text(), "code: burn-lost" in done.stdout) == (before, True), done.stdout
 
 
+@pytest.mark.long
 def test_hosts_that_skip_a_part_and_a_host_of_another_cloud(lab, providers, tmp_path):
     (first, (own,)), (second, (next_one,)), (foreign, (like_named,)) = (
         add_host(providers, tmp_path, f"cmp_{number}", 1) for number in (1, 2, 3)

@@ -9,7 +9,7 @@ from typing import Any
 from ...cloud import Cloud
 from ...files.transfer import Files
 from ...findings import Finding, Notes, as_dicts, fail_on_error, silence
-from ...options import Connection, Entries, Ignoring, Names, Rows, option
+from ...options import Connection, Entries, Ignoring, Names, Rows, Words, option
 from ...plan import Run, matches_any
 from ...services.placement import Placement
 from ...standard_names import CUSTOM, normalised
@@ -33,7 +33,7 @@ class _InPlacement(Connection, Holding, Ignoring):
 
 @dataclass(frozen=True)
 class ListOptions(_InPlacement):
-    hosts: Names | None = None
+    hosts: Words | None = None  # a blank one stands for the providers that name no host
     resource_classes: Names | None = None
     expected: Entries = ()
     restart_timeout: int = 0
@@ -169,4 +169,4 @@ def _host_of(provider: Provider) -> str:
 
 
 def _is_on(provider: Provider, hosts: Sequence[str] | None) -> bool:
-    return hosts is None or matches_any(_host_of(provider), [name.lower() for name in hosts])
+    return hosts is None or matches_any(_host_of(provider), [name.strip().lower() for name in hosts])
