@@ -192,7 +192,6 @@ class TestPc:
         bearers = [pc.call(roles.tagged, f"role-{tag}") for tag in ("uplink", "lan", "wan")]
         assert bearers == [["role-wan"], ["role-lan"], []]
 
-    @pytest.mark.long
     def test_the_names_outlast_a_reboot_that_moves_a_disk_and_loses_the_source(self, pc):
         pc.guest.stop()
         (pc.guest.etc / LATE_RUN).unlink()

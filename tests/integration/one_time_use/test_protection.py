@@ -80,10 +80,16 @@ def test_a_placement_without_the_trait_needs_2025_2_and_an_audit_minds_only_with
         "one_time_use_src": [("one_time_use.json", json.dumps({"device_spec": [{"address": ADDRESS}]}).encode())]
     }
     plain = {"cmp_1": call_module("one_time_host", **host.options())}
-    assert call_module("audit_info", files=ordinary, device_hosts=plain, **old_placement)["findings"] == []
+
+    def findings(**options):
+        """An earlier test may have started Ironic, which this login cannot audit."""
+        found = call_module("audit_info", **options, **old_placement)["findings"]
+        return [one for one in found if one["subject"] != "deploy templates and nodes"]
+
+    assert findings(files=ordinary, device_hosts=plain) == []
     site = {"one_time_use_src": [("one_time_use.json", json.dumps({"device_spec": SPEC}).encode())]}
     for options in ({"files": site}, {"device_hosts": {"cmp_1": expected_on(host)}}):
-        (finding,) = call_module("audit_info", **options, **old_placement)["findings"]
+        (finding,) = findings(**options)
         assert (finding["severity"], "needs OpenStack 2025.2" in finding["message"]) == ("error", True)
 
 
