@@ -21,6 +21,11 @@ class Code(Enum):
     MISTYPED_VARIABLE = ERROR, "A variable is close to one that guards against a loss, and its role does not read it."
     INCOMPLETE_LISTING = WARNING, "A listing may lack something: the token sees only a part, or it is empty."
 
+    # OpenStack's releases
+    NOT_IN_RELEASE = ERROR, "The release lacks the key, value, trait, tag, step or argument that another one has."
+    WRONG_RELEASE = BLOCKER, "The cloud is not of the stated release. In an audit before an upgrade, a warning."
+    UNKNOWN_RELEASE = WARNING, "The cloud is older or newer than the releases that the checks know."
+
     # Flavor catalogs and single extra specs
     UNKNOWN_PROFILE = BLOCKER, "A flavor names a profile that is not defined."
     SIMILAR_NAME = WARNING, "Two flavor names differ only in letter case, which Nova on MySQL takes for one name."

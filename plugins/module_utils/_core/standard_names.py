@@ -7,9 +7,18 @@ import sys
 from functools import cache
 
 from .errors import MissingLibraryError
+from .releases import ALWAYS, Release, Span
 from .spelling import closest
 
 CUSTOM = "CUSTOM_"
+# By the version of os-traits that each release is pinned to. The resource classes are the same in all.
+_NEW_TRAITS = {
+    Release.DALMATIAN: "COMPUTE_SECURITY_(STATELESS_FIRMWARE|TPM_CRB|TPM_TIS)|HW_CPU_X86_AMD_SEV_ES",
+    Release.EPOXY: "COMPUTE_NET_VIF_MODEL_IGB|COMPUTE_SECURITY_TPM_SECRET_SECURITY_.*|HW_PCI_LIVE_MIGRATABLE",
+    Release.FLAMINGO: "HW_PCI_ONE_TIME_USE|COMPUTE_(SOUND|USB)_MODEL_.*",
+    Release.GAZPACHO: "HW_CPU_X86_AMX(BF16|INT8|TILE)",
+    Release.HIBISCUS: "HW_CPU_X86_(AMD_SEV_SNP|INTEL_TDX)|HW_NVME_.*",
+}
 
 
 @cache
@@ -19,6 +28,11 @@ def standard_traits() -> tuple[str, ...]:
     except ImportError:
         raise MissingLibraryError("os-traits", sys.executable) from None
     return tuple(sorted(os_traits.get_traits()))
+
+
+def span_of_trait(name: str) -> Span:
+    """The releases whose Placement and Ironic take a standard trait."""
+    return next((Span(since) for since, names in _NEW_TRAITS.items() if re.fullmatch(names, name)), ALWAYS)
 
 
 @cache

@@ -26,6 +26,10 @@ class Placement:
     def traits(self) -> set[str]:
         return set(self._get("traits", {})["traits"])
 
+    def has_trait(self, name: str, *, on_a_provider: bool = False) -> bool:
+        query = {"name": f"in:{name}", **({"associated": "true"} if on_a_provider else {})}
+        return name in self._get("traits", query)["traits"]
+
     def resource_classes(self) -> set[str]:
         return {entry["name"] for entry in self._get("resource_classes", {})["resource_classes"]}
 
