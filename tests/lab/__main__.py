@@ -8,6 +8,7 @@ import sys
 import time
 
 from tests.environment import ROOT, SetupError
+from tests.environment.older import NEWEST
 
 from . import Lab, LabError
 from .services import SERVICES
@@ -45,7 +46,11 @@ def _supervise(owner, announce):
     print(os.getpid(), file=owner, flush=True)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     began = time.monotonic()
-    with Lab(HOME, lambda message: print(f"[{time.monotonic() - began:3.0f} s] {message}", flush=True)) as lab:
+
+    def progress(message):
+        print(f"[{time.monotonic() - began:3.0f} s] {message}", flush=True)
+
+    with Lab(HOME, progress, release=os.environ.get("RELEASE") or NEWEST) as lab:
         print("Starting the lab.", flush=True)
         lab.start(*SERVICES)
         print(f"Nova's metadata API is at 127.0.0.1:{lab.metadata_port}, with the secret {lab.metadata_secret}")

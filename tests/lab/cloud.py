@@ -14,6 +14,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests import environment
+from tests.environment.older import NEWEST, code_of
 
 from .services import SERVICES
 
@@ -42,13 +43,17 @@ def lab_python():
 class Lab:
     """Use as a context manager. Services also end by themselves when the process that started them dies."""
 
-    def __init__(self, directory, progress=lambda message: None, settings=None):
-        """`settings` overrides the services' own, as {service: {section: {option: value}}}."""
+    def __init__(self, directory, progress=lambda message: None, settings=None, release=NEWEST):
+        """`settings` overrides the services' own, as {service: {section: {option: value}}}.
+
+        `release` is that of Nova, and of Placement's standard traits. The other services are always the newest.
+        """
         self.directory = Path(directory).resolve()
         self.etc, self.state, self.logs = (self.directory / name for name in ("etc", "state", "logs"))
         self.clouds_file = self.directory / "clouds.yaml"
         self.access_log = self.directory / "access.log"
         self.python = lab_python()
+        self.release, self.older_nova = release, code_of("nova", release)
         self._progress = progress
         self._settings = settings or {}
         self._processes = {}
@@ -106,7 +111,7 @@ class Lab:
 
     def fill(self, databases, *commands):
         """Run the commands that fill empty databases, or copy what they made for an earlier lab."""
-        kept = self.python.parents[1] / "databases" / _recipe()
+        kept = self.python.parents[1] / "databases" / _recipe() / (self.release if "nova" in databases[0] else "")
         with environment.locked(f"database-{databases[0]}"):
             if all((kept / f"{name}.db").exists() for name in databases):
                 for name in databases:
@@ -169,6 +174,8 @@ class Lab:
             "OS_CLIENT_CONFIG_FILE": str(self.clouds_file),
             f"OS_{service.upper()}_CONFIG_DIR": str(self.etc),
         }
+        if self.older_nova and service in ("nova", "placement"):
+            variables["PYTHONPATH"] = str(self.older_nova)
         with open(self.logs / f"{service}.log", "a") as log:
             return subprocess.Popen(
                 [str(word) for word in command],

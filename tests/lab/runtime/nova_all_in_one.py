@@ -1,6 +1,11 @@
 """Nova's two APIs, conductor, scheduler and compute service, in one process so that they need no message broker."""
 
-from nova.wsgi.osapi_compute import application  # first: it chooses Nova's threading model
+from importlib.metadata import version
+
+if int(version("nova").partition(".")[0]) < 32:
+    import nova.monkey_patch  # noqa: F401 - a later Nova's entry point chooses the threading model itself
+
+from nova.wsgi.osapi_compute import application
 
 # isort: split
 import virt_driver  # noqa: F401
@@ -14,5 +19,6 @@ __all__ = ["application", "metadata"]
 metadata = deploy.loadapp(f"config:{conf.CONF.wsgi.api_paste_config}", name="metadata")
 service.Service.create(binary="nova-conductor", topic="conductor").start()
 service.Service.create(binary="nova-scheduler", topic="scheduler").start()
-service.Service.create(binary="nova-compute", topic=rpcapi.RPC_TOPIC, topic_alt=rpcapi.RPC_TOPIC_ALT).start()
+second_topic = {"topic_alt": rpcapi.RPC_TOPIC_ALT} if hasattr(rpcapi, "RPC_TOPIC_ALT") else {}
+service.Service.create(binary="nova-compute", topic=rpcapi.RPC_TOPIC, **second_topic).start()
 host_mapping.discover_hosts(context.get_admin_context())

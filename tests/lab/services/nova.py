@@ -39,7 +39,7 @@ def settings(lab):
 
 
 def prepare(lab):
-    shutil.copy(lab.python.parents[1] / "etc/nova/api-paste.ini", lab.etc)
+    shutil.copy((lab.older_nova or lab.python.parents[1]) / "etc/nova/api-paste.ini", lab.etc)
     (lab.state / "compute_id").write_text(str(uuid.uuid4()))
     cell0 = lab.database("nova_cell0")["connection"]
     schema = ("nova", "python", "-m", "nova_schema", lab.etc / "nova.conf", cell0)
