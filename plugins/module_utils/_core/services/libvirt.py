@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
-from ..errors import MissingLibraryError, RackwrightError
+from ..deployments import Deployment
+from ..errors import RackwrightError
+from .host_software import missing_library
 
+SYSTEM_URI = "qemu:///system"
+# Kolla's container shares the monolithic daemon's socket with the host, and asks for SASL only over TCP. Left to
+# itself, the client would prefer a virtqemud of the host, which has none of Nova's domains.
+_KOLLA_URI = f"{SYSTEM_URI}?mode=legacy"
+_DAEMONS = {
+    Deployment.PACKAGES: "libvirtd or virtqemud runs",
+    Deployment.KOLLA: "the container nova_libvirt runs (kolla-nova_libvirt-container.service)",
+    Deployment.OPENSTACK_ANSIBLE: "libvirtd.service runs",
+    Deployment.EDPM: "virtqemud.socket is active (edpm_libvirt.target)",
+}
 _NO_ID = 2**32 - 1
 
 
@@ -21,13 +32,18 @@ class LibvirtError(RackwrightError):
         self.code = code
 
 
+def uri_on(deployment: Deployment | None, uri: str = SYSTEM_URI) -> str:
+    """Any other than the default is taken as it is."""
+    return _KOLLA_URI if deployment is Deployment.KOLLA and uri == SYSTEM_URI else uri
+
+
 @cache
-def binding() -> Any:
+def binding(deployment: Deployment | None = None) -> Any:
     """The libvirt module, told not to print each error as well as raise it."""
     try:
         import libvirt
     except ImportError:
-        raise MissingLibraryError("libvirt-python", sys.executable) from None
+        raise missing_library("libvirt-python", deployment) from None
     libvirt.registerErrorHandler(lambda *_: None, None)
     return libvirt
 
@@ -87,11 +103,14 @@ class Domain:
 class Libvirt:
     """A context manager. `connection` is libvirt's own virConnect."""
 
-    def __init__(self, uri: str, *, writing: bool = False) -> None:
-        libvirt = binding()
-        self.uri = uri
-        with trying_to(f"connect to libvirt at {uri}", "Check the URI, that libvirt runs, and that you may use it."):
-            self.connection: Any = libvirt.open(uri) if writing else libvirt.openReadOnly(uri)
+    def __init__(self, uri: str = SYSTEM_URI, *, writing: bool = False, deployment: Deployment | None = None) -> None:
+        libvirt = binding(deployment)
+        self.uri = uri_on(deployment, uri)
+        advice = "Check the URI, that libvirt runs, and that you may use it."
+        if deployment and uri == SYSTEM_URI:
+            advice = f"Check that {_DAEMONS[deployment]}, and use become."
+        with trying_to(f"connect to libvirt at {self.uri}", advice):
+            self.connection: Any = libvirt.open(self.uri) if writing else libvirt.openReadOnly(self.uri)
 
     def __enter__(self) -> Libvirt:
         return self
