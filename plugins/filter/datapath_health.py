@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -16,6 +17,9 @@ options:
     type: list
     elements: str
     default: []
+seealso:
+  - module: rackwright.openstack.metadata_datapath_info
+  - module: rackwright.openstack.report
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -35,6 +39,7 @@ RETURN = r"""
 _value:
   description: C(hosts), as a report takes them, and C(findings), each with its host in the subject.
   type: dict
+  sample: {hosts: {cmp7: {configured: true, healthy: true}}, findings: []}
 """
 
 from typing import Any

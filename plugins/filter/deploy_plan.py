@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -25,6 +26,8 @@ options:
       - If unset, the agent and Redfish steps are used, and an unknown step is a warning.
     type: list
     elements: dict
+seealso:
+  - module: rackwright.openstack.deploy_plan_info
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -55,14 +58,17 @@ _value:
           of a template or V(driver).
       type: list
       elements: dict
+      sample: [{interface: deploy, step: deploy, priority: 100, args: {}, source: driver}]
     templates:
       description: The templates that the traits name.
       type: list
       elements: str
+      sample: [CUSTOM_WIPE]
     findings:
       description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
       type: list
       elements: dict
+      sample: []
 """
 
 from typing import Any

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -11,6 +12,8 @@ options:
     type: list
     elements: dict
     required: true
+seealso:
+  - module: rackwright.openstack.deploy_plan_info
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -28,6 +31,7 @@ RETURN = r"""
 _value:
   description: The text.
   type: str
+  sample: "bm.gold (CUSTOM_GOLD)\n  no node matches"
 """
 
 from typing import Any

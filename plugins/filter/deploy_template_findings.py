@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -10,6 +11,8 @@ options:
     description: The templates, as a list, a mapping by name, or one template.
     type: raw
     required: true
+seealso:
+  - module: rackwright.openstack.deploy_template_check
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -33,6 +36,7 @@ _value:
   description: The findings. Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   type: list
   elements: dict
+  sample: [{severity: warning, code: unknown-step, subject: CUSTOM_MIRROR, key: raid.create_configuration}]
 """
 
 from typing import Any

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -20,6 +21,8 @@ options:
       - If unset, the tags that M(rackwright.openstack.domain_device_tags) has stored in the XML, but for those of
         unplugged devices.
     type: raw
+seealso:
+  - module: rackwright.openstack.device_metadata_info
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -51,6 +54,7 @@ _value:
       description: Each tagged device, and each SR-IOV port that has a VLAN, in the order of the XML.
       type: list
       elements: dict
+      sample: [{type: disk, bus: scsi, address: "0:0:0:2", serial: db-01, tags: [db]}]
 """
 
 from typing import Any

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -10,6 +11,8 @@ options:
     description: A C(meta_data.json), as data or as JSON text, or only its list of devices.
     type: raw
     required: true
+seealso:
+  - module: rackwright.openstack.config_drive
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -32,6 +35,7 @@ _value:
   description: The findings. Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   type: list
   elements: dict
+  sample: [{severity: error, code: invalid-device, key: address, suggestion: "0000:00:07.0"}]
 """
 
 from typing import Any

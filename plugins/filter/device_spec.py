@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -20,6 +21,8 @@ options:
       - The value of Nova's option of this name.
       - If unset, it is on when an entry is one-time-use. A nova.conf keeps its own value, unless O(one_time_use) is on.
     type: bool
+seealso:
+  - module: rackwright.openstack.nova_pci_config
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -46,13 +49,16 @@ _value:
       description: One line of JSON an entry, in order.
       type: list
       elements: str
+      sample: ['{"vendor_id": "144d", "product_id": "a80a", "resource_class": "CUSTOM_NVME", "one_time_use": "true"}']
     config:
       description: The C([pci]) section, with only C(report_in_placement) and C(device_spec).
       type: str
+      sample: "[pci]\nreport_in_placement = true\ndevice_spec = ..."
     findings:
       description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
       type: list
       elements: dict
+      sample: []
 """
 
 from typing import Any

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -5,8 +6,10 @@ name: devices_report
 short_description: Show one-time-use devices as text
 description:
   - A line for each cleaning and for each device that is burned, exposed or on hold, then the count of each state.
+seealso:
+  - module: rackwright.openstack.one_time_devices_info
 author:
-  - The rackwright.openstack developers
+  - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
 options:
   _input:
@@ -34,6 +37,7 @@ RETURN = r"""
 _value:
   description: The text.
   type: str
+  sample: "cmp7_0000:8A:00.0: burned\n0 free, 0 in use, 1 burned, 0 exposed"
 """
 
 from typing import Any

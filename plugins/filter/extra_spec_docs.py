@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -16,6 +17,8 @@ options:
     description: V(rst) for reStructuredText, or V(markdown).
     type: str
     default: rst
+seealso:
+  - {plugin: rackwright.openstack.extra_spec_metadefs, plugin_type: filter}
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -33,6 +36,7 @@ RETURN = r"""
 _value:
   description: The page.
   type: str
+  sample: "Flavor extra specs\n==================\n..."
 """
 
 from typing import Any

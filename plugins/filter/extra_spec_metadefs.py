@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -12,6 +13,8 @@ options:
     type: list
     elements: dict
     required: true
+seealso:
+  - module: rackwright.openstack.metadefs
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -28,6 +31,7 @@ _value:
   description: The namespaces.
   type: list
   elements: dict
+  sample: [{namespace: "Rackwright::Flavor::accel", display_name: "Flavor extra specs: accel", visibility: public}]
 """
 
 from typing import Any

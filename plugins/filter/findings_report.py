@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -18,6 +19,8 @@ options:
       - Errors go first, and the codes take turns.
     type: int
     default: 50
+seealso:
+  - module: rackwright.openstack.report
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -35,6 +38,7 @@ RETURN = r"""
 _value:
   description: Lines of at most 100 characters, but for a long path.
   type: str
+  sample: "0 errors, 0 warnings"
 """
 
 from typing import Any

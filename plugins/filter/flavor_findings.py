@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -11,6 +12,8 @@ options:
     description: The catalog, as a list of flavors, a mapping of them by name, or one flavor.
     type: raw
     required: true
+seealso:
+  - module: rackwright.openstack.flavor_check
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -36,6 +39,8 @@ _value:
   description: The findings. Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   type: list
   elements: dict
+  sample: [{severity: error, code: unknown-key, subject: m1.pinned, key: "hw:cpu_pollicy", suggestion: "hw:cpu_policy",
+    message: "m1.pinned: hw:cpu_pollicy is not a known extra spec. Did you mean hw:cpu_policy?"}]
 """
 
 from typing import Any

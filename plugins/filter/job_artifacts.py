@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -14,6 +15,8 @@ options:
     description: The results by name, for the C(data) of M(ansible.builtin.set_stats).
     type: dict
     required: true
+seealso:
+  - module: rackwright.openstack.report
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -29,6 +32,7 @@ RETURN = r"""
 _value:
   description: The results by name.
   type: dict
+  sample: {uptimes: {cmp7: 7}, uptimes_41: {cmp7: 7}}
 """
 
 from collections.abc import Mapping

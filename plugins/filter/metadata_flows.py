@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -32,6 +33,8 @@ options:
     description: Seconds after which a port's flows leave the integration bridge. With 0 they stay.
     type: int
     default: 0
+seealso:
+  - module: rackwright.openstack.metadata_datapath
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -65,10 +68,12 @@ _value:
       description: Those to add to br-int.
       type: list
       elements: str
+      sample: ["cookie=0x726b773100000000,table=0,priority=190,in_port=1000,actions=drop"]
     metadata:
       description: Those of br-meta.
       type: list
       elements: str
+      sample: ["cookie=0x726b773100000000,table=0,priority=200,arp,in_port=2,arp_op=1,actions=goto_table:90"]
 """
 
 from typing import Any

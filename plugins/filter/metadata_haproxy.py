@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -15,6 +16,8 @@ options:
     type: list
     elements: dict
     required: true
+seealso:
+  - module: rackwright.openstack.metadata_datapath
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -50,13 +53,16 @@ _value:
     config:
       description: The text of C(haproxy.cfg). It holds no secret, and is the same for any ports.
       type: str
+      sample: "...\nglobal\n    user haproxy\n..."
     map:
       description: The text of C(haproxy.map), with a line for each port and address family.
       type: str
+      sample: "100.100.0.10 INSTANCE_ID|PROJECT_ID|SIGNATURE|192.168.1.10\n"
     findings:
       description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
       type: list
       elements: dict
+      sample: []
 """
 
 from typing import Any

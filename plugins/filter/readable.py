@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -11,6 +12,8 @@ options:
     description: The text.
     type: str
     required: true
+seealso:
+  - {plugin: rackwright.openstack.findings_report, plugin_type: filter}
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -26,6 +29,7 @@ RETURN = r"""
 _value:
   description: The text, or its lines.
   type: raw
+  sample: ["0 errors, 0 warnings"]
 """
 
 from typing import Any

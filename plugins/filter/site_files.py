@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -11,6 +12,8 @@ options:
     description: The folder, absolute or from the working directory.
     type: str
     required: true
+seealso:
+  - module: rackwright.openstack.site_check
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -26,6 +29,7 @@ RETURN = r"""
 _value:
   description: By each kind's name, a list with the absolute path of its file. It is empty if the site has none.
   type: dict
+  sample: {flavors: [/srv/site/flavors.yml], server_devices: []}
 """
 
 from typing import Any

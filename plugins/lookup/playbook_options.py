@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -19,6 +20,8 @@ options:
   role:
     description: The role's name.
     type: str
+seealso:
+  - module: rackwright.openstack.site_settings
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.2.0
@@ -38,6 +41,7 @@ _raw:
   description: One value for each term.
   type: list
   elements: raw
+  sample: [/srv/site]
 """
 
 import inspect

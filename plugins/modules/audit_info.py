@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -58,6 +59,11 @@ options:
     description: The site's C(one_time_use.yml) on the controller, to tell whether it has one-time-use devices.
     type: list
     elements: str
+seealso:
+  - module: rackwright.openstack.flavor_fit_info
+  - module: rackwright.openstack.deploy_plan_info
+  - module: rackwright.openstack.one_time_devices_info
+  - module: rackwright.openstack.report
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -96,14 +102,17 @@ sections:
       description: The C(flavors) of M(rackwright.openstack.flavor_fit_info).
       type: list
       elements: dict
+      sample: [{name: m1.small, fits: true, hosts: [cmp7]}]
     plans:
       description: The C(flavors) of M(rackwright.openstack.deploy_plan_info).
       type: list
       elements: dict
+      sample: [{name: bm.gold, resource_class: CUSTOM_GOLD, traits: [CUSTOM_RAID1], templates: [CUSTOM_RAID1]}]
     devices:
       description: The C(devices) of M(rackwright.openstack.one_time_devices_info).
       type: list
       elements: dict
+      sample: [{provider: "cmp7_0000:8A:00.0", resource_class: CUSTOM_NVME, state: burned, held: false}]
     drift:
       description:
         - Each has C(area), C(name) and C(action).
@@ -112,11 +121,13 @@ sections:
       returned: with O(drift)
       type: list
       elements: dict
+      sample: [{area: flavors, name: m1.small, action: update}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: [{severity: warning, code: no-host, subject: bm.gold, key: CUSTOM_GOLD}]
 """
 
 from ..module_utils._core.audit.api import AuditOptions, audit_cloud

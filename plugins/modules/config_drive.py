@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -29,6 +30,9 @@ options:
   uuid:
     description: The instance's UUID, which cloud-init needs. It is written only to a drive that has none.
     type: str
+seealso:
+  - module: rackwright.openstack.device_metadata_info
+  - module: rackwright.openstack.guest_device_roles
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -58,16 +62,19 @@ format:
   description: The image's file system.
   returned: success
   type: str
+  sample: iso9660
 changes:
   description: What was changed, each with C(name) and C(action).
   returned: success
   type: list
   elements: dict
+  sample: [{name: "/srv/db1.iso:/openstack/latest/meta_data.json", action: update}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.device_tags.drive.api import DriveOptions, write_drive

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -12,6 +13,10 @@ options:
     description: Names or shell patterns of the flavors to include. If unset, all bare metal flavors are.
     type: list
     elements: str
+seealso:
+  - module: rackwright.openstack.deploy_templates
+  - module: rackwright.openstack.node_traits
+  - {plugin: rackwright.openstack.deploy_plans_report, plugin_type: filter}
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -45,17 +50,21 @@ flavors:
     name:
       description: The flavor.
       type: str
+      sample: bm.gold
     resource_class:
       description: The class that it asks for, as Placement spells it.
       type: str
+      sample: CUSTOM_GOLD
     traits:
       description: The traits that it requires.
       type: list
       elements: str
+      sample: [CUSTOM_CLASS_A, CUSTOM_RAID1]
     templates:
       description: The templates that those traits name.
       type: list
       elements: str
+      sample: [CUSTOM_RAID1]
     plans:
       description: One for each set of matching nodes that have the same interfaces.
       type: list
@@ -65,30 +74,37 @@ flavors:
           description: Their names, or UUIDs where they have none.
           type: list
           elements: str
+          sample: [metal1]
         available:
           description: How many of them are available and not in maintenance.
           type: int
+          sample: 1
         interfaces:
           description: The name of each interface that can have deploy steps.
           type: dict
+          sample: {deploy: direct, raid: agent}
         deployable:
           description: Whether the conductor takes the templates on these nodes.
           type: bool
+          sample: true
         steps:
           description: As P(rackwright.openstack.deploy_plan#filter) gives them.
           type: list
           elements: dict
+          sample: [{interface: deploy, step: deploy, priority: 100, args: {}, source: driver}]
 templates:
   description: Each has C(name), the number of nodes that it is C(enabled_on), and those of them that are
     C(unable_nodes).
   returned: success
   type: list
   elements: dict
+  sample: [{name: CUSTOM_RAID1, enabled_on: 1, unable_nodes: []}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.deploy_templates.api import PlanInfoOptions, plan_flavors

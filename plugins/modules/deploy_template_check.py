@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -13,6 +14,9 @@ options:
       - With V(false), warnings are not printed either, and all reporting is left to the playbook.
     type: bool
     default: true
+seealso:
+  - module: rackwright.openstack.deploy_templates
+  - {plugin: rackwright.openstack.deploy_template_findings, plugin_type: filter}
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -38,6 +42,7 @@ checked:
   description: How many templates there are.
   returned: success
   type: int
+  sample: 1
 findings:
   description:
     - Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
@@ -45,6 +50,7 @@ findings:
   returned: always
   type: list
   elements: dict
+  sample: [{severity: warning, code: unknown-step, subject: CUSTOM_MIRROR, key: raid.create_configuration}]
 """
 
 # The action plugin of the same name does the work.

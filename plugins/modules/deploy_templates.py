@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -26,6 +27,10 @@ options:
       - With V(true), the steps of each template that has a masked value are written on every run.
     type: bool
     default: false
+seealso:
+  - module: rackwright.openstack.deploy_template_check
+  - module: rackwright.openstack.deploy_templates_info
+  - module: rackwright.openstack.node_traits
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -64,23 +69,28 @@ changes:
     name:
       description: The template.
       type: str
+      sample: CUSTOM_RAID1
     action:
       description: V(create), V(update), V(rename) or V(delete).
       type: str
+      sample: rename
     fields:
       description: The fields that are written.
       returned: for V(update) and V(rename)
       type: list
       elements: str
+      sample: [name]
     renamed_from:
       description: The name that it had.
       returned: for V(rename)
       type: str
+      sample: CUSTOM_MIRROR
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: [{severity: warning, code: unknown-step, subject: CUSTOM_MIRROR, key: raid.create_configuration}]
 """
 
 from ..module_utils._core.deploy_templates.api import ApplyOptions, apply_templates

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -12,6 +13,9 @@ options:
     type: list
     elements: str
     aliases: [name]
+seealso:
+  - module: rackwright.openstack.deploy_templates
+  - module: rackwright.openstack.deploy_plan_info
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -37,11 +41,13 @@ templates:
   returned: success
   type: list
   elements: dict
+  sample: [{name: CUSTOM_RESET, extra: {}, steps: [{interface: bios, step: factory_reset, priority: 150, args: {}}]}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: [{severity: warning, code: unknown-step, subject: CUSTOM_MIRROR, key: raid.create_configuration}]
 """
 
 from ..module_utils._core.deploy_templates.api import InfoOptions, list_templates

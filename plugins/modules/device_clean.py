@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -18,6 +19,9 @@ options:
     required: true
 requirements:
   - nvme-cli, for the NVMe steps
+seealso:
+  - module: rackwright.openstack.one_time_devices_info
+  - module: rackwright.openstack.placement_reserved
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -59,16 +63,19 @@ release:
   returned: when the options are sound, also after a failure
   type: list
   elements: dict
+  sample: [{provider: 563d9048-6cf5-48ca-83e7-0faf4371551c, resource_class: CUSTOM_NVME, reserved: 0, generation: 4}]
 burn:
   description: The devices that must leave the pool.
   returned: when the options are sound, also after a failure
   type: list
   elements: dict
+  sample: [{provider: 563d9048-6cf5-48ca-83e7-0faf4371551c, resource_class: CUSTOM_NVME, reserved: total}]
 cleanings:
   description: The record of each cleaning of this run, as it is kept in the host's history.
   returned: when the options are sound, also after a failure
   type: list
   elements: dict
+  sample: [{provider: "cmp7_0000:8A:00.0", generation: 4, outcome: cleaned, reasons: []}]
 changes:
   description:
     - The C(name), C(address) and C(action) of each device whose record changed.
@@ -76,11 +83,13 @@ changes:
   returned: when the options are sound, also after a failure
   type: list
   elements: dict
+  sample: [{name: "cmp7_0000:8A:00.0", address: "0000:8a:00.0", action: cleaned}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.one_time_use.host.api import CleanOptions, clean_devices

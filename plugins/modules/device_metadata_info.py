@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -23,6 +24,9 @@ options:
     description: The libvirt connection.
     type: str
     default: qemu:///system
+seealso:
+  - module: rackwright.openstack.domain_device_tags
+  - module: rackwright.openstack.config_drive
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -50,11 +54,14 @@ domains:
   returned: when libvirt answered
   type: list
   elements: dict
+  sample:
+    - {name: db1, running: true, devices: [{type: disk, bus: scsi, address: "0:0:0:2", serial: db-01, tags: [db]}]}
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: [{severity: warning, code: stale-tag, subject: db1, key: target}]
 """
 
 from ..module_utils._core.device_tags.hypervisor.api import DomainInfoOptions, read_domains

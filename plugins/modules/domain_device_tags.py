@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -40,6 +41,9 @@ options:
     description: The libvirt connection.
     type: str
     default: qemu:///system
+seealso:
+  - module: rackwright.openstack.device_metadata_info
+  - module: rackwright.openstack.server_devices
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -75,16 +79,20 @@ domains:
   returned: success
   type: list
   elements: dict
+  sample:
+    - {name: db1, running: true, devices: [{type: disk, bus: scsi, address: "0:0:0:2", serial: db-01, tags: [db]}]}
 changes:
   description: What was changed, each with C(name) and C(action).
   returned: when the writing has begun, also after a failure
   type: list
   elements: dict
+  sample: [{name: "db1: live tags", action: create}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: [{severity: warning, code: unmatchable-device, subject: db1, key: serial}]
 """
 
 from ..module_utils._core.device_tags.hypervisor.api import DomainOptions, tag_domains

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -13,6 +14,9 @@ options:
       - With V(false), warnings are not printed either, and all reporting is left to the playbook.
     type: bool
     default: true
+seealso:
+  - module: rackwright.openstack.flavors
+  - {plugin: rackwright.openstack.flavor_findings, plugin_type: filter}
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -45,6 +49,7 @@ checked:
   description: How many flavors the catalog holds.
   returned: success
   type: int
+  sample: 5
 findings:
   description:
     - Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
@@ -52,6 +57,7 @@ findings:
   returned: always
   type: list
   elements: dict
+  sample: [{severity: error, code: unknown-key, subject: m1.pinned, key: "hw:cpu_pollicy"}]
 """
 
 # The action plugin of the same name does the work.

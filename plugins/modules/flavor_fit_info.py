@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -16,6 +17,9 @@ options:
     description: The most allocation candidates to fetch for a flavor.
     type: int
     default: 1000
+seealso:
+  - module: rackwright.openstack.flavors
+  - module: rackwright.openstack.flavor_check
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -51,33 +55,40 @@ flavors:
     name:
       description: The flavor.
       type: str
+      sample: m1.small
     fits:
       description: Whether Placement has a host for it now.
       type: bool
+      sample: true
     hosts:
       description: The names of those hosts' root resource providers.
       type: list
       elements: str
+      sample: [cmp7]
     truncated:
       description: Whether O(limit) was reached, so that there may be more hosts.
       type: bool
+      sample: false
     reason:
       description:
         - Why there is no host, or null.
         - V(undefined) if Placement does not know a name, V(unavailable) if no provider has something,
           V(combination) if no one host has it all, and V(invalid) if the flavor has an error.
       type: str
+      sample: unavailable
     blockers:
       description:
         - What leaves no host, each with C(kind), C(name), C(amount) and C(group).
         - The kind is V(resource), V(trait) or V(forbidden_trait).
       type: list
       elements: dict
+      sample: [{kind: resource, name: PCPU, amount: 4, group: null}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: [{severity: warning, code: no-host, subject: bm.gold, key: CUSTOM_GOLD}]
 """
 
 from ..module_utils._core.flavors.api import FitOptions, fit_flavors

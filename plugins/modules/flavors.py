@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -32,6 +33,10 @@ options:
       - This is history. A killed replacement is finished from its record in the cloud, so the folder need not last.
     type: path
     default: ~/.local/state/rackwright/flavors
+seealso:
+  - module: rackwright.openstack.flavor_check
+  - module: rackwright.openstack.flavor_fit_info
+  - module: rackwright.openstack.flavors_info
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -74,24 +79,29 @@ changes:
     name:
       description: The flavor.
       type: str
+      sample: m1.small
     action:
       description: V(create), V(update), V(replace) or V(delete).
       type: str
+      sample: replace
     fields:
       description: The fields that differ.
       returned: for V(update) and V(replace)
       type: list
       elements: str
+      sample: [ram]
     servers:
       description: The C(id), C(name) and C(project_id) of each server that was built from a flavor of this name.
       returned: for V(replace) and V(delete)
       type: list
       elements: dict
+      sample: [{id: 6f1b7e52-3c1d-4a8e-b0f4-92a7d5e3c410, name: db1, project_id: 3a9d0c51e7b44f6e8a2c1b5d7f9e0a64}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: [{severity: error, code: unknown-key, subject: m1.pinned, key: "hw:cpu_pollicy"}]
 """
 
 from ..module_utils._core.flavors.api import ApplyOptions, apply_flavors

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -12,6 +13,9 @@ options:
     description: Names or shell patterns of the flavors to include. If unset, all are.
     type: list
     elements: str
+seealso:
+  - module: rackwright.openstack.flavors
+  - module: rackwright.openstack.site_export
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -41,16 +45,19 @@ flavors:
   returned: success
   type: list
   elements: dict
+  sample: [{name: m1.pinned, vcpus: 4, ram: 8192, disk: 20, extra_specs: {"hw:cpu_policy": dedicated}}]
 unregistered_keys:
   description: The extra specs in use that the registry does not know.
   returned: success
   type: list
   elements: str
+  sample: ["scs:cpu-type"]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: [{severity: error, code: unknown-key, subject: m1.pinned, key: "hw:cpu_pollicy"}]
 """
 
 from ..module_utils._core.flavors.api import InfoOptions, list_flavors

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -53,6 +54,9 @@ options:
 requirements:
   - udev and systemd
   - Linux 5.5 and iproute2, for the names of NICs
+seealso:
+  - module: rackwright.openstack.server_devices
+  - module: rackwright.openstack.domain_device_tags
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -93,16 +97,19 @@ ansible_facts:
         - C(nics) has, by the same kind of name, the C(tag), C(udev_tag), C(name), C(interface) and C(mac).
         - C(unresolved) lists the C(type), C(tag) and C(reason) of each role that has no device.
       type: dict
+      sample: {version: 1, disks: {db: {tag: db, device: /dev/vdb, serial: db-01}}, nics: {}, unresolved: []}
 changes:
   description: The C(name) and C(action) of each file and device that changed.
   returned: success, and when a required role is unresolved
   type: list
   elements: dict
+  sample: [{name: roles of vdb, action: create}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.device_tags.guest.api import GuestOptions, name_devices

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -21,6 +22,9 @@ options:
   python:
     description: The interpreter that is to run the program. If unset, the one that runs this module.
     type: str
+seealso:
+  - module: rackwright.openstack.guest_device_roles
+  - module: rackwright.openstack.metadata_datapath
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -43,16 +47,19 @@ checksum:
   description: The file's SHA-256.
   returned: success
   type: str
+  sample: 4db546e61d8114f0fdac19e3ffcaae2bfa83fa205aadc041e6b1fa83aaf50b8d
 changes:
   description: The C(name) of the file and the C(action), if it changed.
   returned: success
   type: list
   elements: dict
+  sample: [{name: /usr/local/sbin/guest-device-roles, action: create}]
 findings:
   description: Always empty.
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.programs import ProgramOptions, install_program

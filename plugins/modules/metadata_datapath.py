@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -85,6 +86,9 @@ options:
     type: list
     elements: str
     default: [haproxy]
+seealso:
+  - module: rackwright.openstack.metadata_datapath_info
+  - module: rackwright.openstack.metadata_ports_info
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -115,16 +119,19 @@ ports:
   returned: success, and when only single ports have failed
   type: list
   elements: dict
+  sample: [{mac: "fa:16:3e:4a:fd:c1", ip: 192.168.1.10, vlan: 1, ofport: 11, meta_ip: 100.100.0.10}]
 changes:
   description: The C(name) of each part that changed, and the C(action).
   returned: success, and when only single ports have failed
   type: list
   elements: dict
+  sample: [{name: haproxy, action: create}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.datapath.api import DatapathOptions, converge_host

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -11,6 +12,8 @@ options:
     description: Whether to delete, from those namespaces, what the registry no longer holds.
     type: bool
     default: false
+seealso:
+  - {plugin: rackwright.openstack.extra_spec_metadefs, plugin_type: filter}
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -37,11 +40,13 @@ changes:
   returned: when the writing has begun, also after a failure
   type: list
   elements: dict
+  sample: [{name: "Rackwright::Flavor::hw", action: create}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.flavors.api import MetadefsOptions, publish_metadefs

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -35,6 +36,9 @@ options:
     elements: str
 requirements:
   - os-traits
+seealso:
+  - module: rackwright.openstack.deploy_templates
+  - module: rackwright.openstack.deploy_plan_info
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -68,11 +72,13 @@ changes:
   returned: when the writing has begun, also after a failure
   type: list
   elements: dict
+  sample: [{name: metal1, action: update, added: [CUSTOM_RAID1], removed: []}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.deploy_templates.api import TraitOptions, assign_traits

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -54,6 +55,9 @@ options:
     description: The host's root folder. The devices are read from C(sys) in it.
     type: path
     default: /
+seealso:
+  - module: rackwright.openstack.one_time_devices_info
+  - {plugin: rackwright.openstack.device_spec, plugin_type: filter}
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -83,10 +87,12 @@ device_spec:
   returned: success
   type: list
   elements: str
+  sample: ['{"vendor_id": "144d", "product_id": "a80a", "resource_class": "CUSTOM_NVME", "one_time_use": "true"}']
 report_in_placement:
   description: Whether the option is on after the task.
   returned: success
   type: bool
+  sample: true
 matched:
   description:
     - The host's devices that an entry matches.
@@ -94,25 +100,31 @@ matched:
   returned: success
   type: list
   elements: dict
+  sample:
+    - {address: "0000:8a:00.0", vendor_id: 144d, product_id: a80a, resource_class: CUSTOM_NVME, one_time_use: true}
 expected:
   description: The host's C(names) and its one-time-use C(devices), for M(rackwright.openstack.one_time_devices_info).
   returned: success
   type: dict
+  sample: {names: [cmp7], devices: [{address: "0000:8a:00.0", stated: false, configured: true, recorded: false}]}
 unprotected:
   description: The providers among those that O(pool) lacks. Nova does not burn their devices yet.
   returned: success
   type: list
   elements: str
+  sample: ["cmp7_0000:8A:00.0"]
 changes:
   description: The C(name) of the file and its section, with the C(action) V(update), if they differed.
   returned: success
   type: list
   elements: dict
+  sample: [{name: "/etc/nova/nova.conf [pci]", action: update}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.one_time_use.pci_config.api import ConfigOptions, configure_pci

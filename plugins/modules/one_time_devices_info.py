@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -30,6 +31,10 @@ options:
         to be listed. With 0, nothing is waited for. With more, check mode passes over O(expected).
     type: int
     default: 0
+seealso:
+  - module: rackwright.openstack.device_clean
+  - module: rackwright.openstack.placement_reserved
+  - {plugin: rackwright.openstack.devices_report, plugin_type: filter}
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -63,40 +68,51 @@ devices:
     provider:
       description: The provider's name.
       type: str
+      sample: "cmp7_0000:8A:00.0"
     uuid:
       description: The provider's UUID.
       type: str
+      sample: 563d9048-6cf5-48ca-83e7-0faf4371551c
     host:
       description: The hypervisor's name. Null if the provider's name is not one that Nova gives.
       type: str
+      sample: cmp7
     address:
       description: The PCI address, in lower case. Null if the host is.
       type: str
+      sample: "0000:8a:00.0"
     resource_class:
       description: The class of the provider's inventory.
       type: str
+      sample: CUSTOM_NVME
     generation:
       description: The generation at which the state was read.
       type: int
+      sample: 4
     state:
       description: V(free), V(in_use), V(burned) (reserved and unused) or V(exposed) (used and not reserved).
       type: str
+      sample: burned
     held:
       description: Whether it is on hold.
       type: bool
+      sample: false
     surveyed_at:
       description: The time of the scan, in UTC.
       type: str
+      sample: "2026-12-29T11:05:35.571478+00:00"
 burn:
   description: The exposed devices and the free ones on hold, ready for M(rackwright.openstack.placement_reserved).
   returned: success, and when a finding is an error
   type: list
   elements: dict
+  sample: [{provider: 563d9048-6cf5-48ca-83e7-0faf4371551c, resource_class: CUSTOM_NVME, reserved: total}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.one_time_use.placement.api import ListOptions, list_devices

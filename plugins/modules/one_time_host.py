@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -41,6 +42,9 @@ options:
     type: str
 requirements:
   - nvme-cli, for the NVMe steps
+seealso:
+  - module: rackwright.openstack.one_time_pool
+  - module: rackwright.openstack.one_time_report
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.2.0
@@ -72,39 +76,47 @@ names:
   returned: when the options are sound
   type: list
   elements: str
+  sample: [cmp7]
 expected:
   description: Those C(names), and the C(devices) that should be one-time-use.
   returned: without O(pool)
   type: dict
+  sample: {names: [cmp7], devices: [{address: "0000:8a:00.0", stated: false, configured: true, recorded: false}]}
 unread:
   description: Why a source of those devices could not be read.
   returned: without O(pool)
   type: list
   elements: str
+  sample: []
 request:
   description: What the host needs from M(rackwright.openstack.one_time_pool). Empty if nothing is left to do.
   returned: with O(pool), also after a device's failure
   type: dict
+  sample: {names: [cmp7], is_name_stated: false, inventories: [], hold_aggregates: []}
 devices:
   description: The host's devices. One whose hold the host remembers is C(held).
   returned: with O(pool), also after a device's failure
   type: list
   elements: dict
+  sample: [{provider: "cmp7_0000:8A:00.0", resource_class: CUSTOM_NVME, state: burned, held: false}]
 cleanings:
   description: The record of each cleaning, as it is kept in the host's history.
   returned: with O(pool), also after a device's failure
   type: list
   elements: dict
+  sample: [{provider: "cmp7_0000:8A:00.0", generation: 4, outcome: cleaned, reasons: []}]
 changes:
   description: As those of M(rackwright.openstack.device_clean), and with the action V(retired).
   returned: with O(pool), also after a device's failure
   type: list
   elements: dict
+  sample: [{name: "cmp7_0000:8A:00.0", address: "0000:8a:00.0", action: cleaned}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.one_time_use.host.api import HostOptions, reconcile_host

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -22,6 +23,9 @@ options:
     description: Whether to burn the devices that are exposed, or free and on hold.
     type: bool
     default: true
+seealso:
+  - module: rackwright.openstack.one_time_host
+  - module: rackwright.openstack.one_time_devices_info
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.2.0
@@ -44,20 +48,24 @@ pool:
   description: The scan, packed for the hosts of this run. In check mode it shows the pool as it would be.
   returned: success
   type: str
+  sample: eJy...
 text:
   description: The devices that are not free or in use, and a count by state.
   returned: success
   type: str
+  sample: "cmp7_0000:8A:00.0: burned\n0 free, 0 in use, 1 burned, 0 exposed"
 changes:
   description: As those of M(rackwright.openstack.placement_reserved).
   returned: success
   type: list
   elements: dict
+  sample: [{name: "cmp7_0000:8A:00.0", action: update, before: {CUSTOM_NVME: 1}, after: {CUSTOM_NVME: 0}}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.one_time_use.placement.api import PoolOptions, reconcile_pool

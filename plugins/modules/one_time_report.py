@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -21,6 +22,8 @@ options:
     description: Whether this host also reports what the scans found on others.
     type: bool
     default: false
+seealso:
+  - module: rackwright.openstack.one_time_host
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.2.0
@@ -39,6 +42,7 @@ report:
   description: The host's devices and findings, as P(rackwright.openstack.readable#filter) shapes a text.
   returned: always
   type: raw
+  sample: "0 free, 0 in use, 0 burned, 0 exposed\n0 errors, 0 warnings"
 """
 
 # The action plugin of the same name does the work.

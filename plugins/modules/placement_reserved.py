@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -22,6 +23,9 @@ options:
     type: str
     choices: [fail, warn]
     default: fail
+seealso:
+  - module: rackwright.openstack.one_time_devices_info
+  - module: rackwright.openstack.device_clean
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -49,16 +53,19 @@ changes:
   returned: when the writing has begun, also after a failure
   type: list
   elements: dict
+  sample: [{name: "cmp7_0000:8A:00.0", action: update, before: {CUSTOM_NVME: 1}, after: {CUSTOM_NVME: 0}}]
 inventories:
   description: The C(provider), C(uuid), C(resource_class), C(reserved) and new C(generation) of all that are as asked.
   returned: when the writing has begun, also after a failure
   type: list
   elements: dict
+  sample: [{provider: "cmp7_0000:8A:00.0", resource_class: CUSTOM_NVME, reserved: 0, generation: 5}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.one_time_use.placement.api import ReserveOptions, set_reserved

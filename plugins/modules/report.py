@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -43,6 +44,9 @@ attributes:
   diff_mode:
     description: Shows the size and checksum of each file that changed.
     support: full
+seealso:
+  - module: rackwright.openstack.audit_info
+  - module: rackwright.openstack.site_check
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -64,19 +68,23 @@ text:
   description: The table of P(rackwright.openstack.findings_report#filter), and the path of each file.
   returned: success, and when a file cannot be made
   type: str
+  sample: "0 errors, 0 warnings\nHTML report: /srv/reports/flavors.html"
 summary:
   description: The numbers of C(errors) and C(warnings), and under C(codes) the number for each code.
   returned: success
   type: dict
+  sample: {errors: 1, warnings: 0, codes: {invalid-field: 1}}
 files:
   description: The absolute path of each file that was asked for, under C(html), C(json) and C(junit).
   returned: success
   type: dict
+  sample: {html: /srv/reports/flavors.html}
 changes:
   description: The C(name) of each file that changed, and the C(action).
   returned: success
   type: list
   elements: dict
+  sample: [{name: /srv/reports/flavors.html, action: create}]
 """
 
 # The action plugin of the same name does the work.

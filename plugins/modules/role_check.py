@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -16,6 +17,8 @@ options:
     type: str
     choices: [one_time_use, flavors, deploy_templates, device_tags, guest_device_roles, metadata_datapath]
     required: true
+seealso:
+  - module: rackwright.openstack.site_settings
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.2.0
@@ -36,6 +39,7 @@ findings:
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 # The action plugin of the same name does the work.

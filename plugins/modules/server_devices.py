@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -42,6 +43,9 @@ options:
       - The next run finishes a killed retag from here, so the folder must outlast the run.
     type: path
     default: ~/.local/state/rackwright/servers
+seealso:
+  - module: rackwright.openstack.guest_device_roles
+  - module: rackwright.openstack.domain_device_tags
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -91,17 +95,21 @@ servers:
     name:
       description: The server's name.
       type: str
+      sample: db1
     id:
       description: The server's ID. Null in check mode for one that is yet to be booted.
       type: str
+      sample: 6f1b7e52-3c1d-4a8e-b0f4-92a7d5e3c410
     volumes:
       description: The C(id), C(tag), C(device) and C(delete_on_termination) of each attached volume.
       type: list
       elements: dict
+      sample: [{id: 563d9048-6cf5-48ca-83e7-0faf4371551c, tag: data, device: /dev/vdb, delete_on_termination: false}]
     ports:
       description: The C(id) and C(tag) of each attached port.
       type: list
       elements: dict
+      sample: [{id: 0d6c8f0e-5b0a-4f43-9d55-1d2f7c9b6a01, tag: replication}]
 changes:
   description:
     - Each has the server's C(name), an C(action) of V(create), V(update) or V(detach), and C(devices).
@@ -110,11 +118,13 @@ changes:
   returned: when the writing has begun, also after a failure
   type: list
   elements: dict
+  sample: [{name: db1, action: update, devices: [{device: volume db1-data, action: attach, tag: data}]}]
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.device_tags.cloud.api import ServerOptions, apply_devices

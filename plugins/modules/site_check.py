@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -30,6 +31,9 @@ options:
       - With V(false), warnings are not printed either, and all reporting is left to the playbook.
     type: bool
     default: true
+seealso:
+  - module: rackwright.openstack.audit_info
+  - module: rackwright.openstack.report
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -57,6 +61,7 @@ files:
   description: The site's files, as a list of paths by each kind's name. The list of a kind that is left out is empty.
   returned: when the folder holds a site
   type: dict
+  sample: {flavors: [site/flavors.yml], server_devices: []}
 plans:
   description:
     - The bare metal flavors, as M(rackwright.openstack.deploy_plan_info) returns its C(flavors).
@@ -64,6 +69,7 @@ plans:
   returned: when the folder holds a site
   type: list
   elements: dict
+  sample: [{name: bm.gold, resource_class: CUSTOM_GOLD, traits: [CUSTOM_RAID1], templates: [CUSTOM_RAID1]}]
 findings:
   description:
     - Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
@@ -71,6 +77,7 @@ findings:
   returned: always
   type: list
   elements: dict
+  sample: [{severity: error, code: unknown-key, subject: m1.pinned, key: "hw:cpu_pollicy"}]
 """
 
 # The action plugin of the same name does the work.

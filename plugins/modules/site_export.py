@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -21,6 +22,9 @@ options:
       - C(settings.yml) is only ever added to, which does not need this.
     type: bool
     default: false
+seealso:
+  - module: rackwright.openstack.site_check
+  - module: rackwright.openstack.flavors_info
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -49,15 +53,18 @@ changes:
   returned: success
   type: list
   elements: dict
+  sample: [{name: flavors.yml, action: create}]
 exported:
   description: The number of C(flavors), C(deploy_templates) and C(nodes) with traits, for each that could be read.
   returned: success
   type: dict
+  sample: {flavors: 5, deploy_templates: 4, nodes: 1}
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always
   type: list
   elements: dict
+  sample: []
 """
 
 from ..module_utils._core.audit.api import ExportOptions, export_site

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -15,6 +16,9 @@ options:
     type: str
     choices: [one_time_use, flavors, deploy_templates, device_tags, guest_device_roles, metadata_datapath]
     required: true
+seealso:
+  - module: rackwright.openstack.site_variables
+  - {plugin: rackwright.openstack.playbook_options, plugin_type: lookup}
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.2.0
@@ -36,22 +40,27 @@ variables:
   description: The role's variables that are to be set.
   returned: success
   type: dict
+  sample: {one_time_use_keep_holds: true}
 cloud:
   description: The role's login, or an empty text for that of the environment.
   returned: success
   type: str
+  sample: mycloud
 baremetal_cloud:
   description: Its login for Ironic, if that is another.
   returned: success
   type: str
+  sample: mycloud-system
 in_host_file:
   description: Whether the role's file for hosts has a setting for this host.
   returned: success
   type: bool
+  sample: true
 left_alone:
   description: Whether the role must not run, because its defaults would only replace the host's settings.
   returned: success
   type: bool
+  sample: false
 """
 
 # The action plugin of the same name does the work.

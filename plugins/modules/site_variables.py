@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -30,6 +31,8 @@ options:
   inherited:
     description: Values that the variables have so far. The file adds to holds and to C(metadata_datapath_options).
     type: raw
+seealso:
+  - module: rackwright.openstack.site_settings
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
@@ -53,6 +56,7 @@ variables:
   description: The role's variables that the file sets. Empty if there is no such file, or it has nothing for the host.
   returned: success
   type: dict
+  sample: {one_time_use_keep_holds: true}
 """
 
 # The action plugin of the same name does the work.

@@ -73,7 +73,7 @@ class Connection:
     sdk_log_path: str | None = option(type="path")
     sdk_log_level: str = option("INFO", choices=["INFO", "DEBUG"])
     concurrency: int = 4
-    _token_dir: str | None = None  # set by the action plugin, so that the tasks of one run share their logins
+    _token_dir: str | None = option(no_log=False)  # set by the action plugin, so that the tasks of a run share logins
 
 
 @dataclass(frozen=True)
