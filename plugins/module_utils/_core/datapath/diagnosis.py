@@ -10,9 +10,10 @@ from ..codes import Code
 from ..errors import InputError
 from ..findings import Finding
 from ..values import shown
-from .apply.converge import Datapath, Plan
+from .apply.converge import Datapath
 from .check import REPAIR
 from .model import SERVICE_PORT, Identity, Port, Provider, Settings, as_id
+from .plan.datapath import Plan
 from .proxy.probe import ask_nova
 
 _SOME_LINK_LOCAL, _SOME_PORT = "fe80::2", 40000
@@ -43,14 +44,14 @@ def follow_request(given: str, datapath: Datapath, plan: Plan, live: Mapping[str
 
 def _steps(port_id: str, datapath: Datapath, plan: Plan, live: Mapping[str, Identity] | None) -> Iterator[Step]:
     settings = datapath.settings
-    port = next((port for port in plan.allocation.ports if port.id == port_id), None)
+    port = next((port for port in plan.wanted.allocation.ports if port.id == port_id), None)
     if port is None:
         yield from _steps_of_unserved([finding for finding in plan.findings if finding.subject == port_id])
         return
     yield from (("identity", None), ("port", None))
-    unstored = any(change.name == f"meta IP {port.meta_ip}" for change in plan.allocation.changes)
+    unstored = any(change.name == f"meta IP {port.meta_ip}" for change in plan.wanted.allocation.changes)
     yield "address", f"The port has no meta IP yet. {REPAIR}" if unstored else None
-    inner, outer, wiring = settings.host.integration_bridge, settings.metadata_bridge, plan.layout.wiring
+    inner, outer, wiring = settings.host.integration_bridge, settings.metadata_bridge, plan.wanted.layout.wiring
     clash = next((f.text for f in plan.findings if f.code is Code.FLOW_CLASH and port not in plan.served), None)
     packets = list(_packets(port, settings.provider, wiring.tap))
     traces = [(meta_ip, datapath.ofctl.trace(inner, request)) for meta_ip, request, _ in packets]

@@ -50,8 +50,7 @@ class DomainWatch:
 
     def claims(self) -> tuple[list[Port], list[Finding]]:
         """It never waits for libvirt."""
-        ports, findings = self._claims
-        return list(ports), list(findings)
+        return self._claims
 
     def close(self) -> None:
         self._follower.close()

@@ -53,10 +53,6 @@ class WantedPort(NamedTuple):
     interface: Columns
 
 
-class OutdatedError(RackwrightError):
-    """Another writer was first. Read again."""
-
-
 class Switch:
     """`on_change` is called from another thread, after each change of a copied column."""
 
@@ -149,7 +145,7 @@ class Switch:
         def write(_: Any) -> None:
             row = next((row for row in self._rows("Bridge") if row.name == bridge), None)
             if row is None or row.external_ids != old:
-                raise OutdatedError(f"Something else changed the bridge {bridge} just now. Run again.")
+                raise RackwrightError(f"Something else changed the bridge {bridge} just now. Run again.")
             row.verify("external_ids")
             row.external_ids = dict(new)
 

@@ -40,13 +40,13 @@ class Session:
         self.renew_at, self._libvirt_has_answered = 0.0, False
         settings, host = self.settings, self.settings.host
         with ExitStack() as opened:
-            self._datapath = Datapath(settings, opened.enter_context(Switch(host.ovsdb, wakeup.set)))
+            self.datapath = Datapath(settings, opened.enter_context(Switch(host.ovsdb, wakeup.set)))
             self._domains = DomainWatch(settings.libvirt_uri, wakeup.set) if settings.ports is None else None
             if self._domains:
                 opened.callback(self._domains.close)
-            integration = self._datapath.switch.bridges().get(host.integration_bridge)
+            integration = self.datapath.switch.bridges().get(host.integration_bridge)
             protocols = integration.columns["protocols"] if integration else []
-            monitor = self._datapath.ofctl.monitor_command
+            monitor = self.datapath.ofctl.monitor_command
             tap, ip = settings.provider.tap, [*host.ip, "-oneline"]
             self._monitors = []
             for argv, matters in (
@@ -67,9 +67,9 @@ class Session:
         began, claims = time.monotonic(), self._claims()
         renew = began >= self.renew_at
         if renew:  # in case a monitor has missed something
-            self._datapath.ofctl.forget(self.settings.host.integration_bridge, self.settings.metadata_bridge)
-        plan = self._datapath.plan(claims)
-        self._datapath.apply(plan, claims, renew=renew)
+            self.datapath.ofctl.forget(self.settings.host.integration_bridge, self.settings.metadata_bridge)
+        plan = self.datapath.plan(claims)
+        self.datapath.apply(plan, claims, renew=renew)
         if renew:
             self.renew_at = began + (self.settings.lease / 3 or _ROUND_WITHOUT_LEASE)
         if plan.changes:
@@ -84,7 +84,7 @@ class Session:
         renewal = f"event=ADDED table=0 hard_timeout={self.settings.lease} cookie={SHARED_COOKIE >> 32:#x}"
         if not _tells_of_flows(line):
             return False
-        self._datapath.ofctl.forget(bridge)
+        self.datapath.ofctl.forget(bridge)
         return renewal not in line
 
     def _claims(self) -> Claims:
@@ -93,11 +93,8 @@ class Session:
         connected = self._domains.connected
         self._libvirt_has_answered |= connected
         if not self._libvirt_has_answered:
-            return self._datapath.claims_in_service()
+            return self.datapath.claims_in_service()
         return Claims(*self._domains.claims(), from_domains=True, outdated=not connected)
-
-    def haproxy_exit(self) -> int | None:
-        return self._datapath.proxy.exit_handle()
 
 
 class Reconciler:
@@ -137,7 +134,7 @@ class Reconciler:
                 self._forget()
                 self._session = Session(options, self._folder, self._wakeup)
             self._log_new(self._session.make_pass())
-            haproxy = self._session.haproxy_exit()
+            haproxy = self._session.datapath.proxy.exit_handle()
         if haproxy is None:
             raise RackwrightError("haproxy has ended just after its start. See its log.")
         self._backoff.reset()

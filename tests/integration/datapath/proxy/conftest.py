@@ -44,7 +44,7 @@ def converge(host, nova, folder):
     def apply(served=THREE, server=nova, **options):
         proxy = host.proxy(folder, server, **options)
         proxy.apply(served, host.tap_index)
-        assert proxy.plan(served, host.tap_index) == []
+        assert proxy.read(host.tap_index).changes_for(served) == []
         return proxy
 
     return apply

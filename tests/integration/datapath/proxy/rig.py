@@ -25,7 +25,7 @@ WITHOUT_ONE = {meta_ip: identity for meta_ip, identity in THREE.items() if meta_
 
 
 def planned(proxy, served, tap_index):
-    return {change.name: change for change in proxy.plan(served, tap_index)}
+    return {change.name: change for change in proxy.read(tap_index).changes_for(served)}
 
 
 def tell(folder, command):

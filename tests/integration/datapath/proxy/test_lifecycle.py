@@ -41,8 +41,8 @@ class TestKeeping:
     def test_planning_and_vetting_write_nothing(self, host, nova, folder):
         proxy = host.proxy(folder, nova)
         proxy.preflight()
-        changes = proxy.plan(THREE, None)
-        assert changes == proxy.plan(THREE, host.tap_index)
+        changes = proxy.read(None).changes_for(THREE)
+        assert changes == proxy.read(host.tap_index).changes_for(THREE)
         assert {change.summary()["action"] for change in changes} == {"create"}
         assert (proxy.served(), proxy.exit_handle(), proxy_service.plan_removal(folder)) == (None, None, [])
         assert not folder.exists()
@@ -50,7 +50,7 @@ class TestKeeping:
     def test_a_plan_without_changes_starts_no_process(self, host, converge, monkeypatch):
         proxy = converge()
         monkeypatch.delattr("subprocess.Popen")
-        assert proxy.plan(THREE, host.tap_index) == []
+        assert proxy.read(host.tap_index).changes_for(THREE) == []
         proxy.apply(WITHOUT_ONE, host.tap_index)
         assert host.identity_of(ONE) is None
 
@@ -84,7 +84,7 @@ class TestKeeping:
         proxy = converge()
         with pytest.raises(errors.InputError, match="no user"):
             converge(haproxy_user="no-such-user")
-        assert proxy.plan(THREE, host.tap_index) == []
+        assert proxy.read(host.tap_index).changes_for(THREE) == []
         assert host.identity_of(ONE) == THREE[ONE]
 
     def test_ten_thousand_ports_change_without_a_restart_or_a_failed_request(self, host, converge, folder):
@@ -195,7 +195,9 @@ class TestKeeping:
     def test_a_run_that_stopped_before_its_reload_is_finished(self, host, nova, converge, folder):
         converge()
         wanted = host.proxy(folder, nova, maxconn=100)
-        (folder / "haproxy.cfg").write_text("\n".join([*wanted.plan(THREE, host.tap_index)[0].after["lines"], ""]))
+        (folder / "haproxy.cfg").write_text(
+            "\n".join([*wanted.read(host.tap_index).changes_for(THREE)[0].after["lines"], ""])
+        )
         assert set(planned(wanted, THREE, host.tap_index)) == {"haproxy"}
         converge(maxconn=100)
         assert "Maxconn: 100\n" in tell(folder, "show info")

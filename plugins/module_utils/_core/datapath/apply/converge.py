@@ -2,40 +2,24 @@
 
 from __future__ import annotations
 
+import re
 import time
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
 
 from ...errors import RackwrightError
-from ...findings import Finding, silence
-from ...plan import PartChange
-from ..model import Claims, Identity, Port, Settings, Wiring
+from ...findings import listed
+from ..model import Claims, Port, Settings
 from ..ofctl import Ofctl
 from ..ovsdb import Bridge, Switch
-from ..plan.flow_changes import BridgeFlows, BridgePlan, ByCookie, clashes, flow_changes, plan_bridge
-from ..plan.flows import FALLBACK_PRIORITY, PRIORITY, SHARED_COOKIE, cookie_of, is_ours, port_flows, shared_flows
-from ..plan.layout import Layout, is_marked, plan_layout
-from ..plan.ledger import Allocation, allocate, port_ids
-from ..plan.ownership import match_owners, unserved
+from ..plan.datapath import Found, Plan, plan_pass, wanted_for
+from ..plan.flow_changes import ByCookie
+from ..plan.flows import FALLBACK_PRIORITY, PRIORITY, is_ours
+from ..plan.layout import Layout, is_marked, marked_ports, own_port
+from ..plan.ledger import port_ids
 from ..proxy.service import Proxy
-from ..tap import Tap, TapPlan, apply_tap, plan_tap, read_tap, refuse_overlap
-from .layout import apply_layout
+from ..tap import Tap, apply_tap, read_tap, refuse_overlap
 
-_OUR_PRIORITIES = (f"priority={PRIORITY},", f"priority={FALLBACK_PRIORITY},")
-
-
-class Plan(NamedTuple):
-    layout: Layout
-    stored_ids: Mapping[str, str]
-    allocation: Allocation
-    tap_index: int | None
-    tap: TapPlan
-    proxy_changes: Sequence[PartChange]
-    integration: BridgePlan
-    metadata: BridgePlan
-    served: Sequence[Port]
-    changes: Sequence[PartChange]
-    findings: Sequence[Finding]
+_RIVAL = re.compile(f"priority=({PRIORITY}|{FALLBACK_PRIORITY}),")
 
 
 class Datapath:
@@ -45,67 +29,37 @@ class Datapath:
 
     def preflight(self) -> None:
         """What cannot work is refused before anything is written."""
-        bridge = self.switch.bridges().get(self.settings.metadata_bridge)
-        own = [name for name, one in bridge.ports.items() if is_marked(one.port)] if bridge else []
+        own = marked_ports(self.switch.bridges().get(self.settings.metadata_bridge))
         refuse_overlap(self.settings.host.ip, self.settings.provider, own)
         self.proxy.preflight()
 
     def plan(self, claims: Claims) -> Plan:
-        settings, provider = self.settings, self.settings.provider
-        bridges = self.switch.bridges()
-        metadata = bridges.get(settings.metadata_bridge)
-        tap = read_tap(settings.host.ip, provider.tap) if metadata and provider.tap in metadata.ports else Tap()
-        layout = plan_layout(settings, bridges, tap_exists=tap.ifindex is not None)
-        integration = bridges[settings.host.integration_bridge]
-        matched, findings = match_owners(claims, integration, bridges.values(), settings.next_hops)
-        if settings.ports is not None and not settings.ports and not settings.findings:
-            findings += unserved(bridges.values())
-        stored = metadata.columns["external_ids"] if metadata else {}
-        allocation = allocate(matched, stored, provider, settings.reuse_after, int(time.time()))
-        sides = self._flows(allocation.ports, layout.wiring, metadata)
-        served, withheld, clashing = _without_clashes(allocation.ports, sides)
-        plans = [plan_bridge(side, withheld) for side in sides]
-        tap_plan = plan_tap(tap, provider, allocation.ports)
-        proxy_changes = self.proxy.plan(_identities(allocation.ports), tap.ifindex)
-        changes = [*layout.changes, *allocation.changes, *tap_plan.changes, *proxy_changes]
-        changes += [change for side, plan in zip(sides, plans) for change in flow_changes(side, plan)]
-        findings = [*settings.findings, *findings, *allocation.findings, *clashing]
-        return Plan(
-            layout=layout,
-            stored_ids=stored,
-            allocation=allocation,
-            tap_index=tap.ifindex,
-            tap=tap_plan,
-            proxy_changes=proxy_changes,
-            integration=plans[0],
-            metadata=plans[1],
-            served=served,
-            changes=changes,
-            findings=silence(findings, settings.ignored, writing=True),
-        )
+        found = self._read()
+        wanted = wanted_for(self.settings, claims, found)
+        spelled = {name: self.ofctl.spelled(f"wanted on {name}", groups) for name, groups in wanted.flows.items()}
+        return plan_pass(self.settings, wanted, spelled, found)
 
     def apply(self, plan: Plan, claims: Claims, *, renew: bool = False) -> None:
         """What is withdrawn goes first and from the guest's end. What is new comes last, and from haproxy's end.
 
         So at no moment, and after no failure, does a guest's packet meet the identity of another.
         """
-        settings = self.settings
         self._withdraw(plan)
-        if plan.layout.changes:
-            apply_layout(plan.layout, settings.metadata_bridge, self.switch)
-            self.ofctl.forget(plan.integration.bridge, plan.metadata.bridge)
+        if plan.wanted.layout.changes:
+            self._lay_out(plan.wanted.layout)
+            self.ofctl.forget(*plan.wanted.flows)
             plan = self.plan(claims)  # the tap is new, or the bridge has lost its flows
             self._withdraw(plan)
-        if plan.allocation.changes:
-            self.switch.replace_ids(settings.metadata_bridge, plan.stored_ids, plan.allocation.external_ids)
-        apply_tap(settings.host.ip, settings.provider.tap, plan.tap)
-        identities = _identities(plan.allocation.ports)
+        allocation, identities, tap_index = plan.wanted.allocation, plan.wanted.identities, plan.found.tap.ifindex
+        if allocation.changes:
+            self.switch.replace_ids(self.settings.metadata_bridge, plan.found.stored_ids, allocation.external_ids)
+        apply_tap(self.settings.host.ip, self.settings.provider.tap, plan.tap)
         try:
             if plan.proxy_changes:
-                self.proxy.apply(identities, plan.tap_index)
+                self.proxy.apply(identities, tap_index)
         except RackwrightError:
             # A reload that cannot be done, for a lost certificate say, does not stop the haproxy that runs.
-            if self.proxy.serves(identities, plan.tap_index):
+            if self.proxy.serves(identities, tap_index):
                 self._add(plan, renew)
             raise
         self._add(plan, renew)
@@ -120,44 +74,42 @@ class Datapath:
         return Claims(ports, [], outdated=True)
 
     def _add(self, plan: Plan, renew: bool) -> None:
-        for side in (plan.metadata, plan.integration):
+        for side in reversed(plan.flows):
             self.ofctl.write(side.bridge, (flow.line for flow in (*side.add, *(side.leased if renew else ()))))
 
     def _withdraw(self, plan: Plan) -> None:
-        for side in (plan.integration, plan.metadata):
+        for side in plan.flows:
             self.ofctl.write(side.bridge, (flow.deletion for flow in side.delete))
 
-    def _flows(self, ports: Sequence[Port], wiring: Wiring, metadata: Bridge | None) -> list[BridgeFlows]:
-        settings, ofctl = self.settings, self.ofctl
-        inner, outer = settings.host.integration_bridge, settings.metadata_bridge
-        groups = {SHARED_COOKIE: shared_flows(settings.provider, wiring)}
-        groups.update(
-            {cookie_of(one.meta_ip): port_flows(one, settings.provider, wiring, settings.lease) for one in ports}
-        )
-        on_inner = ofctl.spelled(f"wanted on {inner}", {cookie: flows.integration for cookie, flows in groups.items()})
-        on_outer = ofctl.spelled(f"wanted on {outer}", {cookie: flows.metadata for cookie, flows in groups.items()})
-        return [
-            BridgeFlows(inner, on_inner, live_flows(ofctl, inner, table=0)),
-            BridgeFlows(outer, on_outer, live_flows(ofctl, outer) if metadata else {}),
-        ]
+    def _read(self) -> Found:
+        """A bridge that is missing or foreign is not read, so that the plan can refuse it by name."""
+        host, bridges, tap_name = self.settings.host, self.switch.bridges(), self.settings.provider.tap
+        inner, outer = host.integration_bridge, self.settings.metadata_bridge
+        flows = {inner: live_flows(self.ofctl, inner, table=0)} if inner in bridges else {}
+        tap, stored = Tap(), {}
+        if outer in bridges and is_marked(bridges[outer].columns):
+            flows[outer], stored = live_flows(self.ofctl, outer), bridges[outer].columns["external_ids"]
+            tap = read_tap(host.ip, tap_name) if tap_name in bridges[outer].ports else tap
+        return Found(bridges, stored, tap, flows, self.proxy.read(tap.ifindex), int(time.time()))
 
+    def _lay_out(self, layout: Layout) -> None:
+        def missing(bridges: Mapping[str, Bridge]) -> list[str]:
+            found = ((wanted, own_port(wanted, bridges)) for wanted in layout.ports)
+            return [
+                f"{wanted.name} ({(port and port.interface['error']) or 'no answer'})"
+                for wanted, port in found
+                if port is None or port.ofport != wanted.interface["ofport_request"]
+            ]
 
-def _without_clashes(ports: Sequence[Port], sides: Sequence[BridgeFlows]) -> tuple[list[Port], set[int], list[Finding]]:
-    by_cookie, found = {cookie_of(port.meta_ip): port for port in ports}, clashes(sides)
-    withheld = {*found, *by_cookie} if SHARED_COOKIE in found else set(found)
-    findings = [one.about(by_cookie[cookie].id if cookie in by_cookie else "datapath") for cookie, one in found.items()]
-    return [port for cookie, port in by_cookie.items() if cookie not in withheld], withheld, findings
-
-
-def _identities(ports: Sequence[Port]) -> dict[str, Identity]:
-    return {port.meta_ip: port.identity for port in ports}
+        if layout.dead:
+            self.switch.remove([], layout.dead)
+        self.switch.lay_out(self.settings.metadata_bridge, layout.bridge, layout.ports, layout.unwanted)
+        if self.switch.bridges_when(lambda bridges: not missing(bridges)) is None:
+            raise RackwrightError(f"ovs-vswitchd did not add {listed(missing(self.switch.bridges()))}. See its log.")
 
 
 def live_flows(ofctl: Ofctl, bridge: str, table: int | None = None) -> ByCookie:
     """Ours, and the foreign ones that could stand in a place of ours."""
-    groups: dict[int, tuple[str, ...]] = {}
-    for cookie, lines in ofctl.dump(bridge, table).items():
-        kept = lines if is_ours(cookie) else tuple(line for line in lines if any(p in line for p in _OUR_PRIORITIES))
-        if kept:
-            groups[cookie] = kept
-    return ofctl.spelled(f"live on {bridge}", groups)
+    dump = ofctl.dump(bridge, table)
+    kept = {cookie: lines if is_ours(cookie) else tuple(filter(_RIVAL.search, lines)) for cookie, lines in dump.items()}
+    return ofctl.spelled(f"live on {bridge}", {cookie: lines for cookie, lines in kept.items() if lines})

@@ -13,8 +13,8 @@ from .. import store
 from ..model import Host
 from ..ofctl import Ofctl
 from ..ovsdb import Switch
-from ..plan.flow_changes import BridgeFlows, BridgePlan, flow_changes, plan_bridge
-from ..plan.layout import is_marked, refuse_newer
+from ..plan.flow_changes import BridgeFlows, BridgePlan, plan_bridge
+from ..plan.layout import is_marked, marked_ports, refuse_newer
 from ..proxy import service
 from .converge import live_flows
 
@@ -32,16 +32,14 @@ def plan_removal(host: Host, switch: Switch) -> Removal:
     flows, bridges, ports, changes = [], [], [], service.plan_removal(host.folder)
     for name, bridge in switch.bridges().items():
         refuse_newer(f"The bridge {name}", bridge.columns)
-        ours = [port.name for port in bridge.ports.values() if is_marked(port.port)]
+        ours = marked_ports(bridge)
         if is_marked(bridge.columns):
             bridges.append(name)
             changes.append(PartChange(f"bridge {name}", {"ports": sorted(bridge.ports)}, {}))
         elif ours or name == host.integration_bridge:
-            side = BridgeFlows(name, {}, live_flows(Ofctl(host), name, table=0))
-            flows.append(plan_bridge(side, set()))
+            flows.append(plan_bridge(BridgeFlows(name, {}, live_flows(Ofctl(host), name, table=0)), set()))
             ports += ours
-            changes += flow_changes(side, flows[-1])
-            changes += [PartChange(f"port {port}", {"bridge": name}, {}) for port in ours]
+            changes += [*flows[-1].changes, *(PartChange(f"port {port}", {"bridge": name}, {}) for port in ours)]
     files = [host.folder / name for name in (store.SETTINGS, store.RECONCILER_LOCK)]
     changes += [PartChange(str(path), {"exists": True}, {}) for path in files if path.exists()]
     findings = []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...codes import Code
@@ -26,6 +26,7 @@ class BridgePlan(NamedTuple):
     delete: Sequence[Flow]
     add: Sequence[Flow]
     leased: Sequence[Flow]  # wanted, and as they should be: adding them again renews their lease
+    changes: Sequence[PartChange]
 
 
 def clashes(sides: Iterable[BridgeFlows]) -> dict[int, Finding]:
@@ -54,17 +55,16 @@ def plan_bridge(side: BridgeFlows, withheld: set[int]) -> BridgePlan:
             delete += [flow for flow in live if flow._replace(timeouts="") not in timeless]
             add += [flow for flow in wanted if flow not in live]
         leased += [flow for flow in wanted if flow.timeouts and flow in live]
-    return BridgePlan(side.bridge, delete, add, leased)
+    return BridgePlan(side.bridge, delete, add, leased, list(_changes(side, delete, add)))
 
 
-def flow_changes(side: BridgeFlows, plan: BridgePlan) -> list[PartChange]:
+def _changes(side: BridgeFlows, delete: Iterable[Flow], add: Iterable[Flow]) -> Iterator[PartChange]:
     """One for each meta IP. It shows only the flows that differ."""
     before, after = defaultdict(list), defaultdict(list)
-    for flow in plan.add:
+    for flow in add:
         after[flow.cookie].append(flow)
-    for flow in plan.delete:
+    for flow in delete:
         before[flow.cookie].append(flow)
-    changes = []
     for cookie in {*before, *after}:
         live = side.live.get(cookie, ())
         keys = {flow.key for flow in (*before[cookie], *after[cookie])} if live else set()
@@ -72,5 +72,4 @@ def flow_changes(side: BridgeFlows, plan: BridgePlan) -> list[PartChange]:
         stays = len(live) > len(before[cookie]) or after[cookie]
         name = "shared flows" if cookie == SHARED_COOKIE else f"flows of {meta_ip_of(cookie)}"
         sides = {"flows": old} if live else {}, {"flows": [flow.line for flow in after[cookie]]} if stays else {}
-        changes.append(PartChange(f"{name} on {side.bridge}", *sides))
-    return changes
+        yield PartChange(f"{name} on {side.bridge}", *sides)

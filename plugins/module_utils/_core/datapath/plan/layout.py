@@ -31,6 +31,10 @@ def is_marked(columns: Columns) -> bool:
     return FORMAT_KEY in columns["external_ids"]
 
 
+def marked_ports(bridge: Bridge | None) -> list[str]:
+    return [name for name, one in bridge.ports.items() if is_marked(one.port)] if bridge else []
+
+
 def plan_layout(settings: Settings, bridges: Mapping[str, Bridge], tap_exists: bool) -> Layout:
     _refuse_rivals(settings, bridges)
     inner, outer = settings.host.integration_bridge, settings.metadata_bridge
@@ -54,9 +58,7 @@ def plan_layout(settings: Settings, bridges: Mapping[str, Bridge], tap_exists: b
             found = None
         before = {**found.interface, **found.port} if found else None
         changes += _difference(f"port {wanted.name}", before, {**wanted.interface, **wanted.port})
-    names = {wanted.name for wanted in ports}
-    unwanted = [name for name, one in (metadata.ports if metadata else {}).items() if is_marked(one.port)]
-    unwanted = [name for name in unwanted if name not in names]
+    unwanted = [name for name in marked_ports(metadata) if name not in {wanted.name for wanted in ports}]
     changes += [PartChange(f"port {name}", {"bridge": outer}, {}) for name in unwanted]
     return Layout(columns, ports, unwanted, dead, wiring, changes)
 
@@ -85,8 +87,7 @@ def _refuse_rivals(settings: Settings, bridges: Mapping[str, Bridge]) -> None:
         )
     for name, bridge in bridges.items():
         refuse_newer(f"The bridge {name}", bridge.columns)
-        has_our_port = any(is_marked(one.port) for one in bridge.ports.values())
-        if (name != outer and is_marked(bridge.columns)) or (name not in (inner, outer) and has_our_port):
+        if (name != outer and is_marked(bridge.columns)) or (name not in (inner, outer) and marked_ports(bridge)):
             raise RackwrightError(f"The datapath was set up on the bridge {name}. To move it, run state: absent first.")
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import hashlib
 import re
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from .configuration import CLIENT_FILE, CONFIG_FILE, CONTROL_SOCKET, MAP_FILE
 
 STAMP_FILE = "haproxy-stamp.cfg"
 PRIVATE = 0o600
+Stored = Mapping[str, tuple[bytes, int]]  # content and mode, of those that exist
 
 _SIGNATURE = re.compile(r"[0-9a-fA-F]{64}")
 
@@ -40,20 +42,28 @@ class Stamp(NamedTuple):
         return f"global\n    description {self.digest} {self.listeners}\n".encode()
 
 
-def changes(folder: Path, wanted: Mapping[str, bytes | None]) -> list[PartChange]:
+def read(folder: Path, names: Iterable[str]) -> Stored:
+    stored = {}
+    for name in names:
+        try:
+            with suppress(FileNotFoundError):
+                stored[name] = (folder / name).read_bytes(), stat.S_IMODE((folder / name).stat().st_mode)
+        except OSError as error:
+            raise _unusable(folder, error) from None
+    return stored
+
+
+def changes(stored: Stored, wanted: Mapping[str, bytes | None]) -> Iterator[PartChange]:
     """A file whose content is None should not exist."""
-    found = []
     for name, content in wanted.items():
-        now, mode = _read(folder / name)
+        now, mode = stored.get(name, (None, 0))
         if now != content or (now is not None and mode != PRIVATE):
             before, after = _described(name, now, mode), _described(name, content, PRIVATE)
-            found.append(PartChange(name, {**before, "content": "outdated"} if before == after else before, after))
-    return found
+            yield PartChange(name, {**before, "content": "outdated"} if before == after else before, after)
 
 
-def write(folder: Path, wanted: Mapping[str, bytes | None]) -> bool:
-    """Whether anything differed."""
-    names = [change.name for change in changes(folder, wanted)]
+def write(folder: Path, wanted: Mapping[str, bytes | None]) -> None:
+    names = [change.name for change in changes(read(folder, wanted), wanted)]
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for name in names:
@@ -64,7 +74,6 @@ def write(folder: Path, wanted: Mapping[str, bytes | None]) -> bool:
                 write_bytes(folder / name, content, PRIVATE)
     except OSError as error:
         raise _unusable(folder, error) from None
-    return bool(names)
 
 
 def present(folder: Path) -> list[Path]:
@@ -79,15 +88,6 @@ def delete(folder: Path) -> None:
             path.unlink(missing_ok=True)
     except OSError as error:
         raise _unusable(folder, error) from None
-
-
-def _read(path: Path) -> tuple[bytes | None, int]:
-    try:
-        return path.read_bytes(), stat.S_IMODE(path.stat().st_mode)
-    except FileNotFoundError:
-        return None, 0
-    except OSError as error:
-        raise _unusable(path.parent, error) from None
 
 
 def _described(name: str, content: bytes | None, mode: int) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ...commands import CommandError, output_of
 from ...errors import InputError, RackwrightError
@@ -25,15 +26,36 @@ LIVE_MAP = "haproxy identities"
 # What a replaced haproxy gets to finish its requests, when an identity that it knows is withdrawn.
 GRACE_SECONDS = 0.5
 
-_RUNNING = {"state": "running"}
+_RUNNING, _OUTDATED = {"state": "running"}, {"state": "running with another configuration or certificate"}
 _FIRST_ALERT = re.compile(r"\[ALERT\] \(\d+\) : (.+?)\.?(?= \[[A-Z]+\]|$)")
 _render = lru_cache(maxsize=4)(render)
 
 
+class FoundProxy(NamedTuple):
+    signer: Signer
+    setup: Mapping[str, bytes | None]  # as it follows from the host's certificates and /etc/hosts
+    stamp: Stamp
+    stored: files.Stored
+    running: Stamp | None
+    live: Entries
+
+    def changes_for(self, identities: Mapping[str, Identity]) -> list[PartChange]:
+        entries = self.signer.entries(identities)
+        changes = list(files.changes(self.stored, {**self.setup, MAP_FILE: as_text(entries).encode()}))
+        if self.running is None:
+            changes.append(PartChange(PROCESS, {}, _RUNNING))
+        elif self.running.digest != self.stamp.digest or any(change.name in self.setup for change in changes):
+            changes.append(PartChange(PROCESS, _OUTDATED, _RUNNING))
+        elif self.running.listeners != self.stamp.listeners:
+            changes.append(PartChange(PROCESS, {"state": "listening on a tap device that is gone"}, _RUNNING))
+        if self.live != entries:
+            before, after = differences(self.live, entries)
+            changes.append(PartChange(LIVE_MAP, {"served": before} if self.running else {}, {"served": after}))
+        return changes
+
+
 class Proxy:
-    def __init__(
-        self, settings: ProxySettings, provider: Provider, folder: Path, command: Sequence[str] = ("haproxy",)
-    ) -> None:
+    def __init__(self, settings: ProxySettings, provider: Provider, folder: Path, command: Sequence[str]) -> None:
         self._settings, self._provider, self._command = settings, provider, list(command)
         self._folder = _canonical(folder)
         self._signer = Signer(settings.secret, provider)
@@ -48,23 +70,14 @@ class Proxy:
         config = _render(settings, self._provider, hosts_file.address_of(settings.host), os.devnull)
         self._run("check haproxy's configuration", ["-c", "-f", "/dev/stdin"], config)
 
-    def plan(self, identities: Mapping[str, Identity], tap_index: int | None) -> list[PartChange]:
-        entries = self._signer.entries(identities)
+    def read(self, tap_index: int | None) -> FoundProxy:
         try:
-            wanted, stamp = self._setup(tap_index)
+            setup, stamp = self._setup(tap_index)
         except InputError:  # a lost certificate must not hold up a withdrawal: apply() names it afterwards
-            wanted, stamp = {}, Stamp.of([], self._provider, tap_index)
-        changes = files.changes(self._folder, {**wanted, MAP_FILE: as_text(entries).encode()})
+            setup, stamp = {}, Stamp.of([], self._provider, tap_index)
         with control_of(self._folder) as control:
-            live = control.entries() if control else {}
-        if control is None:
-            changes.append(PartChange(PROCESS, {}, _RUNNING))
-        elif cause := _cause_to_reload(Stamp.parse(control.stamp), stamp, any(c.name in wanted for c in changes)):
-            changes.append(PartChange(PROCESS, {"state": cause}, _RUNNING))
-        if live != entries:
-            before, after = differences(live, entries)
-            changes.append(PartChange(LIVE_MAP, {"served": before} if control else {}, {"served": after}))
-        return changes
+            running, live = (Stamp.parse(control.stamp), control.entries()) if control else (None, {})
+        return FoundProxy(self._signer, setup, stamp, files.read(self._folder, [*setup, MAP_FILE]), running, live)
 
     def apply(self, identities: Mapping[str, Identity], tap_index: int | None) -> None:
         """The identities come first, so that nothing which fails later leaves a withdrawn one in service."""
@@ -78,7 +91,8 @@ class Proxy:
             if tap_index is None:
                 raise RackwrightError(f"haproxy cannot listen, because {self._provider.tap} does not exist. Run again.")
             wanted, stamp = self._setup(tap_index)
-            if not running or Stamp.parse(running.stamp) != stamp or files.changes(self._folder, wanted):
+            edited = any(files.changes(files.read(self._folder, wanted), wanted))
+            if not running or Stamp.parse(running.stamp) != stamp or edited:
                 self.preflight()
                 files.write(self._folder, {**wanted, STAMP_FILE: stamp.as_file()})
                 self._start(running, stamp, entries)
@@ -92,11 +106,8 @@ class Proxy:
 
     def serves(self, identities: Mapping[str, Identity], tap_index: int | None) -> bool:
         """Whether exactly these are served on this tap, with whatever configuration."""
-        with control_of(self._folder) as control:
-            listeners = Stamp.of([], self._provider, tap_index).listeners
-            if control is None or Stamp.parse(control.stamp).listeners != listeners:
-                return False
-            return control.entries() == self._signer.entries(identities)
+        now, entries = self.read(tap_index), self._signer.entries(identities)
+        return now.running is not None and now.running.listeners == now.stamp.listeners and now.live == entries
 
     def exit_handle(self) -> int | None:
         with control_of(self._folder) as control:
@@ -170,9 +181,3 @@ def remove(folder: Path) -> None:
 def _canonical(folder: Path) -> Path:
     """Processes are found by the folder's name, so it must have only one."""
     return Path(os.path.realpath(folder))
-
-
-def _cause_to_reload(running: Stamp, wanted: Stamp, files_differ: bool) -> str | None:
-    if running.digest != wanted.digest or files_differ:
-        return "running with another configuration or certificate"
-    return "listening on a tap device that is gone" if running.listeners != wanted.listeners else None
