@@ -104,6 +104,11 @@ class Reconciler:
         self._logged: set[str] = set()
         self._stopping = False
 
+    def stop_at_signals(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, self.stop)
+        self._wakeup.set_by_signals()
+
     def stop(self, *_: object) -> None:
         """haproxy and the flows stay, so that the service goes on until the lease ends."""
         self._stopping = True
@@ -111,8 +116,10 @@ class Reconciler:
 
     def run(self) -> None:
         try:
-            while not self._stopping:
-                self._wakeup.clear()
+            while True:
+                self._wakeup.clear()  # first, or it could swallow the wakeup of a stop that came just now
+                if self._stopping:
+                    return
                 try:
                     self._round()
                 except MissingLibraryError:
@@ -174,8 +181,7 @@ def main() -> int:
             if store.claim_reconciler(folder) is None:
                 raise RackwrightError(f"Another reconciler works on {folder}. Stop that one first.")
         reconciler = Reconciler(folder)
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, reconciler.stop)
+        reconciler.stop_at_signals()
         reconciler.run()
     except RackwrightError as error:
         _log.error(str(error))

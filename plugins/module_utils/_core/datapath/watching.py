@@ -41,6 +41,10 @@ class Wakeup:
         with suppress(BlockingIOError):  # it is set already
             os.write(self._writing_end, b".")
 
+    def set_by_signals(self) -> None:
+        """Python runs a handler only once the main thread is awake, so the signal itself has to wake it."""
+        signal.set_wakeup_fd(self._writing_end, warn_on_full_buffer=False)
+
     def wait(self, seconds: float | None, others: Iterable[int] = ()) -> None:
         """`others` end the wait too, when they become readable."""
         select.select([self._reading_end, *others], [], [], seconds)
