@@ -32,6 +32,7 @@ author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
 extends_documentation_fragment:
+  - rackwright.openstack.release.offline
   - rackwright.openstack.common
   - rackwright.openstack.baremetal.steps
 """
@@ -69,6 +70,16 @@ _value:
       type: list
       elements: dict
       sample: []
+    release:
+      description: The release that was checked against.
+      type: str
+      sample: "2025.1"
+      version_added: 0.2.0
+    release_source:
+      description: V(stated) or V(assumed).
+      type: str
+      sample: stated
+      version_added: 0.2.0
 """
 
 from typing import Any

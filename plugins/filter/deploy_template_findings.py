@@ -17,6 +17,7 @@ author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
 extends_documentation_fragment:
+  - rackwright.openstack.release.offline
   - rackwright.openstack.common
   - rackwright.openstack.baremetal.steps
 """

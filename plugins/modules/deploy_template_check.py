@@ -21,6 +21,7 @@ author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
 extends_documentation_fragment:
+  - rackwright.openstack.release.offline
   - rackwright.openstack.common
   - rackwright.openstack.common.reads
   - rackwright.openstack.baremetal.steps
@@ -51,6 +52,18 @@ findings:
   type: list
   elements: dict
   sample: [{severity: warning, code: unknown-step, subject: CUSTOM_MIRROR, key: raid.create_configuration}]
+release:
+  description: The release that was checked against.
+  returned: success
+  type: str
+  sample: "2025.1"
+  version_added: 0.2.0
+release_source:
+  description: V(stated) or V(assumed).
+  returned: success
+  type: str
+  sample: stated
+  version_added: 0.2.0
 """
 
 # The action plugin of the same name does the work.

@@ -45,6 +45,7 @@ version_added: 0.1.0
 extends_documentation_fragment:
   - rackwright.openstack.connection
   - rackwright.openstack.baremetal
+  - rackwright.openstack.release
   - rackwright.openstack.common
   - rackwright.openstack.common.writes
 """
@@ -79,6 +80,18 @@ findings:
   type: list
   elements: dict
   sample: []
+release:
+  description: The release that was checked against. Several, such as V(2025.1 or 2025.2), if the cloud could be any.
+  returned: success
+  type: str
+  sample: "2025.1"
+  version_added: 0.2.0
+release_source:
+  description: V(stated), V(detected) from Ironic's API version, or V(assumed).
+  returned: success
+  type: str
+  sample: detected
+  version_added: 0.2.0
 """
 
 from ..module_utils._core.deploy_templates.api import TraitOptions, assign_traits

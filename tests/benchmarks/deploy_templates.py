@@ -60,8 +60,9 @@ def planning(bench):
         bodies = ironic.nodes()
         fetched = time.perf_counter()
         nodes = [model.node_from_ironic(body) for body in bodies]
+        drivers = core("deploy_templates.drivers").Drivers(core("releases").NEWEST)
         matching = core("deploy_templates.check.matching").Matching(
-            [model.template_from_ironic(one) for one in templates], nodes, []
+            [model.template_from_ironic(one) for one in templates], nodes, drivers
         )
         flavors, _ = matching.flavors(specs), matching.templates()
         fetches.append(fetched - began)

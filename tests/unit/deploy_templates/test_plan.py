@@ -79,7 +79,8 @@ def matching(count, raid_interface, one):
     interfaces = ("redfish", "redfish", "redfish", "redfish", "direct", "redfish", raid_interface)
     nodes = [model.Node(str(at), f"n{at}", "A", "", frozenset(["CUSTOM_A"]), interfaces, True) for at in range(count)]
     live = model.template_from_ironic(template(one, uuid="u", extra={}))
-    made = core("deploy_templates.check.matching").Matching([live], nodes, [])
+    drivers = core("deploy_templates.drivers").Drivers(core("releases").NEWEST)
+    made = core("deploy_templates.check.matching").Matching([live], nodes, drivers)
     return made.templates()[0], core("findings").as_dicts(made.findings)
 
 

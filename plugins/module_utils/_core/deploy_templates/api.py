@@ -17,14 +17,18 @@ from ..findings import Finding, Notes, as_dicts, errors_in, fail_on_error, silen
 from ..locations import located
 from ..options import BareMetalConnection, Checking, Entries, Ignoring, Names, Words, option
 from ..plan import Pruning, Run, matches_any
+from ..releases import ForRelease, Target
+from ..services.detection import ironic_target
 from ..services.ironic import Ironic
 from ..services.nova import Nova
 from .apply.node_traits import assign
 from .apply.templates import Policy, apply
+from .check.assignments import check_assignments
 from .check.request import check_request
 from .check.stated_nodes import StatedNodes
 from .check.templates import check_catalog, check_templates
-from .drivers import DriverStep, stated_driver, usual_driver
+from .drivers import Drivers, judged
+from .known_steps import DriverStep
 from .masking import MASK, has_mask
 from .model import Template
 from .parse.assignments import STATES, Assignments, parse_assignments, trait_entries
@@ -43,6 +47,7 @@ __all__ = [
     "LiveBareMetal",
     "StatedNodes",
     "Template",
+    "check_assignments",
     "check_catalog",
     "check_templates",
     "has_mask",
@@ -61,7 +66,7 @@ class SiteSteps:
 
 
 @dataclass(frozen=True)
-class InlineTemplates(SiteSteps, Ignoring):
+class InlineTemplates(SiteSteps, ForRelease, Ignoring):
     templates: Any = option(no_log=True)
 
 
@@ -80,12 +85,12 @@ class ApplyOptions(InlineTemplates, BareMetalConnection):
 
 
 @dataclass(frozen=True)
-class InfoOptions(SiteSteps, Ignoring, BareMetalConnection):
+class InfoOptions(SiteSteps, ForRelease, Ignoring, BareMetalConnection):
     names: Names | None = option(aliases=["name"])
 
 
 @dataclass(frozen=True)
-class PlanInfoOptions(SiteSteps, Ignoring, BareMetalConnection):
+class PlanInfoOptions(SiteSteps, ForRelease, Ignoring, BareMetalConnection):
     names: Names | None = None
 
 
@@ -112,7 +117,7 @@ class OneAssignment:
 
 
 @dataclass(frozen=True)
-class TraitOptions(OneAssignment, Ignoring, BareMetalConnection):
+class TraitOptions(OneAssignment, ForRelease, Ignoring, BareMetalConnection):
     assignments: Entries | None = None
     src: Words | None = None
 
@@ -138,7 +143,7 @@ def is_entry_of(entry: Mapping[str, Any], live: Template) -> bool:
 
 def findings_of(options: InlineTemplates, files: Files) -> tuple[Catalog, list[Finding]]:
     catalog = _catalog_of(options, files)
-    findings = silence(check_catalog(catalog, options.declared_steps()), options.ignored)
+    findings = silence(check_catalog(catalog, options.declared_steps(), options.offline_target), options.ignored)
     return catalog, located(findings, catalog.origins, [*files.get("src", ()), *files.get("steps_src", ())])
 
 
@@ -146,36 +151,38 @@ def check_deploy_templates(options: CheckOptions, files: Files) -> dict[str, Any
     catalog, findings = findings_of(options, files)
     if options.fail_on_error:
         fail_on_error(findings)
-    return {"changed": False, "checked": len(catalog.templates), "findings": as_dicts(findings)}
+    return _result(options.offline_target, findings, checked=len(catalog.templates))
 
 
 def plan_request(options: PlanOptions) -> dict[str, Any]:
     subject, traits = parse_request(options.request)
     catalog, site_steps = _catalog_of(options, {}), options.declared_steps()
     stated = parse_driver_steps(options.driver_steps, "driver_steps")
-    driver = usual_driver(site_steps) if options.driver_steps is None else stated_driver([*stated, *site_steps])
-    templates, deployment = check_request(traits, catalog, driver, options.node_traits)
-    findings = (finding.about(finding.subject or subject) for finding in deployment.findings)
-    return {
-        "steps": deployment.entries(),
-        "templates": [template.name for template in templates],
-        "findings": as_dicts(silence(findings, options.ignored)),
-    }
+
+    def plan(drivers: Drivers) -> tuple[dict[str, Any], list[Finding]]:
+        driver = drivers.usual if options.driver_steps is None else drivers.stated(stated)
+        templates, deployment = check_request(traits, catalog, driver, options.node_traits)
+        result = {"steps": deployment.entries(), "templates": [template.name for template in templates]}
+        return result, [finding.about(finding.subject or subject) for finding in deployment.findings]
+
+    result, findings = judged(options.offline_target, site_steps, plan)
+    return {**result, "findings": as_dicts(silence(findings, options.ignored)), **options.offline_target.as_result()}
 
 
 def apply_templates(options: ApplyOptions, files: Files, run: Run) -> dict[str, Any]:
     pruning = Pruning(options.prune, options.prune_pattern)
     policy = Policy(pruning, options.force, options.update_secrets, options.declared_steps(), options.ignored)
-    return apply(_catalog_of(options, files), policy, Logins(options), run)
+    return apply(_catalog_of(options, files), policy, options, Logins(options), run)
 
 
 def list_templates(options: InfoOptions, files: Files, run: Run) -> dict[str, Any]:
     names, site_steps, ignored = options.names, options.declared_steps(), options.ignored
-    live = LiveBareMetal(Ironic(Logins(options).baremetal)).templates
+    ironic, target = _connected(Logins(options), options)
+    live = ironic.templates
     if names is not None:
         live = [one for one in live if matches_any(one.title, names) or one.uuid in [name.lower() for name in names]]
-    findings = silence(check_templates(live, site_steps), ignored)
-    return {"changed": False, "templates": [template.as_entry() for template in live], "findings": as_dicts(findings)}
+    findings = silence([*target.findings, *check_templates(live, site_steps, target)], ignored)
+    return _result(target, findings, templates=[template.as_entry() for template in live])
 
 
 def assign_traits(options: TraitOptions, files: Files, run: Run) -> dict[str, Any]:
@@ -183,16 +190,17 @@ def assign_traits(options: TraitOptions, files: Files, run: Run) -> dict[str, An
     documents = documents_in(files.get("src", ()), "assignments", options.assignments)
     if single and documents:  # mutually_exclusive would also refuse a null, and an empty src
         raise InputError(f"{next(iter(single))} does not go with assignments or src. Put it into each assignment.")
-    return assign(parse_assignments(documents or [Document("node_traits", single)]), notes, Logins(options), run)
+    stated = parse_assignments(documents or [Document("node_traits", single)])
+    return assign(stated, options.stated_release, notes, Logins(options), run)
 
 
 def plan_flavors(options: PlanInfoOptions, files: Files, run: Run) -> dict[str, Any]:
     names, site_steps, ignored = options.names, options.declared_steps(), options.ignored
     logins = Logins(options)
-    live = LiveBareMetal(Ironic(logins.baremetal))
+    live, target = _connected(logins, options)
     flavors = Nova(logins.main).flavors() if logins.main.offers("compute") else []
     specs = {one["name"]: one["extra_specs"] for one in flavors if names is None or matches_any(one["name"], names)}
-    result, findings = live.plans(specs, site_steps)
+    result, findings = live.plans(specs, site_steps, target)
     if names == ():
         text = "the list is empty, so no flavor was checked. Fill it, or leave it out."
         findings.append(Finding(Code.UNKNOWN_RESOURCE, "names", text, subject="names", lenient=True))
@@ -203,7 +211,18 @@ def plan_flavors(options: PlanInfoOptions, files: Files, run: Run) -> dict[str, 
     if flavors and not logins.main.is_admin:
         text = "other projects' private flavors are left out. Use a token with the admin role."
         findings.insert(0, Finding(Code.INCOMPLETE_LISTING, None, text, subject="flavors"))
-    return {"changed": False, **result, "findings": as_dicts(silence(findings, ignored))}
+    return _result(target, silence([*target.findings, *findings], ignored), **result)
+
+
+def _connected(logins: Logins, options: ForRelease) -> tuple[LiveBareMetal, Target]:
+    stated = options.stated_release  # a bad one is told before the login
+    live, target = LiveBareMetal(Ironic(logins.baremetal)), ironic_target(logins.baremetal, stated)
+    fail_on_error(target.findings)
+    return live, target
+
+
+def _result(target: Target, findings: list[Finding], **values: Any) -> dict[str, Any]:
+    return {"changed": False, **values, "findings": as_dicts(findings), **target.as_result()}
 
 
 def _catalog_of(options: InlineTemplates, files: Files) -> Catalog:

@@ -8,9 +8,11 @@ from typing import Any
 
 from ..codes import Code
 from ..findings import Finding, silence
+from ..releases import ASSUMED, Target
 from ..services.ironic import Ironic
 from .check.matching import Matching
-from .drivers import DriverStep
+from .drivers import Drivers, judged
+from .known_steps import DriverStep
 from .model import Node, Template, node_from_ironic, template_from_ironic
 
 
@@ -33,9 +35,15 @@ class LiveBareMetal:
         return [] if self._ironic.shows_every_node else [Finding(Code.INCOMPLETE_LISTING, None, text, subject="nodes")]
 
     def plans(
-        self, specs_by_flavor: Mapping[str, Mapping[str, str]], site_steps: Sequence[DriverStep]
+        self,
+        specs_by_flavor: Mapping[str, Mapping[str, str]],
+        site_steps: Sequence[DriverStep],
+        target: Target = ASSUMED,
     ) -> tuple[dict[str, Any], list[Finding]]:
-        matching = Matching(self.templates, self.nodes, site_steps)
-        result = {"flavors": matching.flavors(specs_by_flavor), "templates": matching.templates()}
+        def match(drivers: Drivers) -> tuple[dict[str, Any], list[Finding]]:
+            matching = Matching(self.templates, self.nodes, drivers)
+            return {"flavors": matching.flavors(specs_by_flavor), "templates": matching.templates()}, matching.findings
+
+        result, findings = judged(target, site_steps, match)
         unproven = frozenset((Code.NO_NODE, Code.UNUSED_TEMPLATE) if self.caveats else ())
-        return result, [*self.caveats, *silence(matching.findings, unproven)]
+        return result, [*self.caveats, *silence(findings, unproven)]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ..codes import Code
 from ..findings import Finding
-from ..standard_names import CUSTOM, intended_name, normalised, standard_traits
+from ..releases import Release
+from ..standard_names import CUSTOM, intended_name, normalised, span_of_trait, standard_traits
 from ..values import as_integer, shown
 
 _CUSTOM_TRAIT = re.compile(rf"{CUSTOM}[A-Z0-9_]{{1,248}}")
@@ -27,6 +28,17 @@ def not_a_trait(name: str, key: str) -> Finding:
     meant = guess if is_trait(guess) and guess.removeprefix(CUSTOM).strip("_") else None
     fix = f"Write {meant}." if meant else f"Use {CUSTOM} and up to 248 capital letters, digits and underscores."
     return Finding(Code.INVALID_TRAIT, key, f"{shown(name)} is neither a standard nor a custom trait. {fix}", meant)
+
+
+def lacked_traits(names: Iterable[str], release: Release, key: str, subject: str = "") -> list[Finding]:
+    """Ironic takes the standard traits of the os-traits that is installed beside it."""
+    findings = []
+    for name in sorted(names):
+        span = span_of_trait(name)
+        if release not in span and is_trait(name):
+            text = f"the trait {name} {span.lacked_by(release)}, so {release.number} refuses it. Use {CUSTOM}{name}."
+            findings.append(Finding(Code.NOT_IN_RELEASE, key, text, CUSTOM + name, subject))
+    return findings
 
 
 def placement_class(resource_class: str) -> str:

@@ -8,20 +8,25 @@ from typing import Any
 from ...cloud import Logins
 from ...findings import Notes
 from ...plan import Run
+from ...releases import Release
+from ...services.detection import ironic_target
 from ...services.ironic import Ironic
+from ..check.assignments import check_assignments
 from ..parse.assignments import Assignments
 from ..plan.node_traits import TraitChange, plan_traits
 from ..read import LiveBareMetal
 
 
-def assign(stated: Assignments, notes: Notes, logins: Logins, run: Run) -> dict[str, Any]:
+def assign(stated: Assignments, release: Release | None, notes: Notes, logins: Logins, run: Run) -> dict[str, Any]:
     with notes:
         notes.add_or_stop(stated.findings)
         ironic = Ironic(logins.baremetal)
+        target = ironic_target(logins.baremetal, release)
+        notes.add_or_stop(target.findings)
         live = LiveBareMetal(ironic)
         changes, obstacles = plan_traits(stated.assignments, live.nodes)
-        notes.add_or_stop([*live.caveats, *obstacles])
-    return run.carry_out([changes], partial(_write, ironic), notes.findings)
+        notes.add_or_stop([*live.caveats, *check_assignments(stated.assignments, target, live.nodes), *obstacles])
+    return {**run.carry_out([changes], partial(_write, ironic), notes.findings), **target.as_result()}
 
 
 def _write(ironic: Ironic, change: TraitChange) -> None:

@@ -9,14 +9,20 @@ from typing import Any
 
 from ...codes import Code
 from ...findings import Finding, errors_in
+from ...releases import ALWAYS, Release, Span
 from ...spelling import closest, did_you_mean
-from ..drivers import Driver, DriverStep, usual_driver
+from ..drivers import Driver
+from ..known_steps import AGENT_STEPS, OWN_STEPS, DriverStep, span_of_step
 from ..model import Step, Template
 from .order import check_order
 
 _CORE = "deploy.deploy"
 # The conductor knows these, but its validation of templates leaves them out of the list that it then runs.
-_DROPPED = ("power_on", "power_off", "reboot", "hold", "wait")
+DROPPED = {
+    **dict.fromkeys(("power_on", "power_off", "reboot"), ALWAYS),
+    **dict.fromkeys(("hold", "wait"), Span(Release.DALMATIAN)),
+}
+_LABELS = tuple(dict.fromkeys(step.label for step in (*OWN_STEPS, *AGENT_STEPS)))
 _CLEAN_STEPS = {
     "raid.create_configuration": "raid.apply_configuration",
     "deploy.erase_devices": "deploy.erase_devices_metadata",
@@ -36,7 +42,7 @@ class Deployment:
 def deploy(templates: Sequence[Template], driver: Driver) -> Deployment:
     asked = [replace(step, template=template.title) for template in templates for step in template.steps or ()]
     findings = [finding.about(step.template or "") for step in asked for finding in _check_step(step, driver)]
-    asked = [step for step in asked if step.step not in _DROPPED]
+    asked = [step for step in asked if not _is_dropped(step, driver)]
     findings += _collisions(asked)
     overridden = {step.label for step in asked}
     defaults = [Step(one.interface, one.step, one.priority, {}) for one in driver.steps.values()]
@@ -46,17 +52,27 @@ def deploy(templates: Sequence[Template], driver: Driver) -> Deployment:
     return Deployment(() if errors_in(findings) else ordered, findings)
 
 
+def _is_dropped(step: Step, driver: Driver) -> bool:
+    return step.step in DROPPED and driver.release in DROPPED[step.step]
+
+
 def _check_step(step: Step, driver: Driver) -> Iterator[Finding]:
     known = driver.steps.get(step.label)
-    if step.step in _DROPPED:
+    if _is_dropped(step, driver):
         text = f"Ironic drops {step.label} from a template without a word, so it never runs. Remove it."
         yield Finding(Code.DROPPED_STEP, step.label, text)
     elif not known:
-        yield _missing(step, driver)
+        yield _not_in_release(step, driver) or _missing(step, driver)
     elif step.label == _CORE and step.priority:
         text = f"{_CORE} is the core step, and cannot be moved or given arguments. Remove it, or set priority 0."
         yield Finding(Code.CORE_STEP, _CORE, text)
     else:
+        if driver.release not in known.span:
+            text = (
+                f"{step.label} needs the agent of OpenStack {known.span.since.number} or later, so with that of "
+                f"{driver.release.number} the deploy fails late. If your ramdisk has it, declare it in site_steps."
+            )
+            yield Finding(Code.NOT_IN_RELEASE, step.label, text, lenient=True)
         yield from _check_arguments(step, known)
         if not step.priority:
             effect = "turns off a step that would run" if known.priority else "means that the step never runs"
@@ -64,9 +80,28 @@ def _check_step(step: Step, driver: Driver) -> Iterator[Finding]:
             yield Finding(Code.DISABLED_STEP, step.label, text)
 
 
+def _not_in_release(step: Step, driver: Driver) -> Finding | None:
+    number, span = driver.release.number, span_of_step(step.label)
+    if step.step in DROPPED:
+        since = DROPPED[step.step].since.number
+        text = f"OpenStack {number} fails the deploy for {step.label}, and from {since} Ironic drops it. Remove it."
+        return Finding(Code.NOT_IN_RELEASE, step.label, text)
+    is_open = step.interface in driver.open_interfaces
+    if span is None or driver.release in span or (driver.may_be_older and not is_open):
+        return None
+    meant = _CLEAN_STEPS.get(step.label)
+    if driver.may_be_older:
+        effect = f"and {number} is assumed. If the cloud is older, set release or openstack_release."
+    else:
+        way_out = "Remove it. If a driver of your own adds it, declare it in site_steps." if is_open else "Remove it."
+        effect = f"so on {number} the deploy fails. {f'Use {meant}.' if meant else way_out}"
+    text = f"{step.label} {span.lacked_by(driver.release)}, {effect}"
+    return Finding(Code.NOT_IN_RELEASE, step.label, text, meant, lenient=driver.may_be_older)
+
+
 def _missing(step: Step, driver: Driver) -> Finding:
-    elsewhere = usual_driver(()).steps
-    meant = None if step.label in elsewhere else _intended(step, [*driver.steps, *elsewhere])
+    is_elsewhere = step.label in _LABELS and step.label not in _CLEAN_STEPS
+    meant = None if is_elsewhere else _intended(step, [*driver.steps, *_LABELS])
     if step.interface in driver.open_interfaces:
         fix = did_you_mean(meant, "If your ramdisk or driver adds it, declare it in site_steps.")
         text = f"{step.label} is not a known deploy step. Unless the node has it, the deploy fails late. {fix}"

@@ -7,21 +7,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ...codes import Code
-from ...findings import Finding, counted, errors_in
+from ...findings import Finding, counted, errors_in, listed
+from ...releases import Span
 from ...spelling import closest, did_you_mean
-from ..drivers import Driver, DriverStep, driver_of, usual_driver
+from ..drivers import Driver, Drivers
 from ..model import Node, Template
 from ..traits import VIRTUAL_RESOURCES, Demands, demands_of, placement_class
 from .conductor import Deployment, deploy
-from .templates import check_templates
+from .templates import check_steps
 
 _NODES_NAMED = 20
 
 
 class Matching:
-    def __init__(self, templates: Sequence[Template], nodes: Sequence[Node], site_steps: Sequence[DriverStep]) -> None:
+    def __init__(self, templates: Sequence[Template], nodes: Sequence[Node], drivers: Drivers) -> None:
         self._templates = templates
-        self._site_steps = site_steps
+        self._drivers = drivers
         self._by_trait: dict[str, set[str]] = defaultdict(set)
         self._by_class: dict[str, set[str]] = defaultdict(set)
         by_interfaces: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
@@ -32,10 +33,10 @@ class Matching:
             for trait in node.traits:
                 self._by_trait[trait].add(node.name)
         self._available = {node.name for node in nodes if node.is_available}
-        self._kinds = [(driver_of(interfaces, site_steps), names) for interfaces, names in by_interfaces.items()]
-        self._own_findings = check_templates(templates, site_steps)
+        self._kinds = [(drivers.of_node(interfaces), names) for interfaces, names in by_interfaces.items()]
+        self._own_findings = check_steps(templates, drivers)
         self._told = {(found.subject, found.code, found.key) for found in self._own_findings}
-        self.findings = list(self._own_findings)
+        self.findings = [*self._own_findings, *self._ended_interfaces()]
 
     def flavors(self, specs_by_name: Mapping[str, Mapping[str, str]]) -> list[dict[str, Any]]:
         demands = {name: demands_of(specs) for name, specs in sorted(specs_by_name.items())}
@@ -43,6 +44,19 @@ class Matching:
 
     def templates(self) -> list[dict[str, Any]]:
         return [self._template(template) for template in sorted(self._templates, key=lambda one: one.title)]
+
+    def _ended_interfaces(self) -> Iterator[Finding]:
+        users: dict[tuple[str, Span], set[str]] = defaultdict(set)
+        for driver, members in self._kinds:
+            for kind, span in driver.ended_interfaces.items():
+                users[driver.names[kind], span] |= members
+        release = self._drivers.release
+        for name, span in sorted(users, key=lambda pair: pair[0]):
+            text = (
+                f"the {name} interfaces of {listed(sorted(users[name, span]))} are of a driver that "
+                f"{span.lacked_by(release)}, so {release.number} cannot deploy there. Move to another, such as redfish."
+            )
+            yield Finding(Code.NOT_IN_RELEASE, name, text, subject="nodes", lenient=self._drivers.may_be_older)
 
     def _is_bare_metal(self, demands: Demands) -> bool:
         """A custom class alone proves nothing: virtual flavors ask for devices that way."""
@@ -58,7 +72,7 @@ class Matching:
         nodes, findings = self._matching(demands)
         kinds = [(driver, sorted(nodes & members)) for driver, members in self._kinds if not nodes.isdisjoint(members)]
         deployments = [deploy(templates, driver) for driver, _ in kinds]
-        for deployment in deployments or [deploy(templates, usual_driver(self._site_steps))]:
+        for deployment in deployments or [deploy(templates, self._drivers.usual)]:
             findings += [_with_template(found) for found in deployment.findings if self._is_news(found)]
         self.findings += [finding.about(name) for finding in (*findings, *_virtual_demands(demands))]
         plans = [self._plan(*kind, deployment) for kind, deployment in zip(kinds, deployments)]
@@ -75,12 +89,13 @@ class Matching:
         return bool(errors_in([finding])) or (finding.subject, finding.code, finding.key) not in self._told
 
     def _plan(self, driver: Driver, nodes: list[str], deployment: Deployment) -> dict[str, Any]:
+        is_deployable = not errors_in(deployment.findings) and (driver.may_be_older or not driver.ended_interfaces)
         return {
             "nodes": nodes,
             "available": len(self._available.intersection(nodes)),
             "interfaces": dict(driver.names),
-            "deployable": not errors_in(deployment.findings),
-            "steps": deployment.entries(),
+            "deployable": is_deployable,
+            "steps": deployment.entries() if is_deployable else [],
         }
 
     def _matching(self, demands: Demands) -> tuple[set[str], list[Finding]]:

@@ -11,6 +11,7 @@ from typing import Any
 from ...codes import Code
 from ...errors import MissingLibraryError
 from ...findings import Finding
+from ...releases import Release, Span
 from ...spelling import closest, did_you_mean
 from ...values import as_text
 from ..masking import MASK, has_mask
@@ -76,9 +77,11 @@ _ARGUMENTS = {
     },
     "firmware.update": {"settings": _list(_mapping({"component": _COMPONENT, "url": _URL}, {"wait": _COUNT}))},
 }
+# What not every release takes: by step, a field of its settings, how the value starts, and the releases
+NEWER_SETTINGS = {"firmware.update": [("component", "nic:", Span(Release.FLAMINGO))]}
 
 
-def check_payload(step: Step) -> list[Finding]:
+def check_payload(step: Step, release: Release) -> list[Finding]:
     if step.label not in _ARGUMENTS or not step.priority:
         return []
     errors = [error for error in _validator(step.label).iter_errors(dict(step.args)) if error.instance != MASK]
@@ -87,11 +90,24 @@ def check_payload(step: Step) -> list[Finding]:
         for error in sorted(errors, key=_path)
         for text, meant in _explained(error)
     ]
+    findings += _lacked_settings(step, release)
     if findings:
         return list(dict.fromkeys(findings))
     if step.interface == "raid" and isinstance(step.args.get("raid_config"), Mapping) and not has_mask(step.args):
         return list(_check_disks(step.label, step.args["raid_config"]["logical_disks"]))
     return list(_repeated_settings(step)) if step.interface == "bios" else []
+
+
+def _lacked_settings(step: Step, release: Release) -> Iterator[Finding]:
+    settings = step.args.get("settings")
+    for field, start, span in NEWER_SETTINGS.get(step.label, ()):
+        for number, one in enumerate(settings if isinstance(settings, list) and release not in span else ()):
+            if isinstance(one, Mapping) and str(one.get(field)).startswith(start):
+                text = (
+                    f"{step.label}: {dotted(('settings', number, field))} starts with {start}, which "
+                    f"{span.lacked_by(release)}, so on {release.number} the deploy fails. Remove that entry."
+                )
+                yield Finding(Code.NOT_IN_RELEASE, step.label, text)
 
 
 @cache

@@ -7,10 +7,12 @@ from typing import Any
 
 from ...codes import Code
 from ...findings import Finding, errors_in
+from ...releases import ASSUMED, Target
 from ...spelling import closest, did_you_mean
 from ...standard_names import CUSTOM
 from ..assignment import Assignment
-from ..drivers import DriverStep, usual_driver
+from ..drivers import Drivers, judged
+from ..known_steps import DriverStep
 from ..model import INTERFACES, Node, Template
 from ..traits import Demands, demands_of, placement_class
 from .conductor import deploy
@@ -60,13 +62,14 @@ class StatedNodes:
         findings: Sequence[Finding],
         assignments: Sequence[Assignment],
         site_steps: Sequence[DriverStep],
+        target: Target = ASSUMED,
     ) -> None:
         self._templates = {one.title: one for one in templates if not one.absent}
         gone = {name: one for one in templates for name in (one.renamed_from, one.absent and one.name) if name}
         self._gone = {name: one for name, one in gone.items() if name not in self._templates}
         self._broken = {finding.subject for finding in errors_in(findings)}
         self._assignments = assignments
-        self._site_steps = site_steps
+        self._site_steps, self._target = site_steps, target
         self._stated_classes = sorted(set(filter(None, (one.selection.resource_class for one in assignments))))
         self._classes = {_spellings(name)[-1] for name in self._stated_classes}
         self._traits: dict[str, ClassTraits] = {}
@@ -75,13 +78,18 @@ class StatedNodes:
     def plans(self, specs_by_flavor: Mapping[str, Mapping[str, str]]) -> tuple[list[dict[str, Any]], list[Finding]]:
         """As deploy_plan_info gives them, for a node with the usual interfaces."""
         specs = {name: one for name, one in specs_by_flavor.items() if _has_custom_names(one)}
+        return judged(self._target, self._site_steps, lambda drivers: self._plans(specs, drivers))
+
+    def _plans(
+        self, specs: Mapping[str, Mapping[str, str]], drivers: Drivers
+    ) -> tuple[list[dict[str, Any]], list[Finding]]:
         # A node without traits tells that its class is bare metal, and is itself given no template.
         stand_ins = [
             Node(name, name, name.removeprefix(CUSTOM), "", frozenset(), (None,) * len(INTERFACES), False)
             for name in self._classes
         ]
-        matching = Matching(list(self._templates.values()), stand_ins, self._site_steps)
-        own, driver = len(matching.findings), usual_driver(self._site_steps)
+        matching = Matching(list(self._templates.values()), stand_ins, drivers)
+        own = len(matching.findings)
         entries = {entry["name"]: entry for entry in matching.flavors(specs)}
         demands = {name: demands_of(one) for name, one in specs.items()}
         findings = [one for one in matching.findings[own:] if _holds_without_nodes(one, demands[one.subject])]
@@ -90,7 +98,7 @@ class StatedNodes:
             keys = {key.partition(":")[2]: key for key in specs[name]}
             findings += [new._replace(key=keys.get(new.key or ""), subject=name) for new in (*found, *self._lost(one))]
         for entry in entries.values():
-            deployment = deploy([self._templates[name] for name in entry["templates"]], driver)
+            deployment = deploy([self._templates[name] for name in entry["templates"]], drivers.usual)
             works = not errors_in(deployment.findings) and self._broken.isdisjoint(entry["templates"])
             steps = deployment.entries() if works else []
             entry["plans"] = [{"nodes": [], "available": 0, "interfaces": {}, "deployable": works, "steps": steps}]

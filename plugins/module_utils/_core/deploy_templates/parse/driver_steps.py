@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...fields import Fields, Vocabulary
 from ...findings import errors_in
 from ...values import as_boolean
-from ..drivers import DriverStep
+from ..known_steps import DriverStep
 from ..model import HIGHEST_PRIORITY, INTERFACES
 
 _FIELDS = Vocabulary(
