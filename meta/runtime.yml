@@ -1,5 +1,5 @@
 ---
-requires_ansible: ">=2.18.0"
+requires_ansible: ">=2.16.0"
 action_groups:
   openstack:
     - audit_info
@@ -15,6 +15,7 @@ action_groups:
     - one_time_devices_info
     - one_time_pool
     - placement_reserved
+    - release_info
     - server_devices
     - site_export
 plugin_routing:
@@ -38,5 +39,6 @@ plugin_routing:
     one_time_host: *with_files
     one_time_pool: *with_files
     placement_reserved: *with_files
+    release_info: *with_files
     server_devices: *with_files
     site_export: *with_files

@@ -60,5 +60,6 @@
              | rackwright.openstack.datapath_health(ignore=lookup('rackwright.openstack.playbook_options', 'audit_ignore')) }}
         unread: "{{ audited_site.findings | default([]) | selectattr('code', 'in', ['mistyped-file', 'unknown-file']) | list }}"
         findings: "{{ unread + audited.findings + health.findings }}"
+        report_about: "{{ audited.about }}"
         report_sections: >-
           {{ audited.sections | combine({'title': 'Audit'}, {'datapath': health.hosts} if health.hosts else {}) }}

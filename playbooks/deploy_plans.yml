@@ -12,6 +12,12 @@
         rackwright.openstack.deploy_plan_info: "{{ lookup('rackwright.openstack.playbook_options', 'deploy_plan_info') }}"
       register: planned
 
+    - name: Name the cloud
+      rackwright.openstack.release_info:
+      module_defaults:
+        rackwright.openstack.release_info: "{{ lookup('rackwright.openstack.playbook_options', 'ironic_release') }}"
+      register: planned_on
+
     - name: Show the plans
       ansible.builtin.debug:
         msg: "{{ planned.flavors | rackwright.openstack.deploy_plans_report | rackwright.openstack.readable }}"
@@ -20,4 +26,5 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         findings: "{{ planned.findings }}"
+        report_about: "{{ planned_on.about }}"
         report_sections: {title: Deploy plans, plans: "{{ planned.flavors }}"}

@@ -15,4 +15,5 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         findings: "{{ exported.findings }}"
+        report_about: "{{ exported.about }}"
         report_sections: {title: Export}

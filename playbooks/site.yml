@@ -7,9 +7,29 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     site_files: "{{ lookup('rackwright.openstack.playbook_options', 'files') }}"
   tasks:
+    # A cloud that cannot be asked is a finding of the check.
+    - name: Work out Nova's release
+      rackwright.openstack.release_info:
+      module_defaults:
+        rackwright.openstack.release_info: "{{ lookup('rackwright.openstack.playbook_options', 'nova_release') }}"
+      register: site_nova
+      failed_when: false
+      when: lookup('rackwright.openstack.playbook_options', 'asks_nova')
+      tags: [flavors]
+
+    - name: Work out Ironic's release
+      rackwright.openstack.release_info:
+      module_defaults:
+        rackwright.openstack.release_info: "{{ lookup('rackwright.openstack.playbook_options', 'ironic_release') }}"
+      register: site_ironic
+      failed_when: false
+      when: lookup('rackwright.openstack.playbook_options', 'asks_ironic')
+      tags: [deploy_templates]
+
     - name: Check the whole site before the first write
       ansible.builtin.import_tasks: tasks/check_site.yml
       vars:
+        site_releases: "{{ [site_nova | default({}), site_ironic | default({})] }}"
         site_patterns: "{{ lookup('rackwright.openstack.playbook_options', 'patterns') }}"
         site_hosts:
           one_time_use: "{{ query('ansible.builtin.inventory_hostnames', site_patterns.one_time_use) }}"

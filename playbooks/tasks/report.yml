@@ -1,8 +1,9 @@
 ---
-# Takes findings, and report_sections for the page. See docs/reports.md.
+# Takes findings, report_about, and report_sections for the page. See docs/reports.md.
 - name: Write the report
   rackwright.openstack.report:
     findings: "{{ findings }}"
+    about: "{{ report_about | default({}) }}"
     # Only the page needs them, and Ansible is slow to pass a large value.
     sections: "{{ report_sections | default({}) if 'html' in lookup('rackwright.openstack.playbook_options', 'report') else {} }}"
   module_defaults:

@@ -9,6 +9,7 @@ description:
   - A service that the cloud lacks is passed over, and so is one-time use on a cloud that is too old for it, unless
     a host or the site has such devices.
   - A service that cannot be read gives the warning C(not-audited).
+  - With an O(release) that one upgrade would reach, it tells what would then stop working.
   - An error among the findings does not fail the task. A failed login does, and so does a Nova that gives a project no
     flavor listing.
 options:
@@ -79,6 +80,7 @@ extends_documentation_fragment:
   - rackwright.openstack.flavors.profiles
   - rackwright.openstack.flavors.image
   - rackwright.openstack.hold
+  - rackwright.openstack.release
 """
 
 EXAMPLES = r"""
@@ -122,6 +124,21 @@ sections:
       type: list
       elements: dict
       sample: [{area: flavors, name: m1.small, action: update}]
+release:
+  description: The release that was checked against, or those that the cloud cannot tell apart.
+  returned: success
+  type: str
+  sample: "2025.1"
+release_source:
+  description: V(stated), V(detected) or V(assumed).
+  returned: success
+  type: str
+  sample: detected
+about:
+  description: The cloud, its region and its release, for C(about) of M(rackwright.openstack.report).
+  returned: success
+  type: dict
+  sample: {cloud: mycloud, region: RegionOne, release: "2025.1", release_source: detected}
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always

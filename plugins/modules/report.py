@@ -22,6 +22,12 @@ options:
       - C(devices) takes the devices of M(rackwright.openstack.one_time_devices_info).
       - C(datapath) maps each host to its result of M(rackwright.openstack.metadata_datapath_info).
     type: raw
+  about:
+    description:
+      - What the findings are about, as M(rackwright.openstack.release_info) and others return it. Every report names it.
+      - It may have C(cloud), C(region), C(release), C(release_source) and C(ironic_release).
+    type: dict
+    version_added: 0.2.0
   html:
     description:
       - The file for the page, absolute or from the working directory. Missing folders are made.

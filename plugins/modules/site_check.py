@@ -25,6 +25,13 @@ options:
   groups:
     description: The members of each inventory group, for O(hosts).
     type: dict
+  detected:
+    description:
+      - Registered results of M(rackwright.openstack.release_info), which take the place of O(release) for their service.
+      - Their findings are reported, and so is the failure of one.
+    type: list
+    elements: dict
+    version_added: 0.2.0
   fail_on_error:
     description:
       - Whether an error among the findings fails the task. A folder that holds no site always does.
@@ -38,6 +45,7 @@ author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
 extends_documentation_fragment:
+  - rackwright.openstack.release.offline
   - rackwright.openstack.common
   - rackwright.openstack.common.reads
   - rackwright.openstack.flavors
@@ -70,6 +78,21 @@ plans:
   type: list
   elements: dict
   sample: [{name: bm.gold, resource_class: CUSTOM_GOLD, traits: [CUSTOM_RAID1], templates: [CUSTOM_RAID1]}]
+release:
+  description: The release that was checked against, or those that the cloud cannot tell apart.
+  returned: success
+  type: str
+  sample: "2025.1"
+release_source:
+  description: V(stated), V(detected) or V(assumed).
+  returned: success
+  type: str
+  sample: stated
+about:
+  description: The cloud, its region and its release, for C(about) of M(rackwright.openstack.report).
+  returned: success
+  type: dict
+  sample: {release: "2025.1", release_source: stated}
 findings:
   description:
     - Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).

@@ -32,6 +32,7 @@ extends_documentation_fragment:
   - rackwright.openstack.connection
   - rackwright.openstack.baremetal
   - rackwright.openstack.baremetal.steps
+  - rackwright.openstack.release
   - rackwright.openstack.common
   - rackwright.openstack.common.writes
   - rackwright.openstack.flavors
@@ -59,6 +60,21 @@ exported:
   returned: success
   type: dict
   sample: {flavors: 5, deploy_templates: 4, nodes: 1}
+release:
+  description: The release that was checked against, or those that the cloud cannot tell apart.
+  returned: success
+  type: str
+  sample: "2025.1"
+release_source:
+  description: V(stated), V(detected) or V(assumed).
+  returned: success
+  type: str
+  sample: detected
+about:
+  description: The cloud, its region and its release, for C(about) of M(rackwright.openstack.report).
+  returned: success
+  type: dict
+  sample: {cloud: mycloud, region: RegionOne, release: "2025.1", release_source: detected}
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always

@@ -64,6 +64,21 @@ class Cloud:
             self._access = auth.get_access(self.session) if hasattr(auth, "get_access") else None
 
     @property
+    def name(self) -> str | None:
+        """That of its entry in clouds.yaml, or else the host of its Keystone."""
+        if self._config.name not in (None, "", "defaults", "envvars"):
+            return str(self._config.name)
+        return urlsplit(str(getattr(self.session.auth, "auth_url", ""))).hostname
+
+    @property
+    def region(self) -> str | None:
+        """With none stated, that of Nova's or Ironic's endpoint."""
+        catalog = self._access.service_catalog if self._access else None
+        endpoints = catalog.get_endpoints_data(None, self._config.get_interface() or "public") if catalog else {}
+        regions = (one.region_name for kind in ("compute", "baremetal") for one in endpoints.get(kind, ()))
+        return self._config.get_region_name() or next(regions, None)
+
+    @property
     def is_admin(self) -> bool:
         return self._access is not None and "admin" in [role.lower() for role in self._access.role_names]
 

@@ -24,7 +24,7 @@ class Code(Enum):
     # OpenStack's releases
     NOT_IN_RELEASE = ERROR, "The release lacks the key, value, trait, tag, step or argument that another one has."
     WRONG_RELEASE = BLOCKER, "The cloud is not of the stated release. In an audit before an upgrade, a warning."
-    UNKNOWN_RELEASE = WARNING, "The cloud is older or newer than the releases that the checks know."
+    UNKNOWN_RELEASE = BLOCKER, "The cloud could not be asked. If it is older or newer than the checks know, a warning."
 
     # Flavor catalogs and single extra specs
     UNKNOWN_PROFILE = BLOCKER, "A flavor names a profile that is not defined."

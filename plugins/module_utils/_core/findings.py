@@ -67,6 +67,14 @@ def finding_of(error: InputError, code: Code, subject: str = "") -> Finding:
     return Finding(code, error.key, str(error), subject=subject)
 
 
+def finding_from(returned: Mapping[str, Any]) -> Finding:
+    """The inverse of as_dict, for what one task hands to the next."""
+    (code,), subject = codes_named([returned["code"]]), returned["subject"]
+    text, is_lenient = returned["message"].removeprefix(f"{subject}: "), returned["severity"] != code.severity
+    place = returned.get("file"), returned.get("line")
+    return Finding(code, returned.get("key"), text, returned.get("suggestion"), subject, is_lenient, *place)
+
+
 def with_place(finding: Mapping[str, Any]) -> str:
     """The message of a returned finding, and where it is, as editors take it."""
     place = ":".join(str(finding[part]) for part in ("file", "line") if part in finding)

@@ -114,3 +114,14 @@ def test_any_text_leaves_every_format_whole(tmp_path):
     assert (
         len(junit(tmp_path, found).findall(".//failure")) == (tmp_path / "a.html").read_text().count("<tr><td>") == 300
     )
+
+
+def test_every_format_names_the_cloud_its_region_and_its_release(tmp_path):
+    about = {"cloud": "<b>\x1b", "region": "North", "release": 2025.1, "release_source": "stated"}
+    paths = {kind: str(tmp_path / kind) for kind in ("html", "json", "junit")}
+    text = report([], about=about, **paths)["text"]
+    assert text.startswith("Cloud <b>\\x1b, region North, OpenStack 2025.1 (stated)\n0 errors")
+    assert "Cloud &lt;b&gt;\\x1b, region North, OpenStack 2025.1 (stated)" in (tmp_path / "html").read_text()
+    assert json.loads((tmp_path / "json").read_text()).items() >= (about | {"release": "2025.1"}).items()
+    properties = ElementTree.parse(tmp_path / "junit").iterfind("testsuite/properties/property")
+    assert [one.get("value") for one in properties] == ["<b>\\x1b", "North", "2025.1", "stated"]

@@ -26,10 +26,13 @@ def cloud(monkeypatch):
         ironic=core("deploy_templates.api").LiveBareMetal(ironic),
         has_nova=False,
         has_ironic=True,
+        target=lambda service: core("releases").ASSUMED,
+        release_findings=list,
+        about=dict,
     )
     made.ironic.plans = lambda *given: ({"flavors": []}, [])
     for name in ("audit.audit", "audit.export"):
-        monkeypatch.setattr(core(name), "LiveCloud", lambda *given: made)
+        monkeypatch.setattr(core(name), "LiveCloud", lambda *given, **more: made)
     return made
 
 

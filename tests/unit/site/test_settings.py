@@ -271,3 +271,27 @@ def test_a_location_in_the_inventory_is_no_site_where_nothing_is_erased():
     assert run_variables(lenient | {"site": "sites/lodnon"}).path == "sites/lodnon"
     assert run_variables(lenient, {"site": "lodnon"}).path == run_variables({"site": "lodnon"}).path == "lodnon"
     assert "site_may_be_a_location" not in (ROOT / "playbooks/reclaim_devices.yml").read_text()
+
+
+@pytest.mark.parametrize("written", ["2025.1", "'2025.1'", "Epoxy"])
+def test_the_release_and_the_deployment_reach_every_role_and_module(site, written):
+    given = run(site, f"openstack_release: {written}\nopenstack_deployment: Kolla\n", {}, {"flavors.yml": "[]"})
+    named = {"openstack_release": "2025.1", "openstack_deployment": "kolla-ansible"}
+    assert given.for_role("flavors")["variables"] == named
+    for term in ("site_check", "audit_info", "site_export", "deploy_plan_info", "nova_release", "ironic_release"):
+        assert playbook_options(term, {"site": str(site)}, {"openstack_release": ""})["release"] == "2025.1"
+        assert playbook_options(term, {"site": str(site)}, {"openstack_release": 2026.1})["release"] == 2026.1
+
+
+@pytest.mark.parametrize(
+    ("setting", "listed", "suggestion"),
+    [
+        ("openstack_release: 2023.2", "2024.1, 2024.2, 2025.1, 2025.2, 2026.1, 2026.2, or its name", None),
+        ("openstack_release: epoxi", "2026.2", "epoxy"),
+        ("openstack_deployment: [edpm]", "packages, kolla-ansible, openstack-ansible, edpm", None),
+        ("openstack_deployment: edmp", "edpm", "edpm"),
+    ],
+)
+def test_an_unknown_release_or_deployment_gets_the_supported_ones(site, setting, listed, suggestion):
+    (found,) = findings(site, f"cloud: a\n{setting}\n")
+    assert (found["line"], listed in found["message"], found["suggestion"]) == (2, True, suggestion)

@@ -18,7 +18,9 @@ from ..flavors import api as flavors
 from ..locations import Origin, located
 from ..options import BareMetalConnection, Entries, Names, Words
 from ..plan import Pruning, Run
+from ..releases import ForRelease
 from ..services.placement import Placement
+from ..site.targets import IRONIC, NOVA
 from .devices import DeviceAudit, audit_devices
 from .live import LiveCloud
 
@@ -30,6 +32,7 @@ class AuditOptions(
     flavors.DefinitionFiles,
     deploy_templates.InlineTemplates,
     DeviceAudit,
+    ForRelease,
     BareMetalConnection,
 ):
     drift: bool = False
@@ -53,7 +56,7 @@ class _Audit:
         self._ignored = options.ignored
         self._checker = options.checker(files)
         self._site_steps = options.declared_steps()
-        self._cloud = LiveCloud(options, run)
+        self._cloud = LiveCloud(options, run, options.stated_release, for_upgrade=True)
         self._findings: list[Finding] = []
         self._sections: dict[str, Any] = {}
         self._differences: list[Difference] = []
@@ -78,7 +81,8 @@ class _Audit:
         return {
             "changed": False,
             "sections": self._sections,
-            "findings": as_dicts(silence(self._findings, self._ignored)),
+            **self._cloud.about(),
+            "findings": as_dicts(silence([*self._cloud.release_findings(), *self._findings], self._ignored)),
         }
 
     def _flavors(self) -> bool:
@@ -93,6 +97,7 @@ class _Audit:
                 raise  # with a login that is meant for Nova, a report without flavors must not pass for a clean one
             self._leave_out("flavors", error)
             return False
+        self._cloud.target(NOVA)
         self._findings += [*live.caveats, *self._checker.check_all(live.flavors)]
         with self._part("fit"):
             lenient, placement = self._options.permissive_checker(self._files), Placement(self._cloud.main)
@@ -105,7 +110,7 @@ class _Audit:
 
     def _bare_metal(self, has_flavors: bool) -> None:
         specs = {flavor.name: flavor.extra_specs or {} for flavor in self._cloud.nova.flavors} if has_flavors else {}
-        plans, findings = self._cloud.ironic.plans(specs, self._site_steps)
+        plans, findings = self._cloud.ironic.plans(specs, self._site_steps, self._cloud.target(IRONIC))
         self._sections["plans"] = plans["flavors"]
         self._findings += findings
         if self._options.drift:

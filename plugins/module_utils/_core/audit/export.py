@@ -11,11 +11,13 @@ from ..codes import Code
 from ..deploy_templates import api as deploy_templates
 from ..errors import CloudError, FileError, InputError, RackwrightError
 from ..files.transfer import Files
-from ..findings import Finding, as_dicts, errors_in, listed, silence
+from ..findings import NOTHING_WRITTEN, Finding, as_dicts, errors_in, fail_on_error, listed, silence
 from ..flavors.api import BootImage, DefinitionFiles
 from ..options import BareMetalConnection, Ignoring, option
 from ..plan import Run
+from ..releases import ForRelease, Target
 from ..site.folder import FLAVORS, NODE_TRAITS, SETTINGS, TEMPLATES, files_of
+from ..site.targets import IRONIC, NOVA
 from .entries import flavor_entries, template_entries, yaml_of
 from .folder import FileChange, plan_file, write_file
 from .live import LiveCloud
@@ -24,7 +26,7 @@ _ALLOW = "vars/allow"  # for those who give it with -e, as they had to before a 
 
 
 @dataclass(frozen=True)
-class ExportOptions(BootImage, DefinitionFiles, deploy_templates.SiteSteps, Ignoring, BareMetalConnection):
+class ExportOptions(BootImage, DefinitionFiles, deploy_templates.SiteSteps, ForRelease, Ignoring, BareMetalConnection):
     dest: str = option("", type="path", required=True)
     overwrite: bool = False
 
@@ -43,7 +45,7 @@ class _Export:
         self._ignored = options.ignored
         self._checker = options.permissive_checker(files)
         self._site_steps = options.declared_steps()
-        self._cloud = LiveCloud(options, run)
+        self._cloud = LiveCloud(options, run, options.stated_release)
         self._settings: list[FileChange] = []
         self._findings: list[Finding] = []
         self._contents: dict[str, Any] = {}
@@ -72,7 +74,7 @@ class _Export:
                 raise RackwrightError(str(error), {"changed": done > 0, "findings": findings}) from None
         result = {"changed": bool(changes), "changes": [change.summary() for change in changes]}
         diff = {"diff": [change.diff() for change in changes]} if self._run.diff else {}
-        return {**result, **diff, "exported": self._counts, "findings": findings}
+        return {**result, **diff, **self._cloud.about(), "exported": self._counts, "findings": findings}
 
     def _plan(self) -> Iterator[FileChange]:
         for kind, content in self._contents.items():
@@ -91,6 +93,7 @@ class _Export:
     def _read_flavors(self) -> None:
         flavors = self._cloud.nova.with_access()
         self._findings += self._cloud.nova.caveats
+        self._target(NOVA)
         entries = flavor_entries(flavors, self._findings)
         checked = self._checker.check_all(flavors)
         unknown = [finding for finding in checked if finding.code is Code.UNKNOWN_KEY]
@@ -124,11 +127,14 @@ class _Export:
             return
         self._contents[TEMPLATES] = {"templates": template_entries(templates, self._findings)}
         self._counts["deploy_templates"] = len(templates)
-        checked = deploy_templates.check_templates(templates, self._site_steps)
+        target = self._target(IRONIC)
+        checked = deploy_templates.check_templates(templates, self._site_steps, target)
         self._warn_of(checked)
         if self._cloud.has_nova:
             specs = {flavor.name: flavor.extra_specs or {} for flavor in self._cloud.nova.flavors}
-            self._warn_of(deploy_templates.StatedNodes(templates, checked, (), self._site_steps).plans(specs)[1])
+            self._warn_of(
+                deploy_templates.StatedNodes(templates, checked, (), self._site_steps, target).plans(specs)[1]
+            )
         if self._cloud.ironic.caveats:
             self._leave_out("node traits", "Ironic shows a project only its own nodes. Use a token with system scope.")
             return
@@ -137,6 +143,12 @@ class _Export:
         written = f"{NODE_TRAITS}.yml", _text(self._contents[NODE_TRAITS]).encode()
         self._warn_of(deploy_templates.read_assignments([written]).findings)
         self._counts["nodes"] = sum(bool(node.traits) for node in nodes)
+
+    def _target(self, service: str) -> Target:
+        target = self._cloud.target(service)
+        fail_on_error(target.findings, NOTHING_WRITTEN)
+        self._findings += target.findings
+        return target
 
     def _warn_of(self, findings: Iterable[Finding]) -> None:
         """The cloud's own errors do not make the export a failure."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..codes import Code
 from ..errors import InputError
-from ..findings import Finding, as_dicts, silence
+from ..findings import Finding, as_dicts, finding_from, silence
 
 _LONGEST_CAUSE = 300
 _WHOLE = "datapath"  # the subject of what concerns no one port, on every host
@@ -21,20 +21,15 @@ def join_hosts(results: Any, ignored: frozenset[Code]) -> dict[str, Any]:
     for host, result in sorted(results.items()):
         if "configured" in result:
             hosts[host] = {field: result[field] for field in _HEALTH if field in result}
-            findings += [_on_host(finding, host) for finding in result.get("findings", ())]
+            findings += [_on_host(finding_from(finding), host) for finding in result.get("findings", ())]
         else:
             unread.append(Finding(Code.NOT_AUDITED, None, f"not audited. {cause_of(result)}", subject=host))
             hosts[host] = {"msg": cause_of(result)}
-    labels = {code.label for code in ignored}
-    kept = [finding for finding in findings if finding["code"] not in labels]
-    return {"hosts": hosts, "findings": [*kept, *as_dicts(silence(unread, ignored))]}
+    return {"hosts": hosts, "findings": as_dicts(silence([*findings, *unread], ignored))}
 
 
-def _on_host(finding: Mapping[str, Any], host: str) -> dict[str, Any]:
-    """A returned finding has no text apart from its message, which starts with the subject."""
-    if finding["subject"] == _WHOLE:
-        return {**finding, "subject": host, "message": host + finding["message"].removeprefix(_WHOLE)}
-    return {**finding, "subject": f"{host}, {finding['subject']}", "message": f"{host}, {finding['message']}"}
+def _on_host(finding: Finding, host: str) -> Finding:
+    return finding.about(host if finding.subject == _WHOLE else f"{host}, {finding.subject}")
 
 
 def cause_of(result: Mapping[str, Any]) -> str:

@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import Any
 
 from ..cloud import Logins
 from ..deploy_templates.api import LiveBareMetal
+from ..findings import Finding
 from ..flavors.api import LiveFlavors
 from ..options import BareMetalConnection
 from ..plan import Run
+from ..releases import Release, Target
+from ..services.detection import ironic_target, nova_target
 from ..services.ironic import Ironic
+from ..site.targets import NOVA, about, names_of
 
 
 class LiveCloud:
-    def __init__(self, options: BareMetalConnection, run: Run) -> None:
-        self._run = run
+    def __init__(
+        self, options: BareMetalConnection, run: Run, stated: Release | None, for_upgrade: bool = False
+    ) -> None:
+        self._run, self._stated, self._for_upgrade = run, stated, for_upgrade
+        self._targets: dict[str, Target] = {}
         self._logins = Logins(options)
         self._has_second_login = bool(options.baremetal_cloud)
         self.main = self._logins.main
@@ -31,6 +39,19 @@ class LiveCloud:
     @property
     def lacks_system_scope(self) -> bool:
         return self.main.is_project_scoped and not self._has_second_login
+
+    def target(self, service: str) -> Target:
+        """What to check against, which before an upgrade is not what runs."""
+        if service not in self._targets:
+            cloud, detect = (self.main, nova_target) if service == NOVA else (self._logins.baremetal, ironic_target)
+            self._targets[service] = detect(cloud, self._stated, for_upgrade=self._for_upgrade)
+        return self._targets[service]
+
+    def release_findings(self) -> list[Finding]:
+        return [finding for target in self._targets.values() for finding in target.findings]
+
+    def about(self) -> dict[str, Any]:
+        return about(self._targets, names_of(self.main))
 
     @cached_property
     def nova(self) -> LiveFlavors:

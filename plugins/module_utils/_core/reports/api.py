@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from ..plan import Run
 from .deploy_plans import plans_report
 from .files import paths_of, write_report
 from .formats import as_json, as_junit
-from .model import read_findings, sample, summary_of, visible
+from .model import headline, read_about, read_findings, sample, summary_of, visible
 from .page.document import as_html
 from .terminal import USUAL_LIMIT, table
 
@@ -29,6 +29,7 @@ class TableOptions:
 class ReportOptions(TableOptions):
     findings: Any = None
     sections: Any = None
+    about: Mapping[str, Any] | None = None
     html: str | None = None
     json: str | None = None
     junit: str | None = None
@@ -40,12 +41,12 @@ def findings_table(findings: Any, options: TableOptions) -> str:
 
 def report(options: ReportOptions, run: Run) -> dict[str, Any]:
     """It writes in check mode too: a report of what would happen is what a dry run is for."""
-    findings = read_findings(options.findings)
-    text = table(findings, options.limit)
+    findings, about = read_findings(options.findings), read_about(options.about)
+    text = "\n".join(filter(None, [headline(about), table(findings, options.limit)]))
     renderers: dict[str, Callable[[], str]] = {
-        "html": lambda: as_html(findings, options.sections),
-        "json": lambda: as_json(findings),
-        "junit": lambda: as_junit(findings),
+        "html": lambda: as_html(findings, options.sections, headline(about)),
+        "json": lambda: as_json(findings, about),
+        "junit": lambda: as_junit(findings, about),
     }
     changes = []
     try:

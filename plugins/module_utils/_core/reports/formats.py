@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from .model import Reported, summary_of, tally, visible
@@ -13,17 +13,20 @@ JSON_VERSION = 1
 _SUITE = "rackwright.openstack"
 
 
-def as_json(findings: Sequence[Reported]) -> str:
-    entries = [found.as_dict() for found in findings]
-    return json.dumps({"version": JSON_VERSION, "summary": summary_of(findings), "findings": entries}, indent=2) + "\n"
+def as_json(findings: Sequence[Reported], about: Mapping[str, str]) -> str:
+    content = {"summary": summary_of(findings), "findings": [found.as_dict() for found in findings]}
+    return json.dumps({"version": JSON_VERSION, **about, **content}, indent=2) + "\n"
 
 
-def as_junit(findings: Sequence[Reported]) -> str:
+def as_junit(findings: Sequence[Reported], about: Mapping[str, str]) -> str:
     """A case for each finding, and one that always passes: CI systems take a file without cases for a broken job."""
     counts = {"tests": len(findings) + 1, "failures": summary_of(findings)["errors"], "errors": 0, "skipped": 0}
     totals = {"name": _SUITE, **{name: str(count) for name, count in counts.items()}, "time": "0"}
     root = Element("testsuites", totals)
     suite = SubElement(root, "testsuite", totals)
+    if about:
+        properties = SubElement(suite, "properties")
+        properties.extend([Element("property", name=name, value=visible(value)) for name, value in about.items()])
     ran = SubElement(suite, "testcase", classname=_SUITE, name="the checks ran", time="0")
     SubElement(ran, "system-out").text = tally(findings)
     seen: Counter[tuple[str, str]] = Counter()

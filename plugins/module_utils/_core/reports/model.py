@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..codes import ERROR, WARNING
@@ -38,6 +38,24 @@ class Reported(NamedTuple):
 
     def as_dict(self) -> dict[str, Any]:
         return {field: value for field, value in self._asdict().items() if value or field not in ("file", "line")}
+
+
+_ABOUT = ("cloud", "region", "release", "release_source", "ironic_release")
+
+
+def read_about(given: Any) -> dict[str, str]:
+    entry = Entry(given or {}, "about", "Give what a module returned as about.")
+    return {field: entry.text(field) for field in _ABOUT if entry.has(field)}
+
+
+def headline(about: Mapping[str, str]) -> str:
+    """Such as: Cloud prod, region RegionOne, OpenStack 2025.1 (detected)"""
+    forms = {"cloud": "cloud {}", "region": "region {}", "release": "OpenStack {}", "ironic_release": "Ironic of {}"}
+    parts = {field: form.format(about[field]) for field, form in forms.items() if field in about}
+    if "release" in parts and "release_source" in about:
+        parts["release"] += f" ({about['release_source']})"
+    text = visible(", ".join(parts.values()))
+    return text[:1].upper() + text[1:]
 
 
 def read_findings(given: Any) -> list[Reported]:

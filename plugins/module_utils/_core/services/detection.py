@@ -78,4 +78,4 @@ def _target(
         return Target(releases, source)
     side = "older" if found == (OLDEST,) else "newer"
     text = f"{evidence}, so it is {side} than every release that the checks know. It is checked as {found[0].number}."
-    return Target(releases, source, (Finding(Code.UNKNOWN_RELEASE, "release", text, subject="cloud"),))
+    return Target(releases, source, (Finding(Code.UNKNOWN_RELEASE, "release", text, subject="cloud", lenient=True),))

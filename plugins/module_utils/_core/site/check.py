@@ -18,7 +18,8 @@ from ..flavors import api as flavors
 from ..host_file import HostFile, HostFileKind
 from ..locations import Origin
 from ..one_time_use import api as one_time_use
-from ..options import Checking, option
+from ..options import Checking, Entries, option
+from ..releases import ForRelease, Target
 from ..spelling import closest, did_you_mean
 from ..values import words_in
 from . import tags
@@ -27,34 +28,41 @@ from .folder import DATAPATH, DOMAINS, FLAVORS, KINDS, NODE_TRAITS, ONE_TIME_USE
 from .inventory import unreached
 from .reading import Reader, SiteFiles
 from .settings import ExtraVars, settings_findings
+from .targets import IRONIC, NOVA, about, read_detected
 
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class SiteCheckOptions(flavors.FlavorRules, flavors.DefinitionFiles, deploy_templates.SiteSteps, Checking):
+class SiteCheckOptions(flavors.FlavorRules, flavors.DefinitionFiles, deploy_templates.SiteSteps, ForRelease, Checking):
     path: str = option("", required=True)
     profiles: Mapping[str, Any] | None = None
     ignore_in: Mapping[str, Any] | None = None
     hosts: Mapping[str, Any] | None = None
     groups: Mapping[str, Any] | None = None
+    detected: Entries | None = None
 
 
 def check_site(options: SiteCheckOptions, files: Files, reader: Reader, extra: ExtraVars) -> dict[str, Any]:
     folder = Folder(options.path)
     site_files = SiteFiles(reader)
-    plans, findings = _Check(folder, options, files, site_files).run()
-    findings = [*settings_findings(folder, site_files, extra), *findings]
+    detected = read_detected(options.detected or ())
+    plans, findings = _Check(folder, options, files, site_files, detected.targets).run()
+    findings = [*settings_findings(folder, site_files, extra), *detected.findings, *findings]
     if not errors_in(findings):
         folder.refuse_empty()
     result = {"changed": False, "files": folder.files, "plans": plans}
+    result |= about(detected.targets or {NOVA: options.offline_target}, detected.names)
     if options.fail_on_error:
         fail_on_error(findings, result=result)
     return {**result, "findings": as_dicts(findings)}
 
 
 class _Check:
-    def __init__(self, folder: Folder, options: SiteCheckOptions, files: Files, site_files: SiteFiles) -> None:
+    def __init__(
+        self, folder: Folder, options: SiteCheckOptions, files: Files, site_files: SiteFiles, targets: dict[str, Target]
+    ) -> None:
+        self._nova, self._ironic = (targets.get(service, options.offline_target) for service in (NOVA, IRONIC))
         self._folder, self._options, self._files, self._site_files = folder, options, files, site_files
         self._paths = {kind: paths[0] for kind, paths in folder.files.items() if paths}
         by_kind, self._hosts = _lists(options.ignore_in, "ignore_in", KINDS), _lists(options.hosts, "hosts", KINDS)
@@ -75,7 +83,9 @@ class _Check:
 
         # None of them after an error: a flavor would be blamed for what a broken one fails to give.
         assignments = [] if errors_in(traits.findings) else traits.assignments
-        nodes = deploy_templates.StatedNodes(templates.templates, templates.findings, assignments, self._site_steps)
+        nodes = deploy_templates.StatedNodes(
+            templates.templates, templates.findings, assignments, self._site_steps, self._ironic
+        )
         wanted = [flavor for flavor in catalog.flavors if not flavor.absent]
         plans, findings = nodes.plans({flavor.name: flavor.extra_specs for flavor in wanted if flavor.extra_specs})
         findings += [
@@ -115,12 +125,14 @@ class _Check:
         files = [self._site_files.read(path)]
         step_files = list(map(self._site_files.read, deploy_templates.step_files_of(files)))
         catalog = deploy_templates.read_catalog(files, step_files)
-        findings = self._add(TEMPLATES, deploy_templates.check_catalog(catalog, self._site_steps), catalog.origins)
+        found = deploy_templates.check_catalog(catalog, self._site_steps, self._ironic)
+        findings = self._add(TEMPLATES, found, catalog.origins)
         return deploy_templates.Catalog(catalog.templates, findings, catalog.origins)
 
     def _node_traits(self, path: str) -> deploy_templates.Assignments:
         traits = deploy_templates.read_assignments([self._site_files.read(path)])
-        self._add(NODE_TRAITS, traits.findings, traits.origins)
+        lacked = deploy_templates.check_assignments(traits.assignments, self._ironic)
+        self._add(NODE_TRAITS, [*traits.findings, *lacked], traits.origins)
         return traits
 
     def _servers(self, catalog: flavors.Catalog, path: str) -> None:

@@ -14,6 +14,7 @@ from .awx_guard import guard
 from .folder import DATAPATH, DOMAINS, FLAVORS, KINDS, NODE_TRAITS, ONE_TIME_USE, SERVERS, TEMPLATES
 from .run_variables import FILE_OF_ROLE, RunVariables
 from .setting_rules import DEFAULT_GROUPS
+from .targets import IRONIC, NOVA
 from .variables import mapping_in
 
 Arguments = dict[str, Any]  # of a task
@@ -76,6 +77,19 @@ def site_check(run: RunVariables) -> Arguments:
     }
 
 
+def nova_release(run: RunVariables) -> Arguments:
+    return {**_login(run, FLAVORS), **_release_info(run, FLAVORS), "service": NOVA}
+
+
+def ironic_release(run: RunVariables) -> Arguments:
+    return {**_login(run, TEMPLATES), **_release_info(run, TEMPLATES), "service": IRONIC}
+
+
+def _release_info(run: RunVariables, role: str) -> Arguments:
+    ignore = [*words_in(run.get(f"{role}_ignore")), *words_in(run.get("site_ignore"))]
+    return {**_of(run, "openstack", "release"), **_stated(ignore=ignore)}
+
+
 def report(run: RunVariables) -> Arguments:
     return _of(run, "report", "html", "json", "junit", "limit")
 
@@ -84,15 +98,14 @@ def deploy_plan_info(run: RunVariables) -> Arguments:
     run.refuse_mistakes()
     if run.path:
         run.site.folder.refuse_empty()
-    logins = _stated(cloud=run.login(TEMPLATES), baremetal_cloud=run.login(TEMPLATES, "baremetal_cloud"))
-    return {**_connection(run, TEMPLATES), **logins, **_of(run, TEMPLATES, "site_steps", "ignore")}
+    return {**_login(run, TEMPLATES), **_of(run, TEMPLATES, "site_steps", "ignore"), **_of(run, "openstack", "release")}
 
 
 def server_devices(run: RunVariables) -> Arguments:
     run.refuse_mistakes()
     return {
-        **_connection(run, SERVERS),
-        **_stated(cloud=run.login(SERVERS), src=files(run)[SERVERS]),
+        **_login(run, SERVERS),
+        **_stated(src=files(run)[SERVERS]),
         **_of(run, SERVERS, "detach", "recreate_ports", "wait_timeout", "backup_dir", "ignore"),
     }
 
@@ -167,13 +180,17 @@ def _pruned(run: RunVariables, role: str) -> Any:
 
 def _of_the_cloud(run: RunVariables) -> Arguments:
     ironic = run.login(TEMPLATES, "baremetal_cloud") or _connection(run, TEMPLATES).get("baremetal_cloud")
-    logins = _stated(cloud=run.login(FLAVORS), baremetal_cloud=ironic, ignore=audit_ignore(run))
-    return {**_connection(run, FLAVORS), **logins, **_definitions(run)}
+    return {**_login(run, FLAVORS), **_stated(baremetal_cloud=ironic, ignore=audit_ignore(run)), **_definitions(run)}
 
 
 def _definitions(run: RunVariables) -> Arguments:
     of_flavors = _of(run, FLAVORS, "definitions", "definitions_src", "image_properties")
-    return {**of_flavors, **_of(run, TEMPLATES, "site_steps")}
+    return {**of_flavors, **_of(run, TEMPLATES, "site_steps"), **_of(run, "openstack", "release")}
+
+
+def _login(run: RunVariables, role: str) -> Arguments:
+    names = ("cloud", "baremetal_cloud") if role == TEMPLATES else ("cloud",)
+    return {**_connection(run, role), **_stated(**{name: run.login(role, name) for name in names})}
 
 
 def _connection(run: RunVariables, role: str) -> Arguments:
@@ -197,6 +214,10 @@ TERMS: dict[str, Callable[..., Any]] = {
     **{term.__name__: term for term in (hosts, audited_hosts, site_hosts, become, files, audit_ignore)},
     **{term.__name__: term for term in (site_check, report, deploy_plan_info, server_devices, site_export)},
     **{term.__name__: term for term in (audit_info, metadata_datapath_info, one_time_host)},
+    **{term.__name__: term for term in (nova_release, ironic_release)},
+    # After a mistake in settings.yml, the login might be to another cloud than was meant.
+    "asks_nova": lambda run: bool(files(run)[FLAVORS]) and not run.findings(),
+    "asks_ironic": lambda run: bool(files(run)[TEMPLATES] or files(run)[NODE_TRAITS]) and not run.findings(),
     "awx_guard": guard,
     "serial": lambda run: run.get("batch_size") or "100%",
     "folder": lambda run: run.path,

@@ -18,7 +18,7 @@ from ..role_variables import ROLES, mistyped
 from ..spelling import closest, squashed
 from ..values import as_text, names_in, words_in
 from .folder import DATAPATH, DOMAINS, ONE_TIME_USE, SETTINGS, Folder
-from .setting_rules import OF_THE_PLAYBOOKS
+from .setting_rules import OF_ALL_ROLES, OF_THE_PLAYBOOKS
 from .settings import ExtraVars, is_same
 from .variables import HOLDS, Inherited, Site, joined, mapping_in
 
@@ -96,6 +96,7 @@ class RunVariables:
         self.refuse_mistakes()
         of_host = self.of_host(role)
         names = [name for name in self._stated if name.startswith(f"{role}_") and name not in OF_THE_PLAYBOOKS]
+        names += [name for name in OF_ALL_ROLES if name in self._stated]
         if self.path:
             self.site.folder.refuse_empty()
             self._refuse_hidden({name: self._stated[name] for name in names if name in HOLDS}, SETTINGS)

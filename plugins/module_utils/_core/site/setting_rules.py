@@ -23,8 +23,10 @@ DEFAULT_GROUPS = {
     "device_tags": "hypervisors",
     "guest_device_roles": "guests",
 }
-# No role reads these.
+# Every role that has a use for one reads it under this name.
+OF_ALL_ROLES = ("openstack_release", "openstack_deployment")
 OF_THE_PLAYBOOKS: dict[str, Rule] = {
+    **dict.fromkeys(OF_ALL_ROLES, _TEXT),
     **dict.fromkeys(("cloud", "baremetal_cloud", "report_html", "report_json", "report_junit"), _TEXT),
     **{f"{role}_group": _NAMES for role in DEFAULT_GROUPS},
     **dict.fromkeys(("export_overwrite", "rackwright_require_preview"), _FLAG),
@@ -76,12 +78,12 @@ _GUARDS = (
 
 @cache
 def rules() -> dict[str, Rule]:
-    known = dict(OF_THE_PLAYBOOKS)
+    known = {}
     for role in ROLES:
         path = Path(__file__).parents[4] / "roles" / role / "meta/argument_specs.yml"
         (document,) = read_documents(str(path), path.read_bytes())
         known.update(document.data["argument_specs"]["main"]["options"])
-    return {name: _OF_RAW.get(name, rule) for name, rule in known.items()}
+    return {**{name: _OF_RAW.get(name, rule) for name, rule in known.items()}, **OF_THE_PLAYBOOKS}
 
 
 def is_opt_in(name: str) -> bool:

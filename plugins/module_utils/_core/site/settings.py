@@ -10,18 +10,21 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..codes import Code
+from ..deployments import Deployment, deployment_named
 from ..errors import FileError, InputError
 from ..fields import Vocabulary, duplicates_in
 from ..files.lines import Outline, outline_of
 from ..findings import Finding, finding_of
 from ..options import BareMetalConnection
+from ..releases import Release, release_named
 from ..role_variables import ROLES, near_misses
 from ..spelling import closest, did_you_mean, squashed
-from ..values import Unquoted, as_boolean, as_integer, as_text, names_in, words_in
+from ..values import Unquoted, as_boolean, as_integer, as_text, names_in, shown, words_in
 from .folder import SETTINGS, Folder
 from .reading import SiteFiles
 from .setting_rules import (
     FILE_NAMES,
+    OF_ALL_ROLES,
     OF_ONE_HOST,
     OF_THE_FOLDER,
     RECORDS_DIR,
@@ -105,6 +108,8 @@ class Settings:
             return [self.refusal(name, mistake)]
         if name in (*OF_ONE_HOST, *OF_THE_FOLDER, RECORDS_DIR):
             return []  # it is blank or the default, and must not take the place of the inventory's
+        if name in OF_ALL_ROLES:
+            return self._take_named(name, value)
         rule = rules()[name]
         if is_opt_in(name):
             self.values[name] = False if rule["type"] == "bool" else []
@@ -116,6 +121,24 @@ class Settings:
         if not findings:
             self.values[name] = self._from_the_site(name, typed)
         return findings
+
+    def _take_named(self, name: str, value: Any) -> list[Finding]:
+        """A release is kept as its number, which is what Kolla-Ansible takes the same variable for."""
+        is_release = name == "openstack_release"
+        try:
+            named = release_named(value) if is_release else deployment_named(as_text(value) or shown(value))
+        except InputError:
+            names = [one.number for one in Release] if is_release else [one.value for one in Deployment]
+            words = [one.name.lower() for one in Release] if is_release else []
+            fix = f"Give one of {', '.join(names)}{', or its name' if words else ''}."
+            return [
+                self.refusal(
+                    name, f"{name} is not a supported one. {fix}", closest(as_text(value) or "", words or names)
+                )
+            ]
+        if named:
+            self.values[name] = named.number if isinstance(named, Release) else named.value
+        return []
 
     def _from_the_site(self, name: str, value: Any) -> Any:
         """With each name of a controller's file taken from the site's folder."""

@@ -32,11 +32,11 @@ _HEAD = Html(f"""
 """)
 
 
-def as_html(findings: Sequence[Reported], given: Any) -> str:
+def as_html(findings: Sequence[Reported], given: Any, headline: str) -> str:
     given = {} if _is_empty(given) else given
     title = Entry(given, "sections", f"It may have {', '.join(_KEYS)}.").optional_text("title") or "OpenStack report"
     sections = _sections(findings, given)
-    top = tag("header.top", tag("h1", title), _verdict(findings))
+    top = tag("header.top", tag("h1", title), note(headline), _verdict(findings))
     tiles = tag("nav", *(_tile(*pair) for pair in sections.items()), aria_label="Summary") if sections else ""
     parts = [tag("section", tag("h2", one.heading), one.body, id=anchor) for anchor, one in sections.items()]
     main = tag("main", *(parts or [tag("p", "The checks ran, and found nothing to report.")]))
