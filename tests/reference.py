@@ -50,8 +50,8 @@ def pages():
         ]
         index.append([f"[{name}](role-{name}.md)", "role", main["short_description"]])
     made["findings.md"] = _findings_page()
-    registry = core("flavors.registry.lookup").BUILT_IN
-    made["extra-specs.md"] = [core("flavors.registry.pages").render_page(registry, "markdown").strip()]
+    registry, newest = core("flavors.registry.lookup").BUILT_IN, core("releases").NEWEST
+    made["extra-specs.md"] = [core("flavors.registry.pages").render_page(registry, "markdown", newest).strip()]
     others = "Also: [connection options](connection.md), [finding codes](findings.md), [extra specs](extra-specs.md)."
     made["README.md"] = ["# Reference", _table(["Name", "Kind", "Purpose"], index), others]
     return {name: "\n\n".join([NOTICE, *filter(None, blocks)]) + "\n" for name, blocks in made.items()}

@@ -7,6 +7,7 @@ options:
   definitions:
     description:
       - The site's own extra specs. Built-in definitions win over these.
+      - One with the exact name of a key that the release lacks says that this cloud's Nova has a backport of it.
       - Each has a C(name), and may have C(description), C(value), C(parameters), C(status), C(replacement),
         C(drivers), C(depends_on) and C(image_property).
     type: list
@@ -52,7 +53,8 @@ options:
   validation:
     description:
       - With V(strict), an extra spec that is not in the registry is an error.
-      - With V(permissive) it is a warning. A bad value, or a flavor that cannot boot, is still an error.
+      - With V(permissive) it is a warning. A bad value, a key that the release lacks, or a flavor that
+        cannot boot is still an error.
       - With V(off), extra specs are held only to what Nova can store.
     type: str
     choices: [strict, permissive, "off"]
@@ -60,7 +62,7 @@ options:
   allow:
     description:
       - Shell patterns of the site's own keys, such as V(scs:*), which are then not reported as unknown.
-      - Matching keys are written without Nova's own validation.
+      - Matching keys are written without Nova's own validation. This never lets a key pass that the release lacks.
     type: list
     elements: str
     default: []

@@ -5,7 +5,7 @@ DOCUMENTATION = r"""
 name: extra_spec_docs
 short_description: Render the extra spec registry as a page
 description:
-  - Describes every built-in extra spec, the given ones, and those of installed validator entry points.
+  - Describes the extra specs of the release, the given ones, and those of installed validator entry points.
 positional: format
 options:
   _input:
@@ -22,6 +22,8 @@ seealso:
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.release.offline
 """
 
 EXAMPLES = r"""

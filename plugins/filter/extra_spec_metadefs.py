@@ -18,6 +18,8 @@ seealso:
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
+extends_documentation_fragment:
+  - rackwright.openstack.release.offline
 """
 
 EXAMPLES = r"""
@@ -36,13 +38,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.flavors.api import Definitions, metadefs_of
+from ..module_utils._core.flavors.api import RenderOptions, metadefs_of
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def extra_spec_metadefs(definitions: Any, /, **options: Any) -> list[dict[str, Any]]:
     with as_filter():
-        return metadefs_of(options_of(Definitions, {"definitions": definitions, **options}))
+        return metadefs_of(options_of(RenderOptions, {"definitions": definitions, **options}))
 
 
 class FilterModule:

@@ -23,6 +23,7 @@ extends_documentation_fragment:
   - rackwright.openstack.flavors.profiles
   - rackwright.openstack.flavors.validation
   - rackwright.openstack.flavors.image
+  - rackwright.openstack.release.offline
 """
 
 EXAMPLES = r"""

@@ -29,6 +29,7 @@ extends_documentation_fragment:
   - rackwright.openstack.flavors.profiles
   - rackwright.openstack.flavors.validation
   - rackwright.openstack.flavors.image
+  - rackwright.openstack.release.offline
 """
 
 EXAMPLES = r"""
@@ -36,6 +37,12 @@ EXAMPLES = r"""
   rackwright.openstack.flavor_check:
     src: flavors.yml
     allow: ["scs:*"]
+
+- name: Check it for an older cloud
+  rackwright.openstack.flavor_check:
+    flavors:
+      - {name: tpm.small, vcpus: 2, ram: 4096, disk: 20, extra_specs: {"hw:tpm_version": "2.0"}}
+    release: "2025.1"
 
 - name: Check that a flavor can boot a UEFI image
   rackwright.openstack.flavor_check:
@@ -58,6 +65,18 @@ findings:
   type: list
   elements: dict
   sample: [{severity: error, code: unknown-key, subject: m1.pinned, key: "hw:cpu_pollicy"}]
+release:
+  description: The release that was checked against.
+  returned: success
+  type: str
+  sample: "2025.1"
+  version_added: 0.2.0
+release_source:
+  description: V(stated) or V(assumed).
+  returned: success
+  type: str
+  sample: stated
+  version_added: 0.2.0
 """
 
 # The action plugin of the same name does the work.

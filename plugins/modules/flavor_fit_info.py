@@ -32,6 +32,7 @@ extends_documentation_fragment:
   - rackwright.openstack.flavors.catalog
   - rackwright.openstack.flavors.profiles
   - rackwright.openstack.flavors.image
+  - rackwright.openstack.release
 """
 
 EXAMPLES = r"""
@@ -89,6 +90,18 @@ findings:
   type: list
   elements: dict
   sample: [{severity: warning, code: no-host, subject: bm.gold, key: CUSTOM_GOLD}]
+release:
+  description: The release that was used. Two, such as V(2025.1 or 2025.2), if the cloud could be either.
+  returned: success
+  type: str
+  sample: "2025.1"
+  version_added: 0.2.0
+release_source:
+  description: V(stated), V(detected) from what Nova and Placement offer, or V(assumed).
+  returned: success
+  type: str
+  sample: detected
+  version_added: 0.2.0
 """
 
 from ..module_utils._core.flavors.api import FitOptions, fit_flavors

@@ -26,6 +26,7 @@ extends_documentation_fragment:
   - rackwright.openstack.flavors
   - rackwright.openstack.flavors.definition_files
   - rackwright.openstack.flavors.validation
+  - rackwright.openstack.release
 """
 
 EXAMPLES = r"""
@@ -58,6 +59,18 @@ findings:
   type: list
   elements: dict
   sample: [{severity: error, code: unknown-key, subject: m1.pinned, key: "hw:cpu_pollicy"}]
+release:
+  description: The release that was used. Two, such as V(2025.1 or 2025.2), if the cloud could be either.
+  returned: success
+  type: str
+  sample: "2025.1"
+  version_added: 0.2.0
+release_source:
+  description: V(stated), V(detected) from what Nova and Placement offer, or V(assumed).
+  returned: success
+  type: str
+  sample: detected
+  version_added: 0.2.0
 """
 
 from ..module_utils._core.flavors.api import InfoOptions, list_flavors

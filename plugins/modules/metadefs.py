@@ -9,7 +9,7 @@ description:
   - Touches only namespaces whose names start with C(Rackwright::Flavor::), and keeps their visibility and protection.
 options:
   prune:
-    description: Whether to delete, from those namespaces, what the registry no longer holds.
+    description: Whether to delete, from those namespaces, what the registry no longer holds or the release lacks.
     type: bool
     default: false
 seealso:
@@ -23,6 +23,7 @@ extends_documentation_fragment:
   - rackwright.openstack.common.writes
   - rackwright.openstack.flavors
   - rackwright.openstack.flavors.definition_files
+  - rackwright.openstack.release
 """
 
 EXAMPLES = r"""
@@ -47,6 +48,18 @@ findings:
   type: list
   elements: dict
   sample: []
+release:
+  description: The release that was used. Two, such as V(2025.1 or 2025.2), if the cloud could be either.
+  returned: success
+  type: str
+  sample: "2025.1"
+  version_added: 0.2.0
+release_source:
+  description: V(stated), V(detected) from what Nova and Placement offer, or V(assumed).
+  returned: success
+  type: str
+  sample: detected
+  version_added: 0.2.0
 """
 
 from ..module_utils._core.flavors.api import MetadefsOptions, publish_metadefs

@@ -23,6 +23,10 @@ argument_specs:
         description: Any other connection options of the modules, such as C(auth) and C(region_name).
         type: raw
         default: {}
+      openstack_release:
+        description: The OpenStack release, such as V(2025.1) or V(epoxy). If unset, it is worked out from the cloud.
+        type: raw
+        version_added: 0.2.0
       flavors_validation:
         description: V(strict), V(permissive) or V(off).
         type: raw

@@ -19,6 +19,7 @@
         validation: "{{ flavors_validation }}"
         allow: "{{ flavors_allow or [] }}"
         ignore: "{{ flavors_ignore or [] }}"
+        release: "{{ openstack_release | default(omit) }}"
         definitions: "{{ flavors_definitions | default(omit) }}"
         definitions_src: "{{ flavors_definitions_src | default(omit) }}"
         image_properties: "{{ flavors_image_properties | default(omit) }}"
@@ -32,11 +33,13 @@
         definitions: "{{ flavors_definitions | default(omit) }}"
         definitions_src: "{{ flavors_definitions_src | default(omit) }}"
         ignore: "{{ flavors_ignore or [] }}"
+        release: "{{ openstack_release | default(omit) }}"
       when: flavors_publish_metadefs | bool
 
     - name: Ask Placement which hosts can take each flavor
       rackwright.openstack.flavor_fit_info:
         ignore: "{{ flavors_ignore or [] }}"
+        release: "{{ openstack_release | default(omit) }}"
       register: flavors_fit
       when: flavors_report_fit | bool
 

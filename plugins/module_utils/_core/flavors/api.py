@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..cloud import Cloud
+from ..codes import Code
 from ..errors import InputError
 from ..files.sources import NamedFiles, documents_in
 from ..files.transfer import Files
@@ -14,17 +15,21 @@ from ..findings import Finding, Notes, as_dicts, fail_on_error, silence
 from ..locations import located
 from ..options import Checking, Connection, Entries, Ignoring, Names, Words, option
 from ..plan import Pruning, Run, matches_any
+from ..releases import ASSUMED, ForRelease, Target
+from ..services.detection import nova_target
 from ..services.glance import Glance
 from ..services.placement import Placement
 from .apply.converge import apply
 from .apply.metadefs import publish
 from .apply.planner import Policy
-from .check.checker import MODES, Checker, is_allowed
+from .check.checker import MODES, Checker
+from .check.one_release import is_allowed
 from .model import Flavor
 from .parse.catalog import Catalog, parse_catalog
 from .parse.entry import is_entry_of
 from .read.fit import USUAL_LIMIT, fit
 from .read.listing import LiveFlavors
+from .read.release import naming, target_even_without_nova
 from .registry.custom import parse_definitions
 from .registry.lookup import Registry
 from .registry.metadefs import render_metadefs
@@ -57,14 +62,14 @@ class Validation:
 class BootImage(Definitions):
     image_properties: Mapping[str, Any] | None = None
 
-    def permissive_checker(self, files: Files) -> Checker:
-        return Checker(self.registry(files), "permissive", (), self.image_properties)
+    def permissive_checker(self, files: Files, target: Target = ASSUMED) -> Checker:
+        return Checker(self.registry(files), "permissive", (), self.image_properties, target)
 
 
 @dataclass(frozen=True)
 class FlavorRules(Validation, BootImage):
-    def checker(self, files: Files) -> Checker:
-        return Checker(self.registry(files), self.validation, self.allow, self.image_properties)
+    def checker(self, files: Files, target: Target = ASSUMED) -> Checker:
+        return Checker(self.registry(files), self.validation, self.allow, self.image_properties, target)
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class FlavorFiles(InlineFlavors, DefinitionFiles):
 
 
 @dataclass(frozen=True)
-class FindingsOptions(InlineFlavors, FlavorRules, Ignoring):
+class FindingsOptions(InlineFlavors, FlavorRules, ForRelease, Ignoring):
     pass
 
 
@@ -89,7 +94,7 @@ class CheckOptions(FlavorFiles, FindingsOptions, Checking):
 
 
 @dataclass(frozen=True)
-class ApplyOptions(FlavorFiles, FlavorRules, Ignoring, Connection):
+class ApplyOptions(FlavorFiles, FlavorRules, ForRelease, Ignoring, Connection):
     replace: bool = False
     prune: bool = False
     prune_pattern: Names | None = None
@@ -97,23 +102,28 @@ class ApplyOptions(FlavorFiles, FlavorRules, Ignoring, Connection):
 
 
 @dataclass(frozen=True)
-class InfoOptions(Validation, DefinitionFiles, Ignoring, Connection):
+class InfoOptions(Validation, DefinitionFiles, ForRelease, Ignoring, Connection):
     names: Names | None = None
 
 
 @dataclass(frozen=True)
-class FitOptions(FlavorFiles, BootImage, Ignoring, Connection):
+class FitOptions(FlavorFiles, BootImage, ForRelease, Ignoring, Connection):
     names: Names | None = None
     limit: int = USUAL_LIMIT
 
 
 @dataclass(frozen=True)
-class MetadefsOptions(DefinitionFiles, Ignoring, Connection):
+class MetadefsOptions(DefinitionFiles, ForRelease, Ignoring, Connection):
     prune: bool = False
 
 
 @dataclass(frozen=True)
-class DocsOptions(Definitions):
+class RenderOptions(Definitions, ForRelease):
+    pass
+
+
+@dataclass(frozen=True)
+class DocsOptions(RenderOptions):
     format: str = "rst"
 
 
@@ -122,7 +132,7 @@ def read_catalog(files: NamedFiles, profiles: Mapping[str, Any] | None, inline: 
 
 
 def findings_of(options: FindingsOptions, files: Files) -> tuple[Catalog, list[Finding]]:
-    checker, ignored = options.checker(files), options.ignored
+    checker, ignored = options.checker(files, options.offline_target), options.ignored
     catalog = _catalog_of(options, files)
     findings = silence(checker.check_catalog(catalog), ignored)
     return catalog, located(findings, catalog.origins, files.get("src", ())) if findings else []
@@ -130,33 +140,39 @@ def findings_of(options: FindingsOptions, files: Files) -> tuple[Catalog, list[F
 
 def check_flavors(options: CheckOptions, files: Files) -> dict[str, Any]:
     catalog, findings = findings_of(options, files)
+    release = options.offline_target.as_result()
     if options.fail_on_error:
-        fail_on_error(findings)
-    return {"changed": False, "checked": len(catalog.flavors), "findings": as_dicts(findings)}
+        fail_on_error(findings, result=release)
+    return {"changed": False, "checked": len(catalog.flavors), "findings": as_dicts(findings), **release}
 
 
 def apply_flavors(options: ApplyOptions, files: Files, run: Run) -> dict[str, Any]:
     policy = Policy(options.replace, Pruning(options.prune, options.prune_pattern), options.backup_dir, options.ignored)
-    return apply(_catalog_of(options, files), options.checker(files), policy, run, lambda: Cloud(options))
+    checker = options.checker(files, options.offline_target)
+    return apply(_catalog_of(options, files), checker, policy, run, lambda: Cloud(options))
 
 
 def list_flavors(options: InfoOptions, files: Files, run: Run) -> dict[str, Any]:
-    checker, ignored = Checker(options.registry(files), options.validation, options.allow), options.ignored
-    live = LiveFlavors(Cloud(options), run, options.names)
+    registry, ignored, stated = options.registry(files), options.ignored, options.stated_release
+    cloud = Cloud(options)
+    target = _confirmed(nova_target(cloud, stated), ignored)
+    checker = Checker(registry, options.validation, options.allow, None, target)
+    live = LiveFlavors(cloud, run, options.names)
     flavors = live.with_access()
     keys = {key for flavor in flavors for key in flavor.extra_specs or ()}
     return {
         "changed": False,
         "flavors": [flavor.as_entry() for flavor in flavors],
-        "unregistered_keys": sorted(key for key in keys if not checker.registry.find(key)),
-        "findings": as_dicts(silence([*live.caveats, *checker.check_all(flavors)], ignored)),
+        "unregistered_keys": sorted(key for key in keys if not registry.find(key)),
+        "findings": as_dicts(silence([*target.findings, *live.caveats, *checker.check_all(flavors)], ignored)),
+        **target.as_result(),
     }
 
 
 def fit_flavors(options: FitOptions, files: Files, run: Run) -> dict[str, Any]:
     if options.limit < 1:
         raise InputError(f"limit is {options.limit}. Give a number from 1 up.")
-    names, ignored, checker = options.names, options.ignored, options.permissive_checker(files)
+    names, ignored, checker = options.names, options.ignored, options.permissive_checker(files, options.offline_target)
     catalog = None if options.flavors is None and "src" not in files else _catalog_of(options, files)
     if catalog:
         fail_on_error(silence(catalog.findings, ignored))
@@ -167,26 +183,39 @@ def fit_flavors(options: FitOptions, files: Files, run: Run) -> dict[str, Any]:
     else:
         live = LiveFlavors(cloud, run, names)
         flavors, caveats = live.flavors, live.caveats
-    entries, findings = fit(flavors, checker, Placement(cloud), run, options.limit)
-    return {"changed": False, "flavors": entries, "findings": as_dicts(silence([*caveats, *findings], ignored))}
+    target = _confirmed(target_even_without_nova(cloud, options), ignored)
+    entries, findings = fit(flavors, checker.against(target), Placement(cloud), run, options.limit, ignored)
+    findings = silence([*target.findings, *caveats, *findings], ignored)
+    return {"changed": False, "flavors": entries, "findings": as_dicts(findings), **target.as_result()}
 
 
 def publish_metadefs(options: MetadefsOptions, files: Files, run: Run) -> dict[str, Any]:
     registry = options.registry(files)
-    wanted = render_metadefs(registry.definitions)
+    render_metadefs(registry.definitions_in(options.offline_target.releases))  # so that bad input fails without a cloud
     if options.prune and registry.findings:
         raise InputError(f"{registry.findings[0].message} Until then, prune would remove its keys from Glance.")
     with Notes(options.ignored) as notes:
         notes.add(registry.findings)
-        return publish(Glance(Cloud(options)), wanted, notes.findings, run, prune=options.prune)
+        cloud = Cloud(options)
+        target = target_even_without_nova(cloud, options)
+        with naming(target):
+            notes.add_or_stop(target.findings)
+            return {**publish(Glance(cloud), registry, target, notes, run, prune=options.prune), **target.as_result()}
 
 
-def metadefs_of(options: Definitions) -> list[dict[str, Any]]:
-    return render_metadefs(options.registry({}).definitions)
+def metadefs_of(options: RenderOptions) -> list[dict[str, Any]]:
+    return render_metadefs(options.registry({}).definitions_in(options.offline_target.releases))
 
 
 def docs_of(options: DocsOptions) -> str:
-    return render_page(options.registry({}).definitions, options.format)
+    releases = options.offline_target.releases
+    return render_page(options.registry({}).definitions_in(releases), options.format, releases[0])
+
+
+def _confirmed(target: Target, ignored: frozenset[Code]) -> Target:
+    """An answer for a release that the cloud is not would mislead, so even a task that only reads fails."""
+    fail_on_error(silence(target.findings, ignored), result=target.as_result())
+    return target
 
 
 def _catalog_of(options: InlineFlavors, files: Files) -> Catalog:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+import uuid
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -97,6 +98,17 @@ class Nova:
         path = ("flavors", flavor_id, "os-extra_specs")
         doing = f"set the extra specs of {name}"
         self._api.call(doing, "POST", *path, version=version, body={"extra_specs": specs}, repeatable=True)
+
+    def refuses_specs(self, specs: Mapping[str, str]) -> bool:
+        """Writes nothing: Nova validates the specs before it looks for the flavor, and there is no such flavor."""
+        try:
+            with tolerating(404):
+                self.set_specs("a trial flavor", f"{INTERNAL_PREFIX}trial-{uuid.uuid4()}", specs, validated=True)
+        except CloudError as error:
+            if error.status != 400:
+                raise
+            return True
+        return False
 
     def unset_spec(self, name: str, flavor_id: str, key: str) -> None:
         with tolerating(404):

@@ -8,19 +8,22 @@ from typing import Any
 
 from ...cloud import Cloud, tolerating
 from ...errors import CloudError, RackwrightError
-from ...findings import NOTHING_WRITTEN, Finding, Notes, errors_in, listed
+from ...findings import NOTHING_WRITTEN, Finding, Notes, errors_in, fail_on_error, listed
 from ...plan import Pruning, Run
+from ...services.detection import nova_target
 from ...services.nova import Nova
 from ..check.checker import Checker
 from ..parse.catalog import Catalog
 from ..plan import FlavorChange
 from ..read.listing import partial_view
+from ..read.release import naming
 from ..read.servers import Servers
 from ..records import Record, State
 from .backups import Backups
 from .lock import Lock, OutdatedError
 from .planner import Planner, Policy, Snapshot
 from .record_store import RecordStore
+from .trial import Trial
 from .writer import Writer
 
 _ROUNDS = 4
@@ -28,17 +31,26 @@ _NO_CATALOG = Catalog([], [], frozenset())
 
 
 def apply(catalog: Catalog, checker: Checker, policy: Policy, run: Run, connect: Callable[[], Cloud]) -> dict[str, Any]:
+    """`checker` is for the stated release, or else for an assumed one, until the cloud shows its own."""
+    stated = checker.target.releases[0] if checker.target.source == "stated" else None
     with Notes(policy.ignored) as notes:
-        notes.add_or_stop(checker.check_catalog(catalog))
+        findings = checker.check_catalog(catalog)
+        notes.add_or_stop(findings if stated else checker.without_doubtful_errors(catalog, findings))
         policy.pruning.refuse_empty(sum(not one.absent for one in catalog.flavors), "flavors")
         cloud = connect()
-        if policy.pruning.enabled and not cloud.is_admin:
-            raise CloudError(
-                "prune needs a complete listing, and Nova hides private flavors from a token without the admin role. "
-                "Use admin credentials, or turn prune off."
-            )
-        notes.add(partial_view(cloud))
-        return _Application(cloud, catalog, checker, policy, run, notes).result()
+        target = nova_target(cloud, stated)
+        with naming(target):
+            notes.findings = []
+            notes.add_or_stop(target.findings)  # this may be the wrong cloud, so not even a record is resumed
+            is_checked, checker = target.releases == checker.target.releases, checker.against(target)
+            findings = findings if is_checked else checker.check_catalog(catalog)
+            notes.add([*findings, *partial_view(cloud)])
+            if policy.pruning.enabled and not cloud.is_admin:
+                raise CloudError(
+                    "prune needs a complete listing, and Nova hides private flavors from a token without the admin "
+                    "role. Use admin credentials, or turn prune off."
+                )
+            return {**_Application(cloud, catalog, checker, policy, run, notes).result(), **target.as_result()}
 
 
 class _Application:
@@ -54,6 +66,8 @@ class _Application:
         self._backups = Backups(policy.backup_dir, self._nova.urls())
         self._planner = Planner(cloud, self._nova, self._backups, checker, run)
         self._servers = Servers(self._nova)
+        self._trial = Trial(self._nova, checker)
+        self._catalog_errors = errors_in(notes.findings)  # which only the cloud's release has shown
         self._done: dict[str, FlavorChange] = {}
         self._cut_short: dict[str, FlavorChange] = {}
         self._remembered: dict[str, Record] = {}
@@ -92,7 +106,9 @@ class _Application:
 
     def _plan(self, snapshot: Snapshot) -> list[FlavorChange]:
         changes, findings = self._planner.plan(self._catalog, self._policy, snapshot)
-        self._notes.add_or_stop(findings)
+        self._notes.add_or_stop([*self._catalog_errors, *findings])
+        refusals = [] if self._run.check_mode else list(self._trial.refusals(self._catalog.flavors, changes))
+        fail_on_error([*self._notes.findings, *refusals], NOTHING_WRITTEN)  # Nova's own word cannot be silenced
         if any(change.needs_backup for change in changes):
             self._backups.check_writable()
         changes, findings = self._servers.added_to(changes)

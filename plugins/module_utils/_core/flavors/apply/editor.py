@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from ...errors import CloudError
 from ...services.nova import Nova
-from ..check.checker import ALLOW_OPTION
 from ..model import Flavor, from_nova
 from .lock import Lock
 
@@ -17,7 +16,7 @@ class SpecsRefusedError(CloudError):
 
 
 class Editor:
-    def __init__(self, nova: Nova, lock: Lock, nova_should_validate: Callable[[str], bool]) -> None:
+    def __init__(self, nova: Nova, lock: Lock, nova_should_validate: Callable[[str, str], bool]) -> None:
         self._nova = nova
         self._lock = lock
         self._nova_should_validate = nova_should_validate
@@ -67,7 +66,9 @@ class Editor:
         """What the cloud already held goes back unvalidated, so that a stricter Nova cannot make us lose it."""
         held = (trusted.extra_specs if trusted else None) or {}
         checked = {
-            key: value for key, value in specs.items() if held.get(key) != value and self._nova_should_validate(key)
+            key: value
+            for key, value in specs.items()
+            if held.get(key) != value and self._nova_should_validate(key, value)
         }
         unchecked = {key: value for key, value in specs.items() if key not in checked}
         if checked:
@@ -79,7 +80,7 @@ class Editor:
                     raise
                 raise SpecsRefusedError(
                     f"{error} This cloud refuses a good extra spec: its Nova is older, or has a rule of its own. "
-                    f"To write the key without Nova's validation, add it to {ALLOW_OPTION}.",
+                    "Remove the spec: a Nova that does not know it would not obey it either.",
                     error.status,
                 ) from None
         if unchecked:

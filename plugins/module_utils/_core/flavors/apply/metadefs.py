@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
+from ...codes import Code
 from ...errors import CloudError
-from ...findings import Finding
+from ...findings import Finding, Notes, listed
 from ...plan import PartChange, Run
+from ...releases import Target
 from ...services.glance import Glance
-from ..registry.metadefs import PREFIX
+from ..registry.lookup import Registry
+from ..registry.metadefs import PREFIX, render_metadefs
 
 _HEADER = ("namespace", "display_name", "description", "visibility", "protected")
 _ASSOCIATIONS = "resource_type_associations"
 
 
 def publish(
-    glance: Glance, wanted: Sequence[Mapping[str, Any]], findings: Sequence[Finding], run: Run, *, prune: bool
+    glance: Glance, registry: Registry, target: Target, notes: Notes, run: Run, *, prune: bool
 ) -> dict[str, Any]:
-    by_name = {namespace["namespace"]: namespace for namespace in wanted}
+    """Of two releases that the cloud may be, only what both have is offered."""
+    by_name = {one["namespace"]: one for one in render_metadefs(registry.definitions_in(target.releases))}
     names = [name for name in glance.namespace_names() if name in by_name or (prune and name.startswith(PREFIX))]
     live = {body["namespace"]: _comparable(body) for body in run.each(glance.namespace, names) if body}
+    notes.add(_withheld(registry, target, _keys_in(by_name.values()), set() if prune else _keys_in(live.values())))
     changes = []
     for name in {**by_name, **live}:
         before = live.get(name, {})
@@ -29,7 +34,24 @@ def publish(
         if after != before:
             changes.append(PartChange(name, before, after))
     # One at a time: Glance creates a resource type on first use, and two first uses collide.
-    return run.carry_out([[change] for change in changes], partial(_write, glance), findings)
+    return run.carry_out([[change] for change in changes], partial(_write, glance), notes.findings)
+
+
+def _keys_in(namespaces: Iterable[Mapping[str, Any]]) -> set[str]:
+    return {key for namespace in namespaces for key in namespace["properties"]}
+
+
+def _withheld(registry: Registry, target: Target, offered: set[str], kept: set[str]) -> Iterator[Finding]:
+    def warning(text: str) -> Finding:
+        return Finding(Code.NOT_IN_RELEASE, None, text, subject="metadefs", lenient=True)
+
+    doubtful = _keys_in(render_metadefs(registry.definitions_in(target.releases[-1:]))) - offered
+    if doubtful:
+        names = listed(sorted(doubtful))
+        yield warning(f"the cloud is {target.label}, and not each has {names}. Set openstack_release to publish them.")
+    stale = sorted(key for key in kept - offered - doubtful if registry.lack(key, "", target.releases[-1]))
+    if stale:
+        yield warning(f"Glance still offers {listed(stale)}, which {target.label} lacks. Set prune to remove them.")
 
 
 def _comparable(body: Mapping[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,12 @@ _LEFT_A_TRACE = {"changed": True}
 
 class Writer:
     def __init__(
-        self, nova: Nova, lock: Lock, store: RecordStore, backups: Backups, nova_should_validate: Callable[[str], bool]
+        self,
+        nova: Nova,
+        lock: Lock,
+        store: RecordStore,
+        backups: Backups,
+        nova_should_validate: Callable[[str, str], bool],
     ) -> None:
         self._nova = nova
         self._lock = lock

@@ -1,161 +1,87 @@
-"""Check flavors: each extra spec alone, then all of them together."""
+"""Check flavors against a target: one release, or each of those that a cloud may be."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from fnmatch import fnmatchcase
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ...codes import Code
-from ...expressions import SlowPatternError
+from ...codes import ERROR, Code
 from ...findings import Finding, errors_in
-from ...spelling import did_you_mean
-from ...values import as_boolean, shown
+from ...releases import ASSUMED, Release, Target
 from ..model import Flavor
 from ..parse.catalog import Catalog
-from ..registry.definition import Definition, Rule
 from ..registry.lookup import Registry
-from ..registry.suggestions import Suggester
-from .boot.guest import Guest, Image
-from .boot.rules import try_boot
+from .one_release import ReleaseChecker, is_allowed
 
 MODES = ("strict", "permissive", "off")
-ALLOW_OPTION = "allow (in a site, flavors_allow in its settings.yml)"
 
 
 class Checker:
+    """The target's own findings are left to the caller."""
+
     def __init__(
         self,
         registry: Registry,
         validation: str = "strict",
         allow: Sequence[str] = (),
         image_properties: Mapping[str, Any] | None = None,
+        target: Target = ASSUMED,
     ) -> None:
         self.registry = registry
-        self.image = None if image_properties is None else Image(image_properties, registry)
+        self.target = target
         self._validation = validation
         self._allow = allow
-        self._definitions: dict[str, Definition | None] = {}
-        self._verdicts: dict[tuple[str, str], tuple[Finding, ...]] = {}
-        self._suggestions: dict[tuple[str, bool], str | None] = {}
+        self._image_properties = image_properties
+        self.by_release = {
+            release: ReleaseChecker(release, registry, validation, allow, image_properties)
+            for release in target.releases
+        }
+
+    def against(self, target: Target) -> Checker:
+        return Checker(self.registry, self._validation, self._allow, self._image_properties, target)
 
     def check_catalog(self, catalog: Catalog) -> list[Finding]:
         return [*catalog.findings, *self.check_all(catalog.flavors)]
 
     def check_all(self, flavors: Iterable[Flavor]) -> list[Finding]:
         findings = [finding for flavor in flavors if not flavor.absent for finding in self.check(flavor)]
-        return [*self.registry.findings, *findings]
+        return [*self.registry.findings, *self.check_image(), *findings]
 
     def check(self, flavor: Flavor) -> list[Finding]:
         if self._validation == "off":
             return []
-        findings: list[Finding] = []
-        for pair in (flavor.extra_specs or {}).items():
-            verdict = self._verdicts.get(pair)
-            if verdict is None:
-                verdict = self._verdicts[pair] = tuple(self._check_spec(*pair))
-            findings += verdict
-        findings += self._check_together(flavor, findings)
-        return [finding.about(flavor.name) for finding in findings]
+        return self.target.judge(lambda release: self.by_release[release].check(flavor))
 
-    def nova_should_validate(self, key: str) -> bool:
+    def check_image(self) -> list[Finding]:
+        if self._validation == "off":
+            return []
+        return self.target.judge(lambda release: image.ignored if (image := self.by_release[release].image) else ())
+
+    def without_doubtful_errors(self, catalog: Catalog, findings: Sequence[Finding]) -> list[Finding]:
+        """Less the errors that some release does not see. Only the flavors that have one are checked again."""
+        own = set(errors_in(findings)) - set(catalog.findings)
+        if not own:
+            return list(findings)
+        faulty = {error.subject for error in own}
+        every = self.against(Target(tuple(Release), ASSUMED.source))
+        checked = every.check_all(flavor for flavor in catalog.flavors if flavor.name in faulty)
+        certain = {(one.subject, one.key) for one in checked if one.severity == ERROR}
+        return [one for one in findings if one not in own or (one.subject, one.key) in certain]
+
+    def nova_should_validate(self, key: str, value: str) -> bool:
         """Nova's validator is a second opinion, so it is asked wherever it can have one."""
-        definition = self._find(key)
-        return (
-            self._validation != "off"
-            and bool(definition and definition.nova_validates)
-            and not is_allowed(key, self._allow)
-        )
+        definition, releases = self.registry.find(key), self.target.releases
+        if self._validation == "off" or definition is None:
+            return False
+        if any(self.registry.upstream_lack(key, value, release) for release in releases):
+            return self._may_lack(key, value)  # whatever allow says: only the site's own definition vouches for it
+        is_known = definition.nova_validates and min(releases) >= definition.validated_since
+        return is_known and not is_allowed(key, self._allow)
 
-    def _find(self, key: str) -> Definition | None:
-        if key not in self._definitions:
-            self._definitions[key] = self.registry.find(key)
-        return self._definitions[key]
+    def nova_may_refuse(self, key: str, value: str) -> bool:
+        """Whether a spec that has passed the check, or whose finding is silenced, may yet be one that Nova lacks."""
+        is_unknown = any(finding.code is Code.UNKNOWN_RELEASE for finding in self.target.findings)
+        return (is_unknown or self._may_lack(key, value)) and self.nova_should_validate(key, value)
 
-    @cached_property
-    def _suggester(self) -> Suggester:
-        return Suggester(self.registry)
-
-    def _check_spec(self, key: str, value: str) -> Iterator[Finding]:
-        definition = self._find(key)
-        if definition is None:
-            if key in self.registry.undecided:  # not left to allow, which would pass over its value's rule
-                text = f"{key[:255]} could not be held against a definition. {self.registry.undecided[key]}"
-                yield Finding(Code.UNKNOWN_KEY, key, text, lenient=self._validation == "permissive")
-            elif not is_allowed(key, self._allow):
-                yield self._unknown(key, value)
-            return
-        yield from _check_value(key, value, definition.rule)
-        if definition.status == "deprecated":
-            fix = f"Use {definition.replacement}." if definition.replacement else "Plan to remove it."
-            yield Finding(Code.DEPRECATED_KEY, key, f"{key} is deprecated. {fix}", definition.replacement)
-
-    def _unknown(self, key: str, value: str) -> Finding:
-        question = key, value in ("required", "forbidden")  # all that a suggestion takes from the value
-        if question not in self._suggestions:
-            self._suggestions[question] = self._suggester.intended_key(key, value)
-        meant = self._suggestions[question]
-        namespace, colon, _ = key.partition(":")
-        pattern = f"{namespace}:*" if colon and not self._suggester.knows_namespace(namespace) else key
-        fix = did_you_mean(meant, f"Remove it, or if it is your own, add {shown(pattern)} to {ALLOW_OPTION}.")
-        text = f"{key[:255]} is not a known extra spec. {fix}"
-        return Finding(Code.UNKNOWN_KEY, key, text, meant, lenient=self._validation == "permissive")
-
-    def _check_together(self, flavor: Flavor, found: list[Finding]) -> list[Finding]:
-        invalid = {finding.key: finding.suggestion for finding in found if finding.code is Code.INVALID_VALUE}
-        if not invalid:
-            guest, implied = try_boot(flavor, self.image)
-            return [*guest.findings, *self._unmet_dependencies(guest, implied)]
-        # Go on with the values that were probably meant, and report only what no guess can have caused.
-        specs = {key: invalid.get(key, value) for key, value in (flavor.extra_specs or {}).items()}
-        usable = {key: value for key, value in specs.items() if value is not None}
-        findings = try_boot(replace(flavor, extra_specs=usable), self.image)[0].findings
-        doubtful = {code for key in specs.keys() - usable.keys() for code in _codes_that_read(key)}
-        return [
-            finding for finding in errors_in(findings) if finding.code not in doubtful and finding.key not in invalid
-        ]
-
-    def _unmet_dependencies(self, guest: Guest, implied: Mapping[str, str]) -> Iterator[Finding]:
-        for key, value in guest.specs.items():
-            definition = self._definitions[key]
-            if not definition or not definition.depends_on or any(one.key == key for one in guest.findings):
-                continue
-            if definition.rule.type == "boolean" and not as_boolean(value):
-                continue
-            for needed, choices in definition.dependencies_of(key):
-                if not self._holds(needed, choices, guest.either(needed) or implied.get(needed)):
-                    wanted = f"{needed}={' or '.join(choices)}" if choices else needed
-                    text = f"{key} goes with {wanted}, and may do nothing without it. Set that, or remove {key}."
-                    yield Finding(Code.MISSING_DEPENDENCY, key, text)
-
-    def _holds(self, key: str, choices: Sequence[str], value: str | None) -> bool:
-        definition = self._find(key)
-        if definition and definition.rule.type == "boolean":
-            return as_boolean(value or "false") in [as_boolean(choice) for choice in choices or ("true",)]
-        return value in choices if choices else value is not None
-
-
-def is_allowed(key: str, patterns: Iterable[str]) -> bool:
-    """Nova takes a key with a space at its end, and a list of names has none there."""
-    return any(fnmatchcase(key.strip(), pattern) for pattern in patterns)
-
-
-def _check_value(key: str, value: str, rule: Rule) -> Iterator[Finding]:
-    try:
-        if not rule.accepts(value):
-            meant = rule.intended(value)
-            text = f"{key} cannot be {shown(value)}. It takes {rule}. {did_you_mean(meant, '')}"
-            yield Finding(Code.INVALID_VALUE, key, text.strip(), meant)
-    except SlowPatternError as error:
-        yield Finding(Code.INVALID_VALUE, key, f"{key} probably cannot be {shown(value)}. {error}")
-
-
-def _codes_that_read(key: str) -> tuple[Code, ...]:
-    """The boot errors that leaving this key out could cause."""
-    if key.startswith(("hw:cpu_", "hw:emulator", "resources")):
-        return Code.CPU_POLICY, Code.CPU_MASK, Code.CPU_RESOURCES, Code.REQUEST_GROUP
-    if key.startswith(("hw:numa_", "hw:mem_page_size")):
-        return Code.NUMA_SPLIT, Code.PAGE_FIT, Code.LOCKED_MEMORY, Code.IMAGE_CONFLICT
-    return (Code.REQUEST_GROUP,) if key == "group_policy" else ()
+    def _may_lack(self, key: str, value: str) -> bool:
+        return any(self.registry.lack(key, value, release) for release in self.target.releases)

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...codes import Code
 from ...findings import Finding, errors_in
 from ...plan import Run
+from ...releases import NEWEST, Release
 from ...services.placement import Placement
-from ..check.boot.guest import Guest, Image
+from ..check.boot.guest import Guest
+from ..check.boot.image import Image
 from ..check.boot.pinning import check_pinning
 from ..check.boot.request import host_traits, request_groups
 from ..check.checker import Checker
+from ..check.one_release import ReleaseChecker
 from ..model import BLANK, Flavor
 
 USUAL_LIMIT = 1000  # of candidates for one flavor
@@ -56,8 +59,8 @@ class Request(NamedTuple):
         return self._replace(demands=rest) if is_valid else None
 
 
-def request_of(flavor: Flavor, image: Image | None) -> Request:
-    guest = Guest(flavor.over(BLANK), image)
+def request_of(flavor: Flavor, image: Image | None, release: Release = NEWEST) -> Request:
+    guest = Guest(flavor.over(BLANK), image, release)
     demands = []
     for suffix, group in sorted(request_groups(guest, check_pinning(guest)).items()):
         demands += [Demand("resource", name, amount, suffix) for name, amount in sorted(group.resources.items())]
@@ -119,30 +122,49 @@ class Fitter:
 
 
 def fit(
-    flavors: Sequence[Flavor], checker: Checker, placement: Placement, run: Run, limit: int = USUAL_LIMIT
+    flavors: Sequence[Flavor],
+    checker: Checker,
+    placement: Placement,
+    run: Run,
+    limit: int = USUAL_LIMIT,
+    ignored: frozenset[Code] = frozenset(),
 ) -> tuple[list[dict[str, Any]], list[Finding]]:
-    """`checker` must be permissive. A flavor that it finds an error in fits nowhere, and is not asked about."""
+    """`checker` must be permissive, and for the release that the cloud runs now."""
     fitter = Fitter(placement, limit)
-    errors = {flavor.name: [*_missing_sizes(flavor), *errors_in(checker.check(flavor))] for flavor in flavors}
-    requests = {flavor.name: request_of(flavor, checker.image) for flavor in flavors if not errors[flavor.name]}
-    distinct = list(dict.fromkeys(requests.values()))
+    waived = ignored & {Code.NOT_IN_RELEASE}  # any other error leaves no request to send
+    questions = [
+        {release: _question(flavor, one, waived) for release, one in checker.by_release.items()} for flavor in flavors
+    ]
+    distinct = list(dict.fromkeys(one for each in questions for one in each.values() if isinstance(one, Request)))
     verdicts = dict(zip(distinct, run.each(fitter.verdict, distinct)))
-    entries = []
-    findings: list[Finding] = []
-    for name, problems in errors.items():
-        verdict = Verdict(reason="invalid") if problems else verdicts[requests[name]]
-        findings += problems or _no_host(name, verdict)
-        blockers = [{**demand._asdict(), "group": demand.group or None} for demand in verdict.blockers]
-        entries.append(
-            {
-                "name": name,
-                "fits": not verdict.reason,
-                **verdict._asdict(),
-                "hosts": list(verdict.hosts),
-                "blockers": blockers,
-            }
-        )
+    entries, findings = [], checker.check_image()
+    for flavor, by_release in zip(flavors, questions):
+        answers = {release: _answer(flavor.name, one, verdicts) for release, one in by_release.items()}
+        findings += checker.target.judge({release: found for release, (_, found) in answers.items()}.__getitem__)
+        # Between two releases the flavor gets the benefit of the doubt, and a warning tells of the other.
+        verdict = min((one for one, _ in answers.values()), key=lambda one: (bool(one.reason), one.reason == "invalid"))
+        entries.append(_entry(flavor.name, verdict))
     return entries, findings
+
+
+def _question(flavor: Flavor, checker: ReleaseChecker, waived: frozenset[Code]) -> Request | list[Finding]:
+    """A flavor with errors fits nowhere, and is not asked about."""
+    errors = [*_missing_sizes(flavor), *(one for one in errors_in(checker.check(flavor)) if one.code not in waived)]
+    return errors or request_of(checker.as_obeyed(flavor), checker.image, checker.release)
+
+
+def _answer(
+    name: str, question: Request | list[Finding], verdicts: Mapping[Request, Verdict]
+) -> tuple[Verdict, Iterable[Finding]]:
+    if isinstance(question, Request):
+        return verdicts[question], _no_host(name, verdicts[question])
+    return Verdict(reason="invalid"), question
+
+
+def _entry(name: str, verdict: Verdict) -> dict[str, Any]:
+    blockers = [{**demand._asdict(), "group": demand.group or None} for demand in verdict.blockers]
+    details = {**verdict._asdict(), "hosts": list(verdict.hosts), "blockers": blockers}
+    return {"name": name, "fits": not verdict.reason, **details}
 
 
 def _missing_sizes(flavor: Flavor) -> Iterator[Finding]:

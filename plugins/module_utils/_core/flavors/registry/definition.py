@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...expressions import SlowPatternError, whole_match
+from ...releases import ALWAYS, OLDEST, Release, Span
 from ...spelling import closest
 from ...values import as_boolean, as_integer
 
@@ -34,6 +35,13 @@ class Rule:
     minimum: int | None = None
     maximum: int | None = None
     is_custom: bool = False
+    choice_spans: tuple[tuple[str, Span], ...] = ()  # of the choices that came later than the key
+
+    def span_of(self, value: str) -> Span:
+        return next((span for choice, span in self.choice_spans if choice == value), ALWAYS)
+
+    def narrowed(self, offers: Callable[[str], bool]) -> Rule:
+        return replace(self, choices=tuple(filter(offers, self.choices)) or self.choices)
 
     def accepts(self, value: str) -> bool:
         if self.type == "boolean":
@@ -86,8 +94,9 @@ def integer(minimum: int | None = None, maximum: int | None = None) -> Rule:
     return Rule("integer", minimum=minimum, maximum=maximum)
 
 
-def one_of(*choices: str) -> Rule:
-    return Rule(choices=choices)
+def one_of(*choices: str | tuple[str, Span]) -> Rule:
+    names = tuple(one if isinstance(one, str) else one[0] for one in choices)
+    return Rule(choices=names, choice_spans=tuple(one for one in choices if not isinstance(one, str)))
 
 
 @dataclass(frozen=True)
@@ -97,6 +106,7 @@ class Parameter:
     description: str = ""
     values: Callable[[], tuple[str, ...]] | None = None  # the only values, where a library lists them
     is_custom: bool = False
+    span_of: Callable[[str], Span] | None = None  # where the releases differ in those values
 
     def accepts(self, text: str) -> bool:
         return _groups(self.pattern, text, is_custom=self.is_custom) is not None
@@ -114,6 +124,8 @@ class Definition:
     depends_on: tuple[str, ...] = ()  # each KEY, or KEY=VALUE|VALUE
     image_property: str | None = None
     nova_validates: bool = True  # False: Nova's API does not know the key, and may refuse it from 2.86 on
+    validated_since: Release = OLDEST  # some earlier point release obeys the key, and yet its API refuses it
+    span: Span = ALWAYS  # the releases that obey it
 
     @property
     def namespace(self) -> str:
@@ -135,6 +147,24 @@ class Definition:
                 dependency = dependency.replace(f"{{{name}}}", value)
             needed, _, choices = dependency.partition("=")
             yield needed, choices.split("|") if choices else []
+
+    def span_of(self, key: str) -> Span:
+        for parameter in self.parameters:
+            if parameter.span_of:
+                return parameter.span_of((self._parameters_in(key) or {})[parameter.name])
+        return self.span
+
+    def narrowed(self, offers: Callable[[str, str], bool]) -> Definition:
+        """With only the choices and listed parameter values for which `offers(key, value)` holds."""
+        rule = self.rule.narrowed(lambda choice: offers(self.name, choice))
+        return replace(self, rule=rule, parameters=tuple(self._narrowed(one, offers) for one in self.parameters))
+
+    def _narrowed(self, parameter: Parameter, offers: Callable[[str, str], bool]) -> Parameter:
+        if not (parameter.span_of and parameter.values):
+            return parameter
+        key = re.sub(r"\{\w+\}", lambda match: "{}" * (match[0][1:-1] == parameter.name), self.name)
+        values = tuple(one for one in parameter.values() if offers(key.format(one), self.rule.choices[0]))
+        return replace(parameter, values=lambda: values)
 
     def matches(self, key: str) -> bool:
         stated = self._parameters_in(key)

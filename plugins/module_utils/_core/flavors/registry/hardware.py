@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from ...releases import Release, Span
 from .definition import BOOLEAN, Definition, Parameter, Rule, integer, one_of
 
 LIBVIRT = ("libvirt",)
@@ -16,9 +19,7 @@ _PAGE = Rule(
 )
 
 
-def _hw(
-    name: str, rule: Rule, description: str, *depends_on: str, twin: bool = True, nova_validates: bool = True
-) -> Definition:
+def _hw(name: str, rule: Rule, description: str, *depends_on: str, twin: bool = True, **facts: Any) -> Definition:
     return Definition(
         f"hw:{name}",
         description,
@@ -27,7 +28,7 @@ def _hw(
         drivers=LIBVIRT,
         depends_on=depends_on,
         image_property=f"hw_{name}" if twin else None,
-        nova_validates=nova_validates,
+        **facts,
     )
 
 
@@ -58,7 +59,13 @@ _CPU = (
         for part, what in (("sockets", "sockets"), ("cores", "cores a socket"), ("threads", "threads a core"))
     ),
     *(
-        _hw(f"cpu_max_{part}", integer(1), f"The most {part} that Nova or an image may choose for the guest.")
+        _hw(
+            f"cpu_max_{part}",
+            integer(1),
+            f"The most {part} that Nova or an image may choose for the guest.",
+            # Nova 29, 30.0 and 31.0 validate hw:max_cpu_* instead, which nothing reads. No API shows a point release.
+            validated_since=Release.FLAMINGO,
+        )
         for part in ("sockets", "cores", "threads")
     ),
     _hw("pmu", BOOLEAN, "Gives the guest performance counters. Turning them off lowers latency."),
@@ -86,9 +93,10 @@ _MEMORY = (
     _hw("mem_encryption", BOOLEAN, "Has the CPU encrypt the guest's RAM. The image must boot with UEFI on q35."),
     _hw(
         "mem_encryption_model",
-        one_of("amd-sev", "amd-sev-es", "amd-sev-snp", "intel-tdx"),
+        one_of("amd-sev", "amd-sev-es", ("amd-sev-snp", Span(Release.HIBISCUS)), ("intel-tdx", Span(Release.HIBISCUS))),
         "The technology that encrypts the RAM; amd-sev if unset.",
         "hw:mem_encryption",
+        span=Span(Release.FLAMINGO),
     ),
     _hw("pmem", _LABELS, "One persistent memory device for each label, from the host's namespaces.", twin=False),
 )
@@ -113,6 +121,7 @@ _DEVICES = (
         "Who can read the secret that protects the TPM's state, which decides how the server can be moved.",
         "hw:tpm_version",
         twin=False,
+        span=Span(Release.GAZPACHO),
     ),
     _hw(
         "watchdog_action",
@@ -124,9 +133,20 @@ _DEVICES = (
         "sound_model",
         one_of("sb16", "es1370", "pcspk", "ac97", "ich6", "ich9", "usb", "virtio"),
         "Adds a sound card of this model.",
+        span=Span(Release.FLAMINGO),
     ),
-    _hw("usb_model", one_of("none", "nec-xhci", "qemu-xhci"), "The model of the USB controller."),
-    _hw("redirected_usb_ports", integer(0, 15), "How many USB devices a SPICE client can hand to the guest."),
+    _hw(
+        "usb_model",
+        one_of("none", "nec-xhci", "qemu-xhci"),
+        "The model of the USB controller.",
+        span=Span(Release.FLAMINGO),
+    ),
+    _hw(
+        "redirected_usb_ports",
+        integer(0, 15),
+        "How many USB devices a SPICE client can hand to the guest.",
+        span=Span(Release.FLAMINGO),
+    ),
     _hw("ephemeral_encryption", BOOLEAN, "Encrypts the guest's local disks."),
     _hw(
         "ephemeral_encryption_format",

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from ...expressions import SlowPatternError
 from ...findings import Finding
+from ...releases import Release, Span
 from . import hardware, quotas, scheduling
 from .definition import Definition
 
 BUILT_IN = (*hardware.DEFINITIONS, *quotas.DEFINITIONS, *scheduling.DEFINITIONS)
+
+
+class Lack(NamedTuple):
+    span: Span  # the releases that have it
+    is_of_value: bool  # the release has the key
 
 
 class _Index:
@@ -28,6 +36,7 @@ class Registry:
     def __init__(self, custom: Iterable[Definition] = ()) -> None:
         self._custom = list(custom)
         self._built_in = _Index(BUILT_IN)
+        self._backports = {one.name: one.rule for one in self._custom}
         self.findings: list[Finding] = []
         self.undecided: dict[str, str] = {}  # by key: why no definition could be found for it
 
@@ -37,6 +46,32 @@ class Registry:
         except SlowPatternError as error:
             self.undecided[key] = str(error)
             return None
+
+    def lack(self, key: str, value: str, release: Release) -> Lack | None:
+        """A site whose Nova has a backport says so with a definition of exactly that key, which takes the value."""
+        lack = self.upstream_lack(key, value, release)
+        if lack and key in self._backports:
+            with suppress(SlowPatternError):
+                return None if self._backports[key].accepts(value) else lack._replace(is_of_value=True)
+        return lack
+
+    def upstream_lack(self, key: str, value: str, release: Release) -> Lack | None:
+        definition = self._built_in.find(key)
+        if definition is None:
+            return None
+        of_key, of_value = definition.span_of(key), definition.rule.span_of(value)
+        if release in of_key:
+            return None if release in of_value else Lack(of_value, True)
+        return Lack(of_key if of_key.since >= of_value.since else of_value, of_key.since < of_value.since)
+
+    def definitions_in(self, releases: Sequence[Release]) -> list[Definition]:
+        """The keys and values that each of the releases has."""
+
+        def offers(key: str, value: str) -> bool:
+            return not any(self.lack(key, value, release) for release in releases)
+
+        kept = [one for one in BUILT_IN if one.name in self._backports or all(each in one.span for each in releases)]
+        return [*(one.narrowed(offers) for one in kept), *self._added]
 
     @property
     def definitions(self) -> list[Definition]:

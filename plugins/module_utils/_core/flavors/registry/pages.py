@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ...errors import InputError
+from ...releases import ALWAYS, OLDEST, Release
 from ...values import shown
 from .definition import Definition, by_namespace
 
@@ -53,11 +54,12 @@ _RST = _Markup(
 _FORMATS = {"rst": _RST, "restructuredtext": _RST, "markdown": _MARKDOWN, "md": _MARKDOWN}
 
 
-def render_page(definitions: Iterable[Definition], page_format: str) -> str:
+def render_page(definitions: Iterable[Definition], page_format: str, release: Release) -> str:
     markup = _FORMATS.get(page_format.lower())
     if markup is None:
         raise InputError(f"format is {shown(page_format)}. Give rst or markdown.")
     blocks = [markup.heading(1, "Flavor extra specs")]
+    blocks.append(f"For OpenStack {release.number}. Since names the first release of what came after {OLDEST.number}.")
     for namespace, members in by_namespace(definitions).items():
         blocks.append(markup.heading(2, markup.code(namespace) if namespace else "Without a namespace"))
         for definition in members:
@@ -71,6 +73,7 @@ def _facts(definition: Definition, markup: _Markup) -> Iterator[str]:
     for parameter in definition.parameters:
         placeholder = markup.code(f"{{{parameter.name}}}")
         yield f"{placeholder}: {markup.text(parameter.description) or markup.code(parameter.pattern)}"
+    yield from _arrivals(definition, markup)
     successor = f"; use {markup.code(definition.replacement)}" if definition.replacement else ""
     yield f"Status: {definition.status}{successor}"
     yield f"Virt drivers: {markup.text(', '.join(definition.drivers) or 'any')}"
@@ -80,3 +83,17 @@ def _facts(definition: Definition, markup: _Markup) -> Iterator[str]:
         yield f"Image property: {markup.code(definition.image_property)}"
     if not definition.nova_validates:
         yield "Written without Nova's own validation, which may refuse the key"
+    elif definition.validated_since > OLDEST:
+        yield f"Before {definition.validated_since.number}, written without Nova's validation, which may refuse the key"
+
+
+def _arrivals(definition: Definition, markup: _Markup) -> Iterator[str]:
+    if definition.span != ALWAYS:
+        yield f"Since: {definition.span.since.number}"
+    spans = {choice: definition.rule.span_of(choice) for choice in definition.rule.choices}
+    for parameter in definition.parameters:
+        if parameter.values and parameter.span_of:
+            spans.update({value: parameter.span_of(value) for value in parameter.values()})
+    for release in sorted({span.since for span in spans.values()} - {OLDEST}):
+        names = (markup.code(name) for name, span in spans.items() if span.since == release)
+        yield f"Since {release.number}: {', '.join(names)}"

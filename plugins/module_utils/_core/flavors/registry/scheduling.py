@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from ...standard_names import standard_resource_classes, standard_traits
+from ...standard_names import span_of_trait, standard_resource_classes, standard_traits
 from .definition import Definition, Parameter, Rule, integer, one_of
 
 GROUP_PATTERN = r"[a-zA-Z0-9_-]{0,64}"
 _GROUP = Parameter("group", GROUP_PATTERN, "Optional. All that has the same suffix must come from one provider.")
 _CUSTOM = Parameter("name", r"[A-Z0-9_]+", "The site's own name, in capitals, digits and underscores.")
-_TRAIT = Parameter("trait", r"(?!CUSTOM_)[A-Z0-9_]+", "A trait that os-traits lists.", standard_traits)
+_TRAIT = Parameter(
+    "trait", r"(?!CUSTOM_)[A-Z0-9_]+", "A trait that os-traits lists.", standard_traits, span_of=span_of_trait
+)
 _CLASS = Parameter(
     "resource_class", r"(?!CUSTOM_)[A-Z0-9_]+", "A class that os-resource-classes lists.", standard_resource_classes
 )

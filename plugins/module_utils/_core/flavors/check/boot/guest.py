@@ -1,57 +1,22 @@
-"""What the boot rules look at: one flavor, and the properties of an image if there is one."""
+"""What the boot rules look at: one flavor on one release, and the properties of an image if there is one."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 from ....codes import Code
-from ....errors import InputError
 from ....findings import Finding
-from ....values import as_boolean, as_integer, as_text, shown
+from ....releases import Release
+from ....values import as_boolean
 from ...model import Flavor
-from ...registry.lookup import Registry
+from .image import Image
 
-_NUMBERS = ("min_ram", "min_disk", "hw_video_ram")
 NO_BOOT = "so no server of this flavor can boot"
-
-
-class Image:
-    def __init__(self, properties: Mapping[str, Any], registry: Registry) -> None:
-        self.properties: dict[str, str] = {}
-        for name, value in properties.items():
-            text = as_text(value)
-            if text is not None:  # Glance also gives lists and nulls, such as tags, which no rule reads
-                self.properties[name] = _normalised(name, text, registry)
-
-    def number(self, name: str) -> int:
-        return int(self.properties.get(name, 0))
-
-    @property
-    def required_traits(self) -> list[str]:
-        pairs = self.properties.items()
-        return [name[6:] for name, value in pairs if name.startswith("trait:") and value == "required"]
-
-
-def _normalised(name: str, text: str, registry: Registry) -> str:
-    definition = registry.find(name.replace("_", ":", 1)) if name.startswith(("hw_", "os_secure_boot")) else None
-    rule = definition.rule if definition and definition.image_property else None
-    if name in _NUMBERS or name.startswith("hw_numa_mem.") or (rule and rule.type == "integer"):
-        number = as_integer(text)
-        if number is None:
-            raise InputError(f"image_properties: {name} is {shown(text)}. Give a whole number.")
-        return str(number)
-    if name == "hw_firmware_stateless" or (rule and rule.type == "boolean"):
-        return "true" if as_boolean(text) else "false"
-    if rule and rule.choices and text not in rule.choices and (name, text) != ("os_secure_boot", "optional"):
-        raise InputError(f"image_properties: {name} is {shown(text)}. Give {rule}.")
-    return text
 
 
 class Guest:
     """Rules record their findings here. A size that is None is unknown, and the rules that need it hold back."""
 
-    def __init__(self, flavor: Flavor, image: Image | None) -> None:
+    def __init__(self, flavor: Flavor, image: Image | None, release: Release) -> None:
+        self.release = release
         self.flavor = flavor
         self.vcpus = flavor.vcpus
         self.specs = flavor.extra_specs or {}

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from ....codes import Code
+from ....releases import Release, Span
 from ....values import as_boolean
 from .devices import TPM_MODEL, TPM_VERSION
-from .guest import Guest, Image
+from .guest import Guest
+from .image import STATELESS, Image
 from .memory import ENCRYPTION, ENCRYPTION_MODEL
 
 _SAME_SWITCH = ("hw:pmu", "hw:locked_memory", "hw:virtio_packed_ring", "hw:ephemeral_encryption", ENCRYPTION)
@@ -17,11 +19,20 @@ _SAME_TEXT = (
     "hw:usb_model",
     "os:secure_boot",
 )
+# Where Nova compares the flavor's switch with the image's text, so that even equal settings conflict.
+_NEVER_IN_BOTH = {"hw:virtio_packed_ring": Span(until=Release.CARACAL)}
+# Later releases ignore the property without UEFI.
+_STATELESS_NEEDS_UEFI = Span(Release.DALMATIAN, Release.GAZPACHO)
 
 
 def check_image(guest: Guest, image: Image) -> None:
+    guest.findings += image.refused
     _check_agreement(guest)
     _check_sizes(guest, image)
+    is_uefi = image.properties.get("hw_firmware_type") == "uefi"
+    if guest.release in _STATELESS_NEEDS_UEFI and image.properties.get(STATELESS) == "true" and not is_uefi:
+        cause = f"OpenStack {guest.release.number} refuses the image's {STATELESS} without hw_firmware_type=uefi"
+        guest.refuse_image(STATELESS, cause, "Set that on the image, or remove the property.")
     machine = image.properties.get("hw_machine_type", "q35")
     if guest.either("hw:viommu_model") and "q35" not in machine and "virt" not in machine:
         text = f"libvirt hosts refuse an IOMMU on the image's hw_machine_type={machine}. Use q35 on the image."
@@ -33,6 +44,9 @@ def _check_agreement(guest: Guest) -> None:
     for key in (*_SAME_SWITCH, *["hw:vif_multiqueue_enabled"] * (guest.vcpus != 1)):
         if key in both and as_boolean(guest.specs[key]) != as_boolean(guest.twin(key)):
             guest.conflict(key)
+        elif key in both and key in _NEVER_IN_BOTH and guest.release in _NEVER_IN_BOTH[key]:
+            cause = f"OpenStack {guest.release.number} refuses {key} in both flavor and image, even with equal values"
+            guest.refuse_image(key, cause, "Set it in only one of them.")
     in_use = {
         TPM_MODEL: guest.either(TPM_VERSION),
         ENCRYPTION_MODEL: guest.is_on(ENCRYPTION),

@@ -6,6 +6,7 @@ import re
 
 from ....codes import Code
 from .guest import Guest
+from .image import STATELESS
 
 PAGE_SIZE = "hw:mem_page_size"
 ENCRYPTION = "hw:mem_encryption"
@@ -72,7 +73,7 @@ def check_encryption(guest: Guest) -> None:
         return
     needed = {"hw_firmware_type": "uefi"}
     if model in ("amd-sev-snp", "intel-tdx"):
-        needed["hw_firmware_stateless"] = "true"
+        needed[STATELESS] = "true"
     if model == "intel-tdx":
         needed["hw_video_model"] = "none"
     missing = [f"{name}={value}" for name, value in needed.items() if guest.properties.get(name) != value]

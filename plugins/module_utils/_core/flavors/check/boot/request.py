@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ....codes import Code
+from ....releases import Release, Span
 from ....standard_names import CUSTOM, normalised, standard_resource_classes
 from ....values import as_integer
 from ...registry.scheduling import GROUP_PATTERN
 from .devices import TPM_MODEL, TPM_VERSION
 from .guest import Guest
+from .image import STATELESS
 from .memory import encryption_model
 from .pinning import EMULATOR, THREADS, Pinning
 
@@ -30,6 +32,14 @@ _IMPLIED_TRAITS = (
     ("hw:maxphysaddr_mode", "passthrough", "COMPUTE_ADDRESS_SPACE_PASSTHROUGH"),
     ("hw:maxphysaddr_mode", "emulate", "COMPUTE_ADDRESS_SPACE_EMULATED"),
 )
+# The releases that add a trait of their own accord, by how its name starts. All add the others.
+_ASKED_BY = {
+    ("COMPUTE_SECURITY_TPM_TIS", "COMPUTE_SECURITY_TPM_CRB"): Span(Release.DALMATIAN),
+    ("COMPUTE_SECURITY_STATELESS_FIRMWARE",): Span(Release.DALMATIAN),
+    ("HW_CPU_X86_AMD_SEV", "COMPUTE_SOUND_MODEL_"): Span(Release.FLAMINGO),
+    ("COMPUTE_SECURITY_TPM_SECRET_SECURITY_",): Span(Release.GAZPACHO),
+    ("HW_CPU_X86_AMD_SEV_SNP", "HW_CPU_X86_INTEL_TDX"): Span(Release.HIBISCUS),
+}
 
 
 @dataclass
@@ -43,7 +53,9 @@ def request_groups(guest: Guest, pinning: Pinning) -> dict[str, Group]:
     """By suffix. The group without a suffix gets whatever the flavor implies."""
     groups = _stated_groups(guest)
     main = groups[""]
-    main.required.update(_implied_traits(guest))
+    main.required.update(
+        _asked(_implied_traits(guest), guest.release), guest.image.required_traits if guest.image else ()
+    )
     if guest.either(THREADS) == "isolate":
         main.forbidden.add("HW_CPU_HYPERTHREADING")
     _add_sizes(guest, pinning, groups)
@@ -59,6 +71,15 @@ def request_groups(guest: Guest, pinning: Pinning) -> dict[str, Group]:
 
 def host_traits(guest: Guest) -> Iterator[str]:
     """What the scheduler's request filters demand of the compute host itself. A leading ! forbids."""
+    return _asked(_filter_traits(guest), guest.release)
+
+
+def _asked(traits: Iterable[str], release: Release) -> Iterator[str]:
+    unasked = tuple(start for starts, span in _ASKED_BY.items() if release not in span for start in starts)
+    return (trait for trait in traits if not trait.startswith(unasked))
+
+
+def _filter_traits(guest: Guest) -> Iterator[str]:
     yield "!COMPUTE_STATUS_DISABLED"
     if guest.specs.get("accel:device_profile"):
         yield "COMPUTE_ACCELERATORS"
@@ -145,13 +166,8 @@ def _implied_traits(guest: Guest) -> Iterator[str]:
     if version:
         yield f"COMPUTE_SECURITY_TPM_{version.replace('.', '_')}"
         yield f"COMPUTE_SECURITY_{normalised(guest.either(TPM_MODEL) or 'tpm-tis')}"
-    if guest.image:
-        yield from guest.image.required_traits
-        if (guest.properties.get("hw_firmware_stateless"), guest.properties.get("hw_firmware_type")) == (
-            "true",
-            "uefi",
-        ):
-            yield "COMPUTE_SECURITY_STATELESS_FIRMWARE"
+    if guest.properties.get(STATELESS) == "true" and guest.properties.get("hw_firmware_type") == "uefi":
+        yield "COMPUTE_SECURITY_STATELESS_FIRMWARE"
 
 
 def _add_sizes(guest: Guest, pinning: Pinning, groups: dict[str, Group]) -> None:

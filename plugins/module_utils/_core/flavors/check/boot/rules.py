@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from ....releases import Release
 from ...model import Flavor
 from .devices import check_driver_limits, check_pci_aliases, check_tpm
-from .guest import Guest, Image
+from .guest import Guest
+from .image import Image
 from .image_fit import check_image
 from .memory import check_encryption, check_locked_memory, check_page_size
 from .numa import NODES, check_numa
@@ -13,9 +15,9 @@ from .request import check_request
 from .topology import check_topology
 
 
-def try_boot(flavor: Flavor, image: Image | None) -> tuple[Guest, dict[str, str]]:
+def try_boot(flavor: Flavor, image: Image | None, release: Release) -> tuple[Guest, dict[str, str]]:
     """The guest with its findings, and the settings that are in force although no extra spec states them."""
-    guest = Guest(flavor, image)
+    guest = Guest(flavor, image, release)
     pinning = check_pinning(guest)
     has_numa_layout = check_numa(guest, check_page_size(guest), pinning.is_pinned)
     check_locked_memory(guest)
