@@ -12,6 +12,7 @@ tags:
   - cloud
   - infrastructure
   - openstack
+# make build adds the repository.
 dependencies: {}
 build_ignore:
   - .ansible
@@ -22,7 +23,13 @@ build_ignore:
   - .lab
   - .venv
   - "*.tar.gz"
+  - CONTRIBUTING.md
   - Makefile
   - ansible.cfg
   - pyproject.toml
-  - tests
+  # Of the tests, only config.yml and sanity stay: ansible-test reads them.
+  - tests/[!cs]*
+  - tests/collections
+  - tests/conftest.py
+  - tests/screenshot.py
+  - tests/support

@@ -1,3 +1,4 @@
+import inspect
 import os
 
 import pytest
@@ -14,6 +15,24 @@ def _away_from_real_clouds(monkeypatch, tmp_path):
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(nothing))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("HOME", str(tmp_path))  # where backups go by default
+
+
+def _names_in(code):
+    return set(code.co_names).union(*(_names_in(inner) for inner in code.co_consts if inspect.iscode(inner)))
+
+
+def _runs_ansible(function, seen):
+    """Whether it does, by itself or through a function of the tests that it names."""
+    names = _names_in(function.__code__)
+    named = {one for one in map(function.__globals__.get, names) if inspect.isfunction(one)} - seen
+    seen |= named
+    ours = (one for one in named if one.__module__.startswith("tests."))
+    return bool(names & {"ansible_playbook", "molecule"}) or any(_runs_ansible(one, seen) for one in ours)
+
+
+def pytest_itemcollected(item):
+    if "awx" in item.fixturenames or _runs_ansible(item.function, set()):
+        item.add_marker("playbook")
 
 
 def pytest_collection_modifyitems(items):

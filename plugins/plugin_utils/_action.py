@@ -41,6 +41,8 @@ class FileAction(ActionBase):
             result = {"changed": False, "findings": [], **error.result, "failed": True, "msg": str(error)}
         if result.get("failed"):
             result.pop("invocation", None)  # it echoes a mistyped option, with any password in it
+        if result.get("_ansible_no_log"):
+            self._task.no_log = True  # early patch releases of ansible-core 2.16 overwrite that key with this
         if self.shows_warnings and not self._task.no_log:
             _show_warnings(result)
         return result
@@ -80,7 +82,7 @@ class FileAction(ActionBase):
         path = os.path.expanduser(name)
         if not os.path.isabs(path):
             # The working directory comes last: it serves the collection's own playbooks, given a name with -e.
-            # On ansible-core 2.18 the search path lacks the playbook's folder if the playbook is JSON.
+            # Before ansible-core 2.19 the search path lacks the playbook's folder if the playbook is JSON.
             folders = [*self._task.get_search_path(), self._loader.get_basedir(), os.getcwd()]
             candidates = [os.path.join(folder, below, path) for folder in folders for below in ("files", "")]
             path = next(filter(os.path.exists, candidates), path)

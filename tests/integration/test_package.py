@@ -1,14 +1,16 @@
 """The collection as users get it: installed outside the checkout, with its reference."""
 
+import json
 import shutil
 import subprocess
 import tarfile
 
 import pytest
+import yaml
 
-from tests import reference
-from tests.environment import ROOT
-from tests.support.playbooks import BIN, environment
+from tests import changelog, package, reference
+from tests.environment import ROOT, SetupError
+from tests.support.playbooks import BIN, CONTROLLER, environment
 
 
 class Installation:
@@ -22,7 +24,7 @@ class Installation:
 
     def run(self, program, *arguments, status=0):
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        done = subprocess.run([BIN / program, *arguments], env=self._variables, cwd=self.folder, text=True, **streams)
+        done = subprocess.run([program, *arguments], env=self._variables, cwd=self.folder, text=True, **streams)
         assert done.returncode == status, done.stdout
         return done.stdout
 
@@ -33,11 +35,13 @@ class Installation:
 
 def from_a_package(installation):
     installation.run("ansible-galaxy", "collection", "build", ROOT, "--output-path", installation.folder)
-    (package,) = installation.folder.glob("*.tar.gz")
-    with tarfile.open(package) as archive:
-        assert not [name for name in archive.getnames() if name.startswith((".", "tests"))]
-    installation.run("ansible-galaxy", "collection", "install", "--offline", package)
-    installation.run("antsibull-docs", "lint-collection-docs", "--plugin-docs", installation.home)
+    (built,) = installation.folder.glob("*.tar.gz")
+    with tarfile.open(built) as archive:
+        unusual = {"/".join(name.split("/")[:2]) for name in archive.getnames() if name.startswith((".", "tests/"))}
+    assert unusual == {"tests/config.yml", "tests/sanity"}
+    installation.run("ansible-galaxy", "collection", "install", "--offline", built)
+    if CONTROLLER == BIN:
+        installation.run("antsibull-docs", "lint-collection-docs", "--plugin-docs", installation.home)
     assert "Did you mean hw:cpu_policy?" in installation.play("check", "flawed", status=2)
 
 
@@ -53,7 +57,10 @@ def from_git(installation):
     shutil.rmtree(repository)
 
 
-@pytest.mark.parametrize("install", [from_a_package, pytest.param(from_git, marks=pytest.mark.long)])
+@pytest.mark.parametrize(
+    "install",
+    [pytest.param(from_a_package, marks=pytest.mark.controller), pytest.param(from_git, marks=pytest.mark.long)],
+)
 def test_an_installation_checks_the_example_site_and_applies_it(install, lab, ironic, tmp_path):
     installation = Installation(tmp_path, lab)
     install(installation)
@@ -65,3 +72,110 @@ def test_an_installation_checks_the_example_site_and_applies_it(install, lab, ir
 
 def test_the_reference_is_up_to_date():
     assert {path.name: path.read_text() for path in reference.FOLDER.iterdir()} == reference.pages(), "Run make docs."
+
+
+def test_the_changelog_is_up_to_date():
+    assert changelog.PAGE.read_text() == changelog.page(), "Run make docs."
+    newest = next(iter(yaml.safe_load(changelog.SOURCE.read_text())["releases"]))
+    assert newest == yaml.safe_load((ROOT / "galaxy.yml").read_text())["version"]
+
+
+def leaves(values):
+    for name, value in values.items():
+        yield from leaves(value["contains"]) if "contains" in value else [(name, value)]
+
+
+@pytest.mark.parametrize(("kind", "folder"), [("module", "modules"), ("filter", "filter"), ("lookup", "lookup")])
+def test_every_plugin_has_a_licence_a_related_plugin_and_samples_of_the_right_type(kind, folder):
+    types = {"str": str, "int": int, "float": float, "bool": bool, "list": list, "dict": dict, "raw": object}
+    lacking = []
+    for name, plugin in reference.documented(kind).items():
+        source = (ROOT / f"plugins/{folder}/{name}.py").read_text()
+        has = {"licence": source.startswith("# SPDX-License-Identifier: Apache-2.0\n")}
+        has["seealso"] = plugin["doc"].get("seealso")
+        for key, value in leaves(plugin["return"]):
+            has[f"sample of {key}"] = "sample" in value and isinstance(value["sample"], types[value["type"]] | None)
+        lacking += [f"{name}: {thing}" for thing, is_there in has.items() if not is_there]
+    assert lacking == []
+
+
+@pytest.mark.parametrize(
+    ("remote", "url"),
+    [
+        ("https://git.example.org/a/b.git", "https://git.example.org/a/b.git"),
+        ("https://me:hunter2@git.example.org:8443/a/b", "https://git.example.org:8443/a/b"),
+        ("https://me@corp:hunter2@git.example.org/a/b?token=hunter2#hunter2", "https://git.example.org/a/b"),
+        ("git@git.example.org:a/b.git", "ssh://git.example.org/a/b.git"),
+        ("ssh://me@git.example.org:29418/a/b", "ssh://git.example.org:29418/a/b"),
+        *((f"https://me:hunter{sign}2@git.example.org/a", None) for sign in "/?#["),
+        *((path, None) for path in ("", "/srv/b", "../b", "b", "./a:b", "file:///srv/b", "file://host/b", r"C:\b")),
+        *((path, None) for path in ("me@desk:/home/me/b", "desk:~/b", "ssh://localhost/srv/b", "http://127.0.0.1/b")),
+        ("ext::ssh -i key git.example.org", None),
+    ],
+)
+def test_a_remote_gives_neither_a_login_nor_a_folder(remote, url):
+    assert package.public_url(remote) == url
+
+
+@pytest.fixture
+def small(tmp_path, monkeypatch):
+    """A checkout with one module and one lookup, and no remote."""
+    monkeypatch.delenv("REPOSITORY", raising=False)
+    source, plugins = tmp_path / "small", ("plugins/modules/host_program.py", "plugins/lookup/playbook_options.py")
+    for folder in ("plugins/module_utils", "plugins/doc_fragments", "tests/sanity"):
+        shutil.copytree(ROOT / folder, source / folder, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("galaxy.yml", "README.md", "CHANGELOG.md", "meta/runtime.yml", *plugins):
+        (source / name).parent.mkdir(exist_ok=True)
+        shutil.copy(ROOT / name, source / name)
+    lines = [f"{name} validate-modules:missing-gplv3-license # why\n" for name in plugins]
+    (source / "tests/sanity/ignore-2.16.txt").write_text("".join(lines))
+    subprocess.run(["git", "init", "-q", source], check=True)
+    return source
+
+
+def test_a_build_takes_the_repository_from_the_remote_or_the_variable_and_makes_none_up(small, monkeypatch, capsys):
+    def remote(name, url):
+        subprocess.run(["git", "-C", small, "config", f"remote.{name}.url", url], check=True)
+
+    def refused():
+        with pytest.raises(SetupError, match="make build REPOSITORY=URL") as caught:
+            package.main("build", small)
+        return "hunter2" not in str(caught.value) and not list(small.glob("*.tar.gz"))
+
+    assert refused()
+    remote("fork", "git@git.example.org:me/b")
+    assert package.repository_of(small) == "ssh://git.example.org/me/b"
+    remote("origin", "/home/hunter2/b")
+    assert refused()
+    remote("origin", "https://me:hunter2@git.example.org/a/b")
+    with monkeypatch.context() as stated:
+        stated.setenv("REPOSITORY", "https://example.org/c")
+        assert package.repository_of(small) == "https://example.org/c"
+        stated.setenv("REPOSITORY", "hunter2")
+        assert refused()
+    package.main("build", small)
+    with tarfile.open(next(small.glob("*.tar.gz"))) as archive:
+        manifest = json.load(archive.extractfile("MANIFEST.json"))
+        assert not [name for name in archive.getnames() if name.startswith(".")]
+    assert manifest["collection_info"]["repository"] == "https://git.example.org/a/b"
+    assert "hunter2" not in capsys.readouterr().out + str(manifest)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("name", "old", "new", "words"),
+    [
+        ("README.md", "", "", None),
+        ("plugins/modules/host_program.py", "  dest:\n", "  path:\n", "undocumented-parameter"),
+        ("plugins/lookup/playbook_options.py", "version_added: 0.2.0", "version_added: 0.2.1", "major or minor"),
+        ("plugins/modules/host_program.py", "Apache-2.0", "GNU General Public License v3.0", "no longer found"),
+        ("plugins/modules/host_program.py", "common.writes", "common.wrote", "ERROR: Error running ansible-doc"),
+        ("galaxy.yml", "Apache-2.0", "Apache 2", "valid SPDX license"),
+        ("meta/runtime.yml", "requires_ansible", "requires", "'requires_ansible' in meta/runtime.yml is mandatory"),
+    ],
+)
+def test_the_check_of_a_package_finds_a_fault_and_leaves_no_package(small, name, old, new, words):
+    (small / name).write_text((small / name).read_text().replace(old, new))
+    faults = "\n".join(package.check(small))
+    assert words in faults if words else not faults, faults
+    assert not list(small.glob("*.tar.gz"))

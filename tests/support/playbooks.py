@@ -6,15 +6,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.environment import ROOT
+from tests.environment import HOMES, ROOT
 
 BIN = Path(sys.executable).parent
+# The ansible-core that runs playbooks. CONTROLLER=oldest takes it from another environment than that of the tests.
+CONTROLLER = HOMES[os.environ["CONTROLLER"]] / "bin" if os.environ.get("CONTROLLER") else BIN
 
 
 def environment(lab=None, **more):
     """The caller's own OS_* and ANSIBLE_* settings are dropped, so that nothing can reach a real cloud."""
     variables = {name: value for name, value in os.environ.items() if not name.startswith(("OS_", "ANSIBLE_"))}
-    variables |= {"ANSIBLE_CONFIG": str(ROOT / "ansible.cfg"), "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    variables["ANSIBLE_CONFIG"] = str(ROOT / "ansible.cfg")
+    variables["PATH"] = os.pathsep.join(map(str, (CONTROLLER, BIN, os.environ["PATH"])))
     variables["ANSIBLE_REMOTE_TMP"] = str(ROOT / ".cache/tmp")  # the user's home may not be writable
     if lab:
         variables |= {"OS_CLIENT_CONFIG_FILE": str(lab.clouds_file), "OS_CLOUD": "lab"}
@@ -25,7 +28,7 @@ def environment(lab=None, **more):
 def ansible_playbook(*arguments, lab=None, cwd=ROOT, **variables):
     """Standard error is joined to standard output."""
     return subprocess.run(
-        [BIN / "ansible-playbook", *map(str, arguments)],
+        [CONTROLLER / "ansible-playbook", *map(str, arguments)],
         env=environment(lab, **variables),
         cwd=cwd,
         stdin=subprocess.DEVNULL,

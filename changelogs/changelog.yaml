@@ -1,0 +1,57 @@
+---
+ancestor: null
+releases:
+  0.2.0:
+    release_date: "2026-12-29"
+    changes:
+      release_summary: >-
+        All that 0.1.0 stored still opens. Upgrade every controller together: 0.1.0 knows neither the flavors' lock nor
+        a remembered hold.
+      breaking_changes:
+        - A present one-time-use device that Placement does not list as such is the error ``never-burned``. End a
+          device's one-time use with ``one_time_use_retire``. So is an untagged entry that Nova may read first;
+          ``one_time_use_config_files`` states the real order.
+        - The role ``one_time_use`` refuses a host whose cloud or region is not that of the first host of its batch.
+        - After a restart, ``enable_devices`` waits for nova-compute and its providers.
+        - Roles refuse a near miss of a variable that guards against a loss. ``reclaim_devices`` refuses a folder that
+          is no site, a site whose holds may have been missed, and a near miss of ``site`` such as ``site_dir``.
+        - A site's ``settings.yml`` is read, and is refused if it allows a loss or has an unknown key. Given with ``-e
+          @``, it works as before. A ``hold`` key that is given twice is refused.
+        - Cleaning profiles refuse ``{{ }}`` and near misses of ``{address}``.
+        - Flavor names that differ only in letter case are refused, and those that start with ``rackwright-internal-``
+          are reserved.
+        - >-
+          ``server_devices`` refuses while a cell hides a server, or while the record of a retag is elsewhere.
+        - In an AWX workflow, ``site`` refuses to apply with no previewed revision, unless
+          ``rackwright_require_preview`` is false.
+      minor_changes:
+        - >-
+          ``settings.yml`` in a site holds the playbooks' variables, and ``export`` adds ``flavors_allow`` to it.
+        - Every playbook for hosts honours ``site``, and so do ``deploy_plans`` and their AWX jobs.
+        - >-
+          ``reclaim_devices`` scans once for all hosts, a host file is read once for a play, and the tasks of a run
+          share their logins. A hold that the first host has now counts for every host of its batch.
+        - >-
+          ``metadata_datapath`` names all unusable options at once. Stored settings that lack a newer option take its
+          default.
+        - >-
+          A list may be text with commas or lines, as in ``allow: "a:*, b:*"``.
+        - >-
+          ``flavors`` keeps its lock and its open records in the cloud (format 2), so any later run finishes a killed
+          one. In AWX, only retags still need a volume.
+        - >-
+          ``one_time_use_keep_holds`` and ``one_time_use_end_holds``. The end of a hold is reported.
+        - >-
+          ``nvme_erase`` handles drives with one namespace ID, unreadable blocks, NVMe 1.0, nvme-cli 2.5 and, with
+          ``single_port``, dual-port drives. It records capacity that no namespace can hold.
+        - >-
+          ``Retry-After`` is obeyed, logins are retried, and a pattern that is too slow to match gives a finding.
+        - AWX's guards also read the ``tower_`` variables.
+  0.1.0:
+    release_date: "2026-12-25"
+    changes:
+      release_summary: >-
+        The first release: flavors and their extra specs, Glance metadefs, deploy templates and node traits,
+        one-time-use devices, device role tags, the metadata datapath, whole sites with reports, and AWX job templates.
+        Every stored format has version 1: flavor backups, device records and their history, the tags in a libvirt
+        domain, retag records, a guest's stored document, the datapath's OVSDB keys and settings, and the JSON report.
