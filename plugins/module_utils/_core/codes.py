@@ -98,6 +98,8 @@ class Code(Enum):
     MISTYPED_TAG = ERROR, "A tag of a device_spec entry is close to a known one. Nova would take it and not use it."
     NEVER_BURNED = ERROR, "The device is marked or recorded as one-time-use, but Nova would not reserve it."
     SUSPECT_DEVICE_SPEC = WARNING, "Nova takes the entry, but it probably does something else than was intended."
+    NOT_DEPLOYED = ERROR, "A deployment tool owns Nova's files, and has not yet put the entries on the host."
+    PASSING_EDIT = WARNING, "The host belongs to a deployment tool, whose next deploy undoes an edit of nova.conf."
     SERVICE_DOWN = ERROR, "nova-compute has not come back after its restart."
     BURN_LOST = BLOCKER, "The change lets a device that is not clean lose its burn. With force this is a warning."
 
@@ -119,6 +121,7 @@ class Code(Enum):
     ERASE_OFF = WARNING, "The device waits for its cleaning, and erase is off."
     DEVICE_MISSING = BLOCKER, "The device is not on this host, or its PCI ID cannot be read."
     DEVICE_BUSY = BLOCKER, "The device is mounted, held by another driver stack, or assigned to a domain."
+    RIVAL_CLEANER = BLOCKER, "Another cleaner is installed on the host. While no device is due, this is a warning."
     DEVICE_LOCKED = WARNING, "Another run is at work on the device."
     OUTDATED_SURVEY = WARNING, "The host has a newer record of the device than the scan, so it is not erased."
     CLEANING_FAILED = BLOCKER, "A step failed, or its result could not be proved. The device stays reserved."
