@@ -44,9 +44,10 @@
 
     - name: Read and check the cloud
       rackwright.openstack.audit_info:
-        device_hosts: "{{ dict(read | map(attribute='inventory_hostname') | zip(read | map(attribute='audited_devices'))) }}"
+        device_hosts: "{{ dict(read | zip(read | map('extract', hostvars, 'audited_devices'))) }}"
       vars:
-        read: "{{ groups.all | map('extract', hostvars) | selectattr('audited_devices', 'defined') | list }}"
+        # Only names: before ansible-core 2.19, a list of hostvars would work out every variable of every host.
+        read: "{{ groups.all | map('extract', hostvars) | selectattr('audited_devices', 'defined') | map(attribute='inventory_hostname') | list }}"
       module_defaults:
         rackwright.openstack.audit_info: "{{ lookup('rackwright.openstack.playbook_options', 'audit_info') }}"
       register: audited
@@ -54,9 +55,9 @@
     - name: Report
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
-        asked: "{{ groups.all | map('extract', hostvars) | selectattr('audited_datapath', 'defined') | list }}"
+        asked: "{{ groups.all | map('extract', hostvars) | selectattr('audited_datapath', 'defined') | map(attribute='inventory_hostname') | list }}"
         health: >-
-          {{ dict(asked | map(attribute='inventory_hostname') | zip(asked | map(attribute='audited_datapath')))
+          {{ dict(asked | zip(asked | map('extract', hostvars, 'audited_datapath')))
              | rackwright.openstack.datapath_health(ignore=lookup('rackwright.openstack.playbook_options', 'audit_ignore')) }}
         unread: "{{ audited_site.findings | default([]) | selectattr('code', 'in', ['mistyped-file', 'unknown-file']) | list }}"
         findings: "{{ unread + audited.findings + health.findings }}"
