@@ -9,7 +9,7 @@ description:
   - In a slice, this adds each result a second time, with the number of the job after its name. Anywhere else it
     changes nothing.
   - AWX tells a job nothing of its slice. A slice is known by running in a workflow that has its job template's name.
-  - It reads the job's C(awx_) variables, or else its C(tower_) ones.
+  - It reads the job's C(tower_) variables, or else its C(awx_) ones.
 options:
   _input:
     description: The results by name, for the C(data) of M(ansible.builtin.set_stats).
@@ -42,16 +42,15 @@ from ansible.errors import AnsibleFilterError
 from jinja2 import pass_context
 from jinja2.runtime import Context
 
+from ..module_utils._core.awx_jobs import AwxJob
+
 
 @pass_context
 def job_artifacts(context: Context, results: Any, /) -> dict[str, Any]:
     if not isinstance(results, Mapping):
         raise AnsibleFilterError("job_artifacts did not get a mapping. Give it the results by name.")
-    workflow, template, job = (
-        context.get(f"awx_{name}") or context.get(f"tower_{name}")
-        for name in ("workflow_job_name", "job_template_name", "job_id")
-    )
-    endings = ["", f"_{job}"] if workflow and workflow == template else [""]
+    job = AwxJob(context.get)
+    endings = ["", f"_{job['job_id']}"] if job.is_slice else [""]
     return {f"{name}{ending}": value for name, value in results.items() for ending in endings}
 
 

@@ -100,6 +100,12 @@ GUARDED = [
     (job(**FLOW) | {"rackwright_require_preview": ""}, "No earlier node"),
     (job(workflow_job_id=3) | PREVIEWED, "whether it is sliced"),
     (job("awx", workflow_job_name="site") | WAIVED, "site is sliced"),
+    (job(workflow_job_name="site") | job("awx", workflow_job_name="site"), "site is sliced"),
+    # Once AWX gives no awx_ variables, it no longer overrides those of an inventory or of an earlier node.
+    (job(**FLOW, project_revision="b2") | job("awx") | PREVIEWED, "moved from a1 to b2"),
+    (job(**FLOW, project_revision="") | {"awx_project_revision": "a1"} | PREVIEWED, "names no revision"),
+    (job(workflow_job_name="site") | {"awx_job_template_name": "other"}, "site is sliced"),
+    (job() | {"awx_workflow_job_name": "site"}, None),
 ]
 
 
@@ -119,6 +125,19 @@ def test_a_slice_numbers_its_artifacts_under_either_prefix(prefix):
     artifacts = plugin("filter.job_artifacts").job_artifacts
     assert artifacts(job(prefix, workflow_job_name="site"), {"a": 1}) == {"a": 1, "a_7": 1}
     assert artifacts(job(prefix, **FLOW), {"a": 1}) == artifacts({}, {"a": 1}) == {"a": 1}
+
+
+def test_a_slice_takes_its_number_from_awx_and_not_from_a_leftover_variable():
+    variables = job(workflow_job_name="site") | {"awx_job_id": 3}
+    assert plugin("filter.job_artifacts").job_artifacts(variables, {"a": 1}) == {"a": 1, "a_7": 1}
+
+
+@pytest.mark.parametrize("playbook", ["check", "audit"])
+def test_the_release_is_asked_for_and_is_not_set_unless_answered(configured, playbook):
+    template = configured["controller_templates"][f"rackwright {playbook}"]
+    assert "openstack_release" not in answered(template, {}) | template["extra_vars"]
+    for answer in ("", "2025.1", "flamingo"):
+        assert answered(template, {"openstack_release": answer})["openstack_release"] == answer
 
 
 def test_the_schedule_has_a_rule_that_awx_takes(configured):

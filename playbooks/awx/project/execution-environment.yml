@@ -11,7 +11,7 @@ dependencies:
   python_interpreter:
     package_system: python3
   ansible_core:
-    package_pip: ansible-core>=2.18
+    package_pip: ansible-core>=2.16
   ansible_runner:
     package_pip: ansible-runner
   galaxy:

@@ -40,7 +40,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site', 'report'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site', 'release', 'report'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *template
     name: rackwright site
@@ -65,7 +65,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site_to_compare', 'report'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_to_compare', 'release', 'report'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *template
     name: rackwright export

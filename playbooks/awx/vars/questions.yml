@@ -10,25 +10,25 @@ rackwright_questions:
     <<: *folder
     question_name: Site folder
     question_description: From the top of the project.
-    default: "{{ rackwright_site }}"
+    default: "{{ rackwright_site | string }}"
     min: 1
   site_to_compare:
     <<: *folder
     question_name: Site folder
     question_description: From the top of the project. If blank, no drift is reported.
-    default: "{{ rackwright_site }}"
+    default: "{{ rackwright_site | string }}"
     min: 0
   site_with_holds:
     <<: *folder
     question_name: Site folder
     question_description: Its one_time_use.yml gives profiles and holds.
-    default: "{{ rackwright_site }}"
+    default: "{{ rackwright_site | string }}"
     min: 1
   site_with_settings:
     <<: *folder
     question_name: Site folder
     question_description: From the top of the project. If blank, only the inventory counts.
-    default: "{{ rackwright_site }}"
+    default: "{{ rackwright_site | string }}"
     min: 0
   export_to:
     <<: *folder
@@ -46,6 +46,16 @@ rackwright_questions:
     variable: batch_size
     question_name: Hosts at a time
     question_description: A number or a percentage. If blank, all.
+
+  # No default, so that settings.yml or the inventory counts if it is not answered.
+  release:
+    variable: openstack_release
+    type: text
+    required: false
+    min: 0
+    max: 32
+    question_name: OpenStack release
+    question_description: Such as 2025.1 or epoxy. Name the next one to check an upgrade. If blank, the site's counts.
 
   end_holds:
     variable: one_time_use_end_holds

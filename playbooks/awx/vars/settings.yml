@@ -5,6 +5,9 @@ rackwright_project: OpenStack site
 rackwright_inventory: OpenStack hosts
 rackwright_execution_environment: rackwright.openstack
 
+# awx for the modules of awx.awx, or aap for the roles of infra.aap_configuration. If blank, what is installed decides.
+rackwright_controller: ""
+
 # A blank one is left out. The last two are of the types that the first run creates.
 rackwright_openstack_credential: OpenStack admin
 rackwright_host_credential: OpenStack hosts
