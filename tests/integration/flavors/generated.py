@@ -2,6 +2,7 @@
 
 import random
 
+MODEL = "hw:mem_encryption_model"
 SWITCH = ("true", "True", "yes", "false", "0")
 MASKS = ("^0", "^0-1", "0", "1", "0-1", "1-3", "0-3", "0-7,^0", "2-1", "0,^0", "9", "1-2-3", "^9", "0-9,^2-9", "^0,1")
 COUNTS = ("1", "2", "2", "3", "4", "8")
@@ -41,7 +42,7 @@ SETTINGS = {
         ),
         "hw:locked_memory": SWITCH,
         "hw:mem_encryption": SWITCH,
-        "hw:mem_encryption_model": ("amd-sev", "amd-sev-es", "amd-sev-snp", "intel-tdx"),
+        MODEL: ("amd-sev", "amd-sev-es", "amd-sev-snp", "intel-tdx"),
         "hw:pmem": ("4GB", "a,b,a", "a,", "a b"),
     },
     "topology": {f"hw:cpu_{kind}{part}": COUNTS for kind in ("", "max_") for part in ("sockets", "cores", "threads")},
@@ -65,6 +66,7 @@ SETTINGS = {
         "hw:usb_model": ("none", "qemu-xhci"),
         "hw:redirected_usb_ports": ("0", "2"),
         "hw_video:ram_max_mb": ("0", "64"),
+        "hw:maxphysaddr_mode": ("emulate", "passthrough"),
     },
     "groups": {
         "resources1:VGPU": ("1", "1", "0"),
@@ -72,6 +74,7 @@ SETTINGS = {
         "resources_cpu:VCPU": ("2",),
         "trait1:CUSTOM_A": ("required", "forbidden"),
         "trait:COMPUTE_SECURITY_TPM_2_0": ("required", "forbidden"),
+        "trait:COMPUTE_SECURITY_TPM_TIS": ("required", "forbidden"),
         "group_policy": ("none", "isolate"),
     },
     "metal": {
@@ -91,12 +94,30 @@ IMAGE_NEEDS = {
     "min_disk": ("20",),
     "hw_video_ram": ("32",),
     "trait:HW_CPU_HYPERTHREADING": ("required",),
+    "trait:HW_CPU_X86_AMXTILE": ("required",),
+    "hw_vif_model": ("igb", "virtio"),
 }
 ENCRYPTABLE_IMAGE = {"hw_firmware_type": "uefi", "hw_firmware_stateless": "true", "hw_video_model": "none"}
+
+# Where the releases differ, and chance seldom leads.
+RARE = (
+    ({"hw:virtio_packed_ring": "true"}, {"hw_virtio_packed_ring": "true"}),
+    ({}, {"hw_firmware_stateless": "true"}),
+    ({"hw:sound_model": "virtio", "hw:tpm_version": "2.0", "hw:tpm_model": "tpm-crb"}, None),
+    ({"hw:tpm_version": "2.0", "trait:COMPUTE_SECURITY_TPM_TIS": "forbidden"}, None),
+    ({"hw:mem_encryption": "true", "trait:HW_CPU_X86_AMD_SEV": "forbidden"}, None),
+    *(({"hw:mem_encryption": "true", MODEL: model}, None) for model in SETTINGS["memory"][MODEL]),
+    *(
+        ({"hw:mem_encryption": "true"}, ENCRYPTABLE_IMAGE | {"hw_mem_encryption_model": model})
+        for model in SETTINGS["memory"][MODEL]
+    ),
+)
 
 
 def cases(seed, count):
     """Each is a flavor, and image properties or None."""
+    for specs, image in RARE:
+        yield {"name": "f", "vcpus": 2, "ram": 2048, "disk": 1, "swap": 0, "extra_specs": dict(specs)}, image
     dice = random.Random(seed)
     for _ in range(count):
         flavor = {

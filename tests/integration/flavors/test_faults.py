@@ -123,7 +123,7 @@ def test_an_older_nova_is_named_as_refusing_a_good_key_and_the_new_flavor_does_n
         cloud = nova.through(proxy, "compute")
         message, result = failure_of("flavors", cloud=cloud, flavors=[NEW])
         assert ("This cloud refuses a good extra spec" in message, result["changed"]) == (True, False)
-        assert nova.flavors() == {}
+        assert (nova.flavors(), "allow" in message) == ({}, False)
         call_module("flavors", cloud=cloud, flavors=[NEW], allow=["hw:cpu_max_*"])
     assert nova.flavors()["new"]["extra_specs"]["hw:cpu_max_cores"] == "4"
 

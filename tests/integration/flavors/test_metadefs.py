@@ -7,7 +7,7 @@ TIER = {"name": "site:tier", "description": "The service level.", "value": {"enu
 
 
 def test_publish_change_and_prune(lab, api):
-    lab.start("glance")
+    lab.start("glance", "nova")
 
     def published(name):
         return api("glance", "GET", f"{NAMESPACES}/Rackwright::Flavor::{name}")

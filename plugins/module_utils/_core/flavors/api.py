@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..cloud import Cloud
-from ..codes import Code
 from ..errors import InputError
 from ..files.sources import NamedFiles, documents_in
 from ..files.transfer import Files
@@ -155,7 +154,7 @@ def apply_flavors(options: ApplyOptions, files: Files, run: Run) -> dict[str, An
 def list_flavors(options: InfoOptions, files: Files, run: Run) -> dict[str, Any]:
     registry, ignored, stated = options.registry(files), options.ignored, options.stated_release
     cloud = Cloud(options)
-    target = _confirmed(nova_target(cloud, stated), ignored)
+    target = _confirmed(nova_target(cloud, stated))
     checker = Checker(registry, options.validation, options.allow, None, target)
     live = LiveFlavors(cloud, run, options.names)
     flavors = live.with_access()
@@ -183,7 +182,7 @@ def fit_flavors(options: FitOptions, files: Files, run: Run) -> dict[str, Any]:
     else:
         live = LiveFlavors(cloud, run, names)
         flavors, caveats = live.flavors, live.caveats
-    target = _confirmed(target_even_without_nova(cloud, options), ignored)
+    target = _confirmed(target_even_without_nova(cloud, options))
     entries, findings = fit(flavors, checker.against(target), Placement(cloud), run, options.limit, ignored)
     findings = silence([*target.findings, *caveats, *findings], ignored)
     return {"changed": False, "flavors": entries, "findings": as_dicts(findings), **target.as_result()}
@@ -212,9 +211,9 @@ def docs_of(options: DocsOptions) -> str:
     return render_page(options.registry({}).definitions_in(releases), options.format, releases[0])
 
 
-def _confirmed(target: Target, ignored: frozenset[Code]) -> Target:
+def _confirmed(target: Target) -> Target:
     """An answer for a release that the cloud is not would mislead, so even a task that only reads fails."""
-    fail_on_error(silence(target.findings, ignored), result=target.as_result())
+    fail_on_error(target.findings, result=target.as_result())
     return target
 
 

@@ -26,11 +26,15 @@ def publish(
     by_name = {one["namespace"]: one for one in render_metadefs(registry.definitions_in(target.releases))}
     names = [name for name in glance.namespace_names() if name in by_name or (prune and name.startswith(PREFIX))]
     live = {body["namespace"]: _comparable(body) for body in run.each(glance.namespace, names) if body}
-    notes.add(_withheld(registry, target, _keys_in(by_name.values()), set() if prune else _keys_in(live.values())))
+    offered, held = _keys_in(by_name.values()), _keys_in(live.values())
+    doubtful = _keys_in(render_metadefs(registry.definitions_in(target.releases[-1:]))) - offered
+    kept = held & doubtful if prune else held  # prune removes nothing that the cloud may have
+    lacking = {key for key in kept - offered - doubtful if registry.lack(key, "", target.releases[-1])}
+    notes.add(_warnings(target, doubtful - held, lacking))
     changes = []
     for name in {**by_name, **live}:
         before = live.get(name, {})
-        after = _merged(before, by_name[name], prune=prune) if name in by_name else {}
+        after = _merged(before, by_name[name], kept) if name in by_name else {}
         if after != before:
             changes.append(PartChange(name, before, after))
     # One at a time: Glance creates a resource type on first use, and two first uses collide.
@@ -41,17 +45,16 @@ def _keys_in(namespaces: Iterable[Mapping[str, Any]]) -> set[str]:
     return {key for namespace in namespaces for key in namespace["properties"]}
 
 
-def _withheld(registry: Registry, target: Target, offered: set[str], kept: set[str]) -> Iterator[Finding]:
+def _warnings(target: Target, withheld: set[str], lacking: set[str]) -> Iterator[Finding]:
     def warning(text: str) -> Finding:
         return Finding(Code.NOT_IN_RELEASE, None, text, subject="metadefs", lenient=True)
 
-    doubtful = _keys_in(render_metadefs(registry.definitions_in(target.releases[-1:]))) - offered
-    if doubtful:
-        names = listed(sorted(doubtful))
+    if withheld:
+        names = listed(sorted(withheld))
         yield warning(f"the cloud is {target.label}, and not each has {names}. Set openstack_release to publish them.")
-    stale = sorted(key for key in kept - offered - doubtful if registry.lack(key, "", target.releases[-1]))
-    if stale:
-        yield warning(f"Glance still offers {listed(stale)}, which {target.label} lacks. Set prune to remove them.")
+    if lacking:
+        names = listed(sorted(lacking))
+        yield warning(f"Glance still offers {names}, which {target.label} lacks. Set prune to remove them.")
 
 
 def _comparable(body: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,15 +66,16 @@ def _comparable(body: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _merged(found: Mapping[str, Any], wanted: Mapping[str, Any], *, prune: bool) -> dict[str, Any]:
+def _merged(found: Mapping[str, Any], wanted: Mapping[str, Any], kept_keys: set[str]) -> dict[str, Any]:
     """An operator's own choice of visibility and protection stands."""
     kept = {field: found[field] for field in ("visibility", "protected", "owner") if field in found}
+    properties = {key: one for key, one in found.get("properties", {}).items() if key in kept_keys}
     associations = found.get(_ASSOCIATIONS, [])
     return {
         **wanted,
         **kept,
         _ASSOCIATIONS: associations + [one for one in wanted[_ASSOCIATIONS] if one not in associations],
-        "properties": {**({} if prune else found.get("properties", {})), **wanted["properties"]},
+        "properties": {**properties, **wanted["properties"]},
     }
 
 

@@ -20,7 +20,8 @@ def target_even_without_nova(cloud: Cloud, options: ForRelease) -> Target:
     except CloudError as error:
         target = options.offline_target
         text = f"Nova did not show its release, so it is {target.source} to be {target.label}. {error}"
-        return target._replace(findings=(Finding(Code.UNKNOWN_RELEASE, "release", text, subject="cloud"),))
+        warning = Finding(Code.UNKNOWN_RELEASE, "release", text, subject="cloud", lenient=True)
+        return target._replace(findings=(warning,))
 
 
 @contextmanager

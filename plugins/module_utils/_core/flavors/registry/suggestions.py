@@ -24,6 +24,7 @@ class Suggester:
         bare = [_PLACEHOLDER.sub("", name) for name in self._patterns]
         self._names = [one.name for one in definitions if not one.parameters] + [n for n in bare if registry.find(n)]
         self._by_squashed = {squashed(name): name for name in self._names}
+        self._by_words = {_words(name): name for name in self._names}
         self._by_tail = {squashed(name.partition(":")[2]): name for name in reversed(self._names) if ":" in name}
 
     def knows_namespace(self, namespace: str) -> bool:
@@ -40,6 +41,7 @@ class Suggester:
         """From the surest to the boldest."""
         yield key
         yield self._by_squashed.get(squashed(key))
+        yield self._by_words.get(_words(key))
         built = [*self._with_own_parameters(key), *self._with_mended_namespace(key)]
         built = [name for name in built if self._registry.find(name)]
         yield closest(key, built + self._names, 1)
@@ -89,6 +91,11 @@ class Suggester:
         if not re.fullmatch(r"[A-Z][A-Z0-9_]+", tail):
             return None
         return f"{'trait' if value in ('required', 'forbidden') else 'resources'}:{tail}"
+
+
+def _words(key: str) -> tuple[str, ...]:
+    """In any order. Older validators of Nova take hw:max_cpu_cores, and Nova reads only hw:cpu_max_cores."""
+    return tuple(sorted(re.split("[:_]", key)))
 
 
 def _splits(key: str) -> Iterator[tuple[str, str]]:
