@@ -41,13 +41,9 @@ from typing import Any
 
 from ansible.plugins.lookup import LookupBase
 
-from ..plugin_utils._arguments import plain
 from ..plugin_utils._awx import setup
 
 
 class LookupModule(LookupBase):
     def run(self, terms: Any, variables: Any = None, **options: Any) -> list[Any]:
-        def variable(name: str) -> Any:
-            return plain(self._templar.template(variables.get(name)), name)
-
-        return [setup(variable, plain(options.get("login", {}), "login"))]
+        return [setup(self, variables, options.get("login", {}))]

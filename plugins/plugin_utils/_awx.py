@@ -12,15 +12,19 @@ from ansible.utils.display import Display
 
 from ..module_utils._core.errors import InputError
 from ..module_utils._core.site import awx_setup
-from ..module_utils._core.site.awx_setup import Entry, Variable
+from ..module_utils._core.site.awx_setup import Entry
+from ._arguments import plain
 
 
-def setup(variable: Variable, login: Mapping[str, Any]) -> dict[str, str]:
+def setup(lookup: Any, variables: Mapping[str, Any], login: Mapping[str, Any]) -> dict[str, str]:
+    def variable(name: str) -> Any:
+        return plain(lookup._templar.template(variables.get(name)), name)
+
     controller, state = awx_setup.controller_of(variable, _installed), awx_setup.state_of(variable)
     mistakes = list(awx_setup.mistaken_settings(variable, _installed))
     if not mistakes and controller == awx_setup.AWX and state != "absent":
         try:
-            with _Session(login) as server:
+            with _Session(plain(login, "login")) as server:
                 mistakes = list(awx_setup.refused_by(server, variable))
         except InputError as error:
             mistakes = [str(error)]
@@ -45,7 +49,10 @@ class _Session:
         if checked.error_messages:
             self._fail(msg=checked.error_messages[0])
         self._answers: dict[str, Any] = {}
-        self._client = api.ControllerAPIModule({}, checked.validated_parameters, self._fail, Display().warning)
+        try:
+            self._client = api.ControllerAPIModule({}, checked.validated_parameters, self._fail, Display().warning)
+        except AttributeError:
+            self._fail(msg="Its address names no host")
 
     def __enter__(self) -> _Session:
         return self
@@ -58,8 +65,10 @@ class _Session:
         if "++" in name and (named := self._get(f"{endpoint}/{quote(name, safe='+')}/", {}, may_lack=True)):
             return [named]
         query = {"or__id": name, "or__name": name} if name.isdecimal() else {"name": name}
-        found: list[Entry] = self._get(endpoint, {**query, **within})["results"]
-        return [one for one in found if str(one["id"]) == name] or found
+        answer = self._get(endpoint, {**query, **within})
+        if "results" not in answer:
+            self._fail(msg=f"The answer for {endpoint} is not one of AWX")
+        return [one for one in answer["results"] if str(one["id"]) == name] or list(answer["results"])
 
     def playbooks(self, project: Entry) -> Sequence[str]:
         return list(self._get(f"projects/{project['id']}/playbooks", {}))

@@ -130,6 +130,13 @@ def test_a_wrong_login_is_named_and_not_shown(api):
     assert re.search(r"AWX cannot be read\. .*401.* Check aap_hostname", output)
 
 
+@pytest.mark.long
+def test_an_address_that_is_not_that_of_awx_is_named(api):
+    assert "names no host" in " ".join(configure(api, fails=True, aap_hostname="https://").split())
+    api.answer = lambda *request: (200, {"status": "fine"})
+    assert "is not one of AWX" in " ".join(configure(api, fails=True).split())
+
+
 def settings(**given):
     return (yaml.safe_load((AWX / "vars/settings.yml").read_text()) | given).get
 

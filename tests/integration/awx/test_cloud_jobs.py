@@ -9,6 +9,7 @@ from tests.environment import ROOT
 from tests.integration.awx.test_host_jobs import ADDRESS, burned_device, compute_hosts
 from tests.support.api import Requests
 from tests.support.modules import codes
+from tests.support.sites import write_site
 
 EXAMPLES = ROOT / "docs/examples"
 
@@ -73,6 +74,16 @@ def test_a_flawed_site_ends_the_workflow_and_still_returns_its_findings(awx):
     jobs = awx.run_workflow(pytest.fail, {"site": "sites/new one"})
     assert list(jobs) == ["check"]
     assert "unknown-key" in codes(jobs["check"].expect("failed").artifacts["report_findings"])
+
+
+@pytest.mark.long
+def test_an_answer_names_another_release_and_a_blank_one_leaves_that_of_the_site(awx):
+    files = {"flavors.yml": [{"name": "a", "vcpus": 1, "ram": 512, "disk": 1}]}
+    write_site(awx.project / "site", files | {"settings.yml": {"openstack_release": "caracal"}})
+    for answer, release, other in (("", "2024.1", "2025.2"), ("2025.2", "2025.2", "2024.1")):
+        report = awx.project.parent / f"{release}.html"
+        awx.launch("check", {"openstack_release": answer, "report_html": str(report)}).expect("successful")
+        assert (release in report.read_text(), other in report.read_text()) == (True, False)
 
 
 def test_the_slices_of_site_refuse_to_run(awx):
