@@ -27,6 +27,7 @@ def cloud(monkeypatch):
         has_nova=False,
         has_ironic=True,
         target=lambda service: core("releases").ASSUMED,
+        running_nova=lambda: core("releases").ASSUMED,
         release_findings=list,
         about=dict,
     )

@@ -97,11 +97,11 @@ class _Audit:
                 raise  # with a login that is meant for Nova, a report without flavors must not pass for a clean one
             self._leave_out("flavors", error)
             return False
-        self._cloud.target(NOVA)
-        self._findings += [*live.caveats, *self._checker.check_all(live.flavors)]
+        self._findings += [*live.caveats, *self._checker.against(self._cloud.target(NOVA)).check_all(live.flavors)]
         with self._part("fit"):
-            lenient, placement = self._options.permissive_checker(self._files), Placement(self._cloud.main)
-            self._sections["fit"], findings = flavors.fit(live.flavors, lenient, placement, self._run)
+            lenient = self._options.permissive_checker(self._files, self._cloud.running_nova())
+            placement, ignored = Placement(self._cloud.main), self._ignored
+            self._sections["fit"], findings = flavors.fit(live.flavors, lenient, placement, self._run, ignored=ignored)
             self._findings += [finding for finding in findings if finding.code is Code.NO_HOST]
         if self._options.drift:
             with self._part("drift of the flavors"):

@@ -93,9 +93,8 @@ class _Export:
     def _read_flavors(self) -> None:
         flavors = self._cloud.nova.with_access()
         self._findings += self._cloud.nova.caveats
-        self._target(NOVA)
         entries = flavor_entries(flavors, self._findings)
-        checked = self._checker.check_all(flavors)
+        checked = self._checker.against(self._target(NOVA)).check_all(flavors)
         unknown = [finding for finding in checked if finding.code is Code.UNKNOWN_KEY]
         self._findings += [finding for finding in unknown if finding.suggestion]  # allow is about to hide the typo
         self._warn_of(checked)

@@ -47,6 +47,11 @@ class LiveCloud:
             self._targets[service] = detect(cloud, self._stated, for_upgrade=self._for_upgrade)
         return self._targets[service]
 
+    def running_nova(self) -> Target:
+        """Placement answers for what runs now, whatever was stated."""
+        target = self.target(NOVA)
+        return nova_target(self.main, None) if target.findings else target
+
     def release_findings(self) -> list[Finding]:
         return [finding for target in self._targets.values() for finding in target.findings]
 

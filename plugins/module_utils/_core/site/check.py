@@ -68,7 +68,7 @@ class _Check:
         by_kind, self._hosts = _lists(options.ignore_in, "ignore_in", KINDS), _lists(options.hosts, "hosts", KINDS)
         self._ignored = {kind: options.ignored | codes_named(by_kind.get(kind, ())) for kind in KINDS}
         # A bad option is the task's failure, and no file's.
-        self._checker = options.checker(files)
+        self._checker = options.checker(files, self._nova)
         self._site_steps = options.declared_steps()
         self._findings: list[Finding] = []
 
@@ -76,7 +76,7 @@ class _Check:
         catalog = self._read(FLAVORS, self._flavors, flavors.Catalog([], [], frozenset()))
         templates = self._read(TEMPLATES, self._templates, deploy_templates.Catalog([], [], []))
         traits = self._read(NODE_TRAITS, self._node_traits, deploy_templates.Assignments([], [], []))
-        offer = Offer(self._host_file(ONE_TIME_USE, one_time_use.SITE_FILE) or one_time_use.Offered())
+        offer = Offer(self._host_file(ONE_TIME_USE, one_time_use.site_file(self._nova)) or one_time_use.Offered())
         self._host_file(DATAPATH, datapath.SITE_FILE)
         self._host_file(DOMAINS, device_tags.SITE_FILE)
         self._read(SERVERS, partial(self._servers, catalog), None)

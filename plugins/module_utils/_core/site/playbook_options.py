@@ -157,7 +157,7 @@ def metadata_datapath_info(run: RunVariables) -> Arguments:
 def one_time_host(run: RunVariables) -> Arguments:
     value = _audited(run, "one_time_use")
     given = {name: value(name) for name in ("host", "nova_conf", "config_files", "records_dir", "root")}
-    return {"device_spec": value("device_spec") or [], **_stated(**given)}
+    return {"device_spec": value("device_spec") or [], **_stated(**given), **_of(run, "openstack", "deployment")}
 
 
 def become(run: RunVariables, role: str) -> bool:

@@ -49,10 +49,10 @@ _OF_RAW: dict[str, Rule] = {
 # Files of the controller. Any other path is one of a host.
 FILE_NAMES = (
     *("flavors_definitions_src", "flavors_backup_dir", "server_devices_backup_dir", "metadata_datapath_secret_file"),
-    *("report_html", "report_json", "report_junit"),
+    *("report_html", "report_json", "report_junit", "one_time_use_override_dir"),
 )
 # One name for all hosts would have each act on the devices or the ports of another.
-OF_ONE_HOST = ("one_time_use_host", "metadata_datapath_host")
+OF_ONE_HOST = ("one_time_use_host", "metadata_datapath_host", "one_time_use_override_name")
 # In another folder a host would find none of the holds that it remembers.
 RECORDS_DIR = "one_time_use_records_dir"
 # `site` gives these itself, so a value would not count, and prune would delete what its file lists.
