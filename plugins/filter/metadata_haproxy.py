@@ -8,6 +8,8 @@ description:
   - One frontend looks up each request's meta IP in a map, and sends it to Nova with the signed identity of the port.
   - Save the two texts in one folder as C(haproxy.cfg) and C(haproxy.map), and run C(haproxy -C FOLDER -f haproxy.cfg).
     With O(nova_client_priv_key), also put the certificate and then its key there, as C(haproxy-client.pem).
+  - It runs on haproxy 2.4 and later. Before 2.6, the system's CAs are those in C(/etc/ssl/certs/ca-certificates.crt),
+    so on a host without that file, set O(auth_ca_cert).
   - The map holds signatures that never expire. Give it mode 0600, and the task that writes it C(no_log).
   - A port that cannot be used fails the filter, by name. See docs/metadata-proxy.md.
 options:

@@ -21,7 +21,7 @@ options:
     type: bool
     default: false
   uri:
-    description: The libvirt connection.
+    description: The libvirt connection. With V(kolla-ansible) as O(deployment), the default leads to Nova's libvirtd.
     type: str
     default: qemu:///system
 seealso:
@@ -32,6 +32,7 @@ author:
 version_added: 0.1.0
 extends_documentation_fragment:
   - rackwright.openstack.common
+  - rackwright.openstack.deployment
   - rackwright.openstack.common.reads
   - rackwright.openstack.common.host
 """

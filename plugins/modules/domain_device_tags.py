@@ -34,11 +34,13 @@ options:
       - If unset, a domain that has the file keeps it, and it is brought up to date.
     type: bool
   fw_cfg_dir:
-    description: The folder for those files, which are named C(UUID.json). QEMU has to be able to read it.
+    description:
+      - The folder for those files, which are named C(UUID.json). QEMU has to be able to read it.
+      - With V(kolla-ansible) as O(deployment), it is a path in the container C(nova_libvirt), on one of its volumes.
     type: path
     default: /var/lib/libvirt/device-tags
   uri:
-    description: The libvirt connection.
+    description: The libvirt connection. With V(kolla-ansible) as O(deployment), the default leads to Nova's libvirtd.
     type: str
     default: qemu:///system
 seealso:
@@ -49,6 +51,7 @@ author:
 version_added: 0.1.0
 extends_documentation_fragment:
   - rackwright.openstack.common
+  - rackwright.openstack.deployment
   - rackwright.openstack.common.writes
   - rackwright.openstack.common.host
 """

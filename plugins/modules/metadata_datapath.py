@@ -11,7 +11,7 @@ description:
   - A bad port fails the task by name, after all the others are served.
   - The options are stored in O(state_dir), for the reconciler that the role installs.
 requirements:
-  - Open vSwitch, haproxy and iproute2
+  - Open vSwitch, haproxy 2.4 or later, and iproute2
   - ovsdbapp and Jinja2, and libvirt-python unless O(ports) is given
 options:
   state:
@@ -67,12 +67,14 @@ options:
     description: The database, as C(unix:PATH) or C(tcp:ADDRESS:PORT). If unset, C(db.sock) in O(ovs_run_dir).
     type: str
   ovs_ofctl_command:
-    description: The words that start ovs-ofctl. In a container it needs its standard input, as with C(docker exec -i).
+    description:
+      - The words that start ovs-ofctl. In a container it needs its standard input, as with C(docker exec -i).
+      - With V(kolla-ansible) as O(deployment), the default runs in Kolla's container. Give a path for the host's own.
     type: list
     elements: str
     default: [ovs-ofctl]
   ovs_appctl_command:
-    description: The words that start ovs-appctl.
+    description: The words that start ovs-appctl. O(deployment) counts as for O(ovs_ofctl_command).
     type: list
     elements: str
     default: [ovs-appctl]
@@ -96,6 +98,7 @@ extends_documentation_fragment:
   - rackwright.openstack.provider
   - rackwright.openstack.proxy
   - rackwright.openstack.common
+  - rackwright.openstack.deployment
   - rackwright.openstack.common.host
   - rackwright.openstack.common.writes
 """

@@ -50,3 +50,6 @@ argument_specs:
         type: list
         elements: str
         default: []
+      openstack_deployment:
+        description: What has installed OpenStack on the host, as in the module's option C(deployment).
+        type: str

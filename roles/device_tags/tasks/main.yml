@@ -10,6 +10,7 @@
       rackwright.openstack.domain_device_tags:
         domains: "{{ device_tags_listed }}"
         uri: "{{ device_tags_uri | default(omit, true) }}"
+        deployment: "{{ openstack_deployment | default(omit, true) }}"
         prune: "{{ device_tags_prune }}"
         force: "{{ device_tags_force }}"
         fw_cfg: "{{ omit if device_tags_fw_cfg in ['', none] else device_tags_fw_cfg }}"

@@ -97,3 +97,6 @@ argument_specs:
         description: The folder for its systemd unit.
         type: str
         default: /etc/systemd/system
+      openstack_deployment:
+        description: What has installed OpenStack on the host, as in the module's option C(deployment).
+        type: str

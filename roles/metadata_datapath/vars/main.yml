@@ -15,7 +15,8 @@ _metadata_datapath_ignore: >-
   {{ [_metadata_datapath_given.ignore | default([]), metadata_datapath_ignore]
      | flatten | join(' ') | replace(',', ' ') | split }}
 _metadata_datapath_options: >-
-  {{ _metadata_datapath_given
+  {{ ({'deployment': openstack_deployment} if openstack_deployment | default('', true) else {})
+     | combine(_metadata_datapath_given)
      | combine({'ignore': _metadata_datapath_ignore})
      | combine({'nova_metadata_host': metadata_datapath_nova_host} if metadata_datapath_nova_host else {})
      | combine({'metadata_proxy_shared_secret': _metadata_datapath_secret} if _metadata_datapath_secret else {}) }}

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ def test_a_signal_that_another_thread_gets(host):
     apply(host, ports=[], lease=NO_RENEWAL)
     with Reconciler(host) as reconciler:
         until(lambda: health(host)["reconciler"])
+        time.sleep(1)  # for the first lines of its monitors, which would wake it
         reconciler.until_quiet()
         threads = {int(task.name) for task in Path(f"/proc/{reconciler.process.pid}/task").iterdir()}
         os.kill(min(threads - {reconciler.process.pid}), signal.SIGTERM)  # Linux prefers the thread that is named

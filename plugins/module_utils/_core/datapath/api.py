@@ -13,6 +13,7 @@ from ..errors import RackwrightError
 from ..files.transfer import Files
 from ..findings import NOTHING_WRITTEN, Finding, Notes, as_dicts, counted, errors_in, fail_on_error, silence
 from ..plan import Run
+from ..services.host_software import require_software
 from . import store
 from .apply.converge import Datapath
 from .apply.removal import plan_removal, remove
@@ -28,7 +29,7 @@ from .parse.reader import OptionReader
 from .parse.settings import parse_host, parse_lease, parse_provider, parse_settings, parse_wiring
 from .parse.site_file import SITE_FILE
 from .plan.flows import port_flows, shared_flows
-from .proxy.configuration import render
+from .proxy.configuration import Installed, render
 from .proxy.identities import Signer, as_text
 
 __all__ = ["SITE_FILE", "DatapathOptions", "FlowOptions", "HealthOptions", "ProxyOptions"]
@@ -58,8 +59,9 @@ def report_health(options: HealthOptions, files: Files, run: Run) -> dict[str, A
     if stored is None:
         return {"changed": False, "configured": False, "healthy": False, "ports": [], "findings": []}
     settings = store.settings_of(stored, folder)
+    _require_software(settings)
     claims = _claims(settings)
-    with store.locked(folder), Switch(settings.host.ovsdb) as switch:
+    with store.locked(folder), Switch(settings.host) as switch:
         datapath, reconciler = Datapath(settings, switch), store.reconciler_runs(folder)
         plan, live = datapath.plan(claims), datapath.proxy.served()
     # Nova may be slow to answer, and the reconciler must not wait for that.
@@ -102,12 +104,13 @@ def render_proxy(options: ProxyOptions) -> dict[str, Any]:
     findings = silence([*findings, *weak_settings(proxy)], ignored, writing=True)
     fail_on_error([*reader.errors, *findings])
     entries = Signer(proxy.secret, provider).entries({port.meta_ip: port.identity for port in ports})
-    return {"config": render(proxy, provider), "map": as_text(entries), "findings": as_dicts(findings)}
+    return {"config": render(proxy, provider, Installed()), "map": as_text(entries), "findings": as_dicts(findings)}
 
 
 def _converge(settings: Settings, options: DatapathOptions, notes: Notes, run: Run) -> dict[str, Any]:
+    _require_software(settings)
     folder, claims = settings.host.folder, _claims(settings)
-    with store.locked(folder) as has_folder, ExitStack() as held, Switch(settings.host.ovsdb) as switch:
+    with store.locked(folder) as has_folder, ExitStack() as held, Switch(settings.host) as switch:
         datapath = Datapath(settings, switch)
         plan, saving = datapath.plan(claims), store.plan_save(folder, options)
         notes.add(plan.findings)  # a bad port does not stop the others
@@ -130,19 +133,26 @@ def _converge(settings: Settings, options: DatapathOptions, notes: Notes, run: R
 
 
 def _remove(host: Host, ignored: frozenset[Code], run: Run) -> dict[str, Any]:
-    with store.locked(host.folder), Switch(host.ovsdb) as switch:
+    require_software(host.deployment, ["ovsdbapp"])
+    with store.locked(host.folder), Switch(host) as switch:
         removal = plan_removal(host, switch)
         if removal.changes and not run.check_mode:
             remove(removal, host, switch)
     return {**run.result(removal.changes, silence(removal.findings, ignored)), "ports": []}
 
 
+def _require_software(settings: Settings) -> None:
+    libraries = ["ovsdbapp", "Jinja2", *(["libvirt-python"] if settings.ports is None else [])]
+    require_software(settings.host.deployment, libraries, [settings.host.haproxy[0], settings.host.ip[0]])
+
+
 def _claims(settings: Settings) -> Claims:
     """Call it before the folder is locked, so that a libvirt that hangs does not hold up the reconciler."""
     if settings.ports is not None:
         return settings.listed_claims
-    late = RackwrightError(f"libvirt at {settings.libvirt_uri} did not answer within {LIBVIRT_SECONDS} s. Restart it.")
-    return Claims(*within(LIBVIRT_SECONDS, lambda: read_claims(settings.libvirt_uri), late), from_domains=True)
+    uri, deployment = settings.libvirt_uri, settings.host.deployment
+    late = RackwrightError(f"libvirt at {uri} did not answer within {LIBVIRT_SECONDS} s. Restart it.")
+    return Claims(*within(LIBVIRT_SECONDS, lambda: read_claims(uri, deployment), late), from_domains=True)
 
 
 def _is_new_way_to_nova(settings: Settings) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ..codes import Code
+from ..deployments import Deployment
 from ..errors import InputError
 from ..files.xml_text import read_xml
 from ..findings import Finding, listed
@@ -31,8 +32,8 @@ class _Claims(NamedTuple):
     findings: tuple[Finding, ...] = ()
 
 
-def read_claims(uri: str) -> tuple[list[Port], list[Finding]]:
-    with Libvirt(uri) as libvirt:
+def read_claims(uri: str, deployment: Deployment | None = None) -> tuple[list[Port], list[Finding]]:
+    with Libvirt(uri, deployment=deployment) as libvirt:
         return _unambiguous(map(_claims_in, read_running(libvirt)))
 
 

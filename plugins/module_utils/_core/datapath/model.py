@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..codes import Code
+from ..deployments import Deployment
 from ..findings import Finding
 from ..values import as_uuid
 
@@ -187,6 +188,7 @@ class Host:
     appctl: Sequence[str]
     ip: Sequence[str]
     haproxy: Sequence[str]
+    deployment: Deployment | None
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,21 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ..commands import CommandError, output_of
+from ..commands import CommandError, find_program, output_of
+from ..deployments import Deployment
+from ..services.containers import Container, find_container
 from .model import Host
 
 _OPTIONS = ("--protocols=OpenFlow13", "--no-names")
 _COOKIE = re.compile(r"cookie=(0x[0-9a-f]+)")
 _SPELLED = re.compile(r"\+(?:table=(\d+) )?(\S*) (?:cookie=(0x[0-9a-f]+) )?((?:\w+=\d+ )*)actions=(.*)")
 _DIFFERENT = 2
+_OFCTL, _APPCTL = "ovs-ofctl", "ovs-appctl"
+_KOLLA_CONTAINERS = ("openvswitch_vswitchd", "ovsdpdk_vswitchd")
 
 Groups = Mapping[int, tuple[str, ...]]  # lines by cookie
 
@@ -74,10 +79,14 @@ class Ofctl:
         new = "".join(f"{line}\n" for lines in groups.values() if lines not in known for line in lines)
         parsed = defaultdict(list)
         if new:
-            command = [*self._host.ofctl, *_OPTIONS, "diff-flows", "/dev/null", "/dev/stdin"]
+            command = [*self._command(_OFCTL), *_OPTIONS, "diff-flows", "/dev/null", "/dev/stdin"]
             for line in output_of(command, "parse flows", new, fine=[_DIFFERENT]).splitlines():
                 flow = _flow(line)
                 parsed[flow.cookie].append(flow)
+            if not parsed:
+                raise CommandError(
+                    "ovs-ofctl did not get its standard input. Set deployment, or add -i in ovs_ofctl_command."
+                )
         flows = {cookie: known.get(lines) or parsed[cookie] for cookie, lines in groups.items()}
         self._spelled[series] = {groups[cookie]: group for cookie, group in flows.items()}
         return flows
@@ -94,7 +103,7 @@ class Ofctl:
         version = "OpenFlow10" if not protocols or "OpenFlow10" in protocols else "OpenFlow13"
         watch = "watch:!initial,!actions" + ("" if table is None else f",table={table}")
         options = [f"--protocols={version}", "--no-names", "--unixctl=none"]
-        return [*self._host.ofctl, *options, "monitor", self._target(bridge), watch]
+        return [*self._command(_OFCTL, lasting=True), *options, "monitor", self._target(bridge), watch]
 
     def trace(self, bridge: str, packet: str) -> str:
         """What the switch would do with such a packet. Nothing is sent, and nothing is learnt."""
@@ -104,14 +113,37 @@ class Ofctl:
             target = [f"--target={folder}/ovs-vswitchd.{int((folder / 'ovs-vswitchd.pid').read_text())}.ctl"]
         except (OSError, ValueError):
             target = []
-        return output_of([*self._host.appctl, *target, "ofproto/trace", bridge, packet], f"trace a packet on {bridge}")
+        command = [*self._command(_APPCTL), *target, "ofproto/trace", bridge, packet]
+        return output_of(command, f"trace a packet on {bridge}")
+
+    def _command(self, program: str, *, lasting: bool = False) -> Sequence[str]:
+        """Kolla's container goes before a program of the host, which there is often a wrapper that drops the input."""
+        given = self._host.ofctl if program == _OFCTL else self._host.appctl
+        if self._host.deployment is not Deployment.KOLLA or list(given) != [program]:
+            return given
+        if self._container:
+            return self._container.command(program, lasting=lasting)
+        if not find_program(program):
+            raise CommandError(
+                f"The host has no {program}, and neither Docker nor Podman has the container {_KOLLA_CONTAINERS[0]}. "
+                f"Run kolla-ansible deploy --tags openvswitch, or set {program.replace('-', '_')}_command."
+            )
+        return given
+
+    @cached_property
+    def _container(self) -> Container | None:
+        container = find_container(_KOLLA_CONTAINERS)
+        if container and not container.is_running:
+            unit = f"kolla-{container.name}-container.service"
+            raise CommandError(f"The container {container.name} of {container.engine} does not run. Start {unit}.")
+        return container
 
     def _target(self, bridge: str) -> str:
         return f"unix:{self._host.run_dir}/{bridge}.mgmt"
 
     def _on(self, bridge: str, verb: str, *words: str, given: str = "") -> str:
         try:
-            return output_of([*self._host.ofctl, *_OPTIONS, *words], f"{verb} the flows of {bridge}", given)
+            return output_of([*self._command(_OFCTL), *_OPTIONS, *words], f"{verb} the flows of {bridge}", given)
         except CommandError as error:
             fix = " Check that ovs-vswitchd runs, that the bridge allows OpenFlow13, and ovs_run_dir."
             raise CommandError(f"{error}{fix if error.complaint else ''}") from None

@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from ..deployments import ForDeployment
 from ..options import Entries, Ignoring, Words, option
+from ..services.libvirt import SYSTEM_URI
 
 DEFAULT_STATE_DIR = "/var/lib/rackwright/metadata"
 SECRET = "metadata_proxy_shared_secret"
@@ -61,13 +63,13 @@ class ProxyOptions(Ignoring, ProviderOptions):
 
 
 @dataclass(frozen=True)
-class DatapathOptions(ProxyOptions):
+class DatapathOptions(ForDeployment, ProxyOptions):
     """A host stores them. So the default of a new one has to mean what hosts did before it came."""
 
     lease: int = 0
     state_dir: str = option(DEFAULT_STATE_DIR, type="path")
     state: str = option("present", choices=["present", "absent"])
-    libvirt_uri: str = "qemu:///system"
+    libvirt_uri: str = SYSTEM_URI
     next_hops: Entries = ()
     reuse_after: int = 1200
     integration_bridge: str = "br-int"

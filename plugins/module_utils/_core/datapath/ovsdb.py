@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from ..deadline import within
+from ..deployments import Deployment
 from ..errors import MissingLibraryError, RackwrightError
+from .model import Host
 
 TIMEOUT = 30
 _COLUMNS = {
@@ -21,6 +23,13 @@ _COLUMNS = {
     "Interface": ["name", "type", "ofport", "ofport_request", "external_ids", "options", "mac", "error"],
 }
 _REFERENCES = ("ports", "interfaces")
+_SERVERS = {
+    None: "ovsdb-server",
+    Deployment.PACKAGES: "openvswitch-switch.service or openvswitch.service",
+    Deployment.OPENSTACK_ANSIBLE: "openvswitch-switch.service or openvswitch.service",
+    Deployment.KOLLA: "the container openvswitch_db",
+    Deployment.EDPM: "openvswitch.service",
+}
 
 Columns = Mapping[str, Any]  # an optional column without a value is None
 
@@ -59,7 +68,7 @@ class Switch:
     idl: Any  # ovsdbapp's transactions look for it under this name
     _transaction: Any
 
-    def __init__(self, remote: str, on_change: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, host: Host, on_change: Callable[[], None] = lambda: None) -> None:
         try:
             from ovsdbapp import exceptions
             from ovsdbapp.backend.ovs_idl import connection, idlutils, transaction
@@ -67,7 +76,7 @@ class Switch:
             raise MissingLibraryError("ovsdbapp", sys.executable) from None
         for library in ("ovs", "ovsdbapp"):  # what they would log reaches the user as our error
             logging.getLogger(library).setLevel(logging.CRITICAL + 1)
-        self._remote, self._changed = remote, threading.Event()
+        remote, self._host, self._changed = host.ovsdb, host, threading.Event()
         self._converted: dict[UUID, Columns] = {}
         self._transaction, self._failures = transaction.Transaction, (RuntimeError, exceptions.OvsdbAppException)
 
@@ -211,8 +220,8 @@ class Switch:
             raise RackwrightError(f"Could not {purpose}: {error}. See the log of ovsdb-server.") from None
 
     def _unreachable(self) -> RackwrightError:
-        fix = "Start ovsdb-server and use become, or set ovs_run_dir or ovsdb."
-        return RackwrightError(f"Open vSwitch's database does not answer at {self._remote}. {fix}")
+        fix = f"Start {_SERVERS[self._host.deployment]} and use become, or set ovs_run_dir or ovsdb."
+        return RackwrightError(f"Open vSwitch's database does not answer at {self._host.ovsdb}. {fix}")
 
 
 class _Command:

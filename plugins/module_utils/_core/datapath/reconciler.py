@@ -40,7 +40,7 @@ class Session:
         self.renew_at, self._libvirt_has_answered = 0.0, False
         settings, host = self.settings, self.settings.host
         with ExitStack() as opened:
-            self.datapath = Datapath(settings, opened.enter_context(Switch(host.ovsdb, wakeup.set)))
+            self.datapath = Datapath(settings, opened.enter_context(Switch(host, wakeup.set)))
             self._domains = DomainWatch(settings.libvirt_uri, wakeup.set) if settings.ports is None else None
             if self._domains:
                 opened.callback(self._domains.close)

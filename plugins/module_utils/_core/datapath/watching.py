@@ -98,7 +98,7 @@ class Monitor:
                     return None
                 self._child = subprocess.Popen(
                     [*([setpriv, "--pdeathsig=TERM"] if setpriv else []), *located(self._argv)],
-                    stdin=subprocess.DEVNULL,
+                    stdin=subprocess.PIPE,  # its end ends a command in a container
                     stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT,
                     errors="replace",

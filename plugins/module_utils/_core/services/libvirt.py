@@ -107,7 +107,7 @@ class Libvirt:
         libvirt = binding(deployment)
         self.uri = uri_on(deployment, uri)
         advice = "Check the URI, that libvirt runs, and that you may use it."
-        if deployment and uri == SYSTEM_URI:
+        if deployment and self.uri == uri_on(deployment):
             advice = f"Check that {_DAEMONS[deployment]}, and use become."
         with trying_to(f"connect to libvirt at {self.uri}", advice):
             self.connection: Any = libvirt.open(self.uri) if writing else libvirt.openReadOnly(self.uri)

@@ -6,7 +6,7 @@ from tests.support.proxy_host import (
     proxy_service,
 )
 
-from .rig import THREE
+from .rig import THREE, haproxy_version
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +23,12 @@ def authority(tmp_path_factory):
 @pytest.fixture(scope="module")
 def novas_tls(authority):
     return authority.server_context("nova", "DNS:nova.example.test,DNS:*.cell.example.test,IP:127.0.0.1")
+
+
+@pytest.fixture
+def keeps_idle_connections(host):
+    if haproxy_version(host) < (2, 4, 12):
+        pytest.skip("this haproxy closes idle connections at a reload")
 
 
 @pytest.fixture

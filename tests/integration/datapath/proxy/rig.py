@@ -24,6 +24,11 @@ NEWCOMER = Identity("newcomer", "another-project", "2001:db8::7")
 WITHOUT_ONE = {meta_ip: identity for meta_ip, identity in THREE.items() if meta_ip != ONE}
 
 
+def haproxy_version(host):
+    """Any haproxy can be tested, by putting it first on PATH."""
+    return tuple(map(int, re.search(r"version (\d+)\.(\d+)\.(\d+)", host.sealed.run("haproxy", "-v")).groups()))
+
+
 def planned(proxy, served, tap_index):
     return {change.name: change for change in proxy.read(tap_index).changes_for(served)}
 

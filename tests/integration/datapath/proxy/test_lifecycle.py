@@ -114,6 +114,7 @@ class TestKeeping:
                 pids.add(pid_in(folder))
         assert (len(pids), len(before), listeners(host)) == (4, 2, before)
 
+    @pytest.mark.usefixtures("keeps_idle_connections")
     def test_a_replaced_process_finishes_its_work_but_serves_no_withdrawn_identity(self, host, converge, folder):
         converge()
         with closing(host.connect(ONE)) as waiting, closing(host.connect(ONE)) as late:
@@ -125,6 +126,7 @@ class TestKeeping:
             converge(WITHOUT_ONE, maxconn=100)
             assert ask(late) == (None, {})
 
+    @pytest.mark.usefixtures("keeps_idle_connections")
     def test_an_identity_that_goes_with_a_reload_is_gone_from_the_replaced_process(self, host, converge):
         converge()
         with closing(host.connect(ONE)) as connection:

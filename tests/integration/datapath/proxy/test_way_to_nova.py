@@ -18,7 +18,7 @@ from tests.support.proxy_host import (
     settings_with,
 )
 
-from .rig import ONE, THREE, TWO, WITHOUT_ONE, ask_nova, errors, planned
+from .rig import ONE, THREE, TWO, WITHOUT_ONE, ask_nova, errors, haproxy_version, planned
 
 
 class TestTls:
@@ -100,9 +100,11 @@ class TestTls:
 
 class TestNovasName:
     @pytest.fixture
-    def with_own_dns(self, tmp_path):
+    def with_own_dns(self, host, tmp_path):
         """A command that starts haproxy with name servers inside the sealed host."""
         servers = "nameserver 192.0.2.53\nnameserver 127.0.0.1\n"  # no route leads to the first
+        if haproxy_version(host) < (2, 6):  # which may refuse to start with that one
+            servers = servers.partition("\n")[2]
         (tmp_path / "resolv.conf").write_text(f"{servers}search example.test\n")
         script = 'mount --bind "$0" /etc/resolv.conf && exec haproxy "$@"'
         return ("unshare", "--mount", "sh", "-c", script, tmp_path / "resolv.conf")

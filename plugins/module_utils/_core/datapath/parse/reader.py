@@ -7,6 +7,7 @@ import re
 from typing import Any, Generic, TypeVar
 
 from ...codes import Code
+from ...deployments import Deployment, ForDeployment
 from ...errors import InputError
 from ...findings import Finding, fail_on_error
 from ...options import Ignoring
@@ -64,6 +65,13 @@ class OptionReader(Generic[Options]):
         if not os.path.isabs(path) or not path.isprintable():
             self.refuse_value(option, "an absolute path")
         return os.path.normpath(path)
+
+    def deployment(self: OptionReader[ForDeployment]) -> Deployment | None:
+        try:
+            return self.options.deployed_by
+        except InputError as error:
+            self.refuse("deployment", str(error))
+            return None
 
     def ignored(self: OptionReader[Ignoring]) -> frozenset[Code]:
         try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ...options import Words
+from ...services.libvirt import uri_on
 from ...values import as_text, shown
 from ..check import weak_settings
 from ..model import DEAD_VLAN, Host, NextHop, Provider, Settings, Wiring, as_id, as_mac
@@ -43,7 +44,7 @@ def parse_settings(reader: OptionReader[DatapathOptions]) -> Settings:
         proxy=proxy,
         metadata_bridge=bridge,
         ports=ports,
-        libvirt_uri=options.libvirt_uri,
+        libvirt_uri=uri_on(host.deployment, options.libvirt_uri),
         next_hops=_next_hops(reader),
         lease=parse_lease(reader),
         reuse_after=options.reuse_after,
@@ -58,8 +59,9 @@ def parse_host(reader: OptionReader[DatapathOptions]) -> Host:
     if not _OVSDB.fullmatch(ovsdb) and (reader.options.ovsdb or reader.accepted("ovs_run_dir")):
         reader.refuse("ovsdb", f"ovsdb is {shown(ovsdb)}. Give unix:/PATH or tcp:ADDRESS:PORT.")
     names = ("ovs_ofctl_command", "ovs_appctl_command", "ip_command", "haproxy_command")
-    commands = (_command(reader, name) for name in names)
-    return Host(Path(folder), reader.link_name("integration_bridge"), run_dir, ovsdb, *commands)
+    ofctl, appctl, ip, haproxy = (_command(reader, name) for name in names)
+    bridge = reader.link_name("integration_bridge")
+    return Host(Path(folder), bridge, run_dir, ovsdb, ofctl, appctl, ip, haproxy, reader.deployment())
 
 
 def parse_provider(reader: OptionReader[ProviderOptions]) -> Provider:

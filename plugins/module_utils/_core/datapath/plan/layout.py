@@ -14,6 +14,7 @@ from ..ovsdb import Bridge, Columns, SwitchPort, WantedPort
 
 FORMAT_KEY, FORMAT = "rackwright-metadata-format", "1"
 _MARK = {"external_ids": {FORMAT_KEY: FORMAT}}
+_OF_OVN = {"ovn-startup-ts", "ovn-nb-cfg"}  # what ovn-controller notes on its bridge
 # OVS gives out numbers up to 32767 by itself. One above is free, and known in check mode.
 _PATCH_OFPORTS = range(65000, 32767, -1)
 
@@ -73,6 +74,11 @@ def _refuse_rivals(settings: Settings, bridges: Mapping[str, Bridge]) -> None:
     inner, outer = settings.host.integration_bridge, settings.metadata_bridge
     if inner not in bridges:
         raise RackwrightError(f"There is no bridge {inner}. Start Neutron's OVS agent, or set integration_bridge.")
+    if settings.host.deployment and not _OF_OVN.isdisjoint(bridges[inner].columns["external_ids"]):
+        raise RackwrightError(
+            f"{inner} belongs to ovn-controller, and the datapath works only beside Neutron's OVS agent. "
+            "OVN's own metadata agent already serves the guests on this host, so leave the host out."
+        )
     neutron = "Take metadata_path out of the extensions of Neutron's OVS agent"
     if outer in bridges and not is_marked(bridges[outer].columns):
         raise RackwrightError(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
+from typing import NamedTuple
 
 from ...errors import MissingLibraryError
 from ..model import SERVICE_PORT, Provider, ProxySettings, as_fixed_ip, with_port
@@ -12,6 +14,8 @@ CONFIG_FILE = "haproxy.cfg"
 MAP_FILE = "haproxy.map"
 CLIENT_FILE = "haproxy-client.pem"
 CONTROL_SOCKET = "haproxy.sock"
+# All of the system's CAs in one file, as haproxy before 2.6 needs them: on Debian and Ubuntu, Red Hat, and SUSE.
+SYSTEM_CAS = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem")
 
 _TEMPLATE = """\
 # The metadata proxy, from rackwright.openstack. Start it with: haproxy -C FOLDER -f haproxy.cfg
@@ -46,7 +50,7 @@ frontend guests
 {% endif %}
     option disable-h2-upgrade
     option http-buffer-request
-    option idle-close-on-response
+{{ since("2.4.12", "    option idle-close-on-response") -}}
 {% if proxy.log_target %}
     option dontlognull
     option log-separate-errors
@@ -90,23 +94,31 @@ backend nova
     http-reuse never
     retries 3
     option tcp-smart-connect
+{% macro secured(ca) %} ssl
+    {%- if tls.verify %} verify required ca-file {{ (tls.ca or ca) | word }} verifyhost {{ tls.name }}
+    {%- else %} verify none{% endif %}
+    {%- if tls.sni %} sni str({{ tls.sni }}){% endif %}
+    {%- if tls.cert %} crt {{ (client_file if tls.key else tls.cert) | word }}{% endif %}
+{% endmacro %}
+{% macro servers(more="") %}
+{% if address %}
+    server nova {{ address }}{{ more }}
+{%- else %}
+    # The first follows DNS. The second keeps what the name meant at the start, for when DNS has no answer.
+    server nova {{ proxy.authority }} init-addr none resolvers system resolve-prefer ipv4{{ more }}
+    server nova-at-start {{ proxy.authority }} init-addr libc,none backup{{ more }}
+{%- endif %}
+{% endmacro %}
 {% if tls %}
 {% if tls.key %}
     # {{ client_file }} is {{ tls.cert | word }} followed by {{ tls.key | word }}
 {% endif %}
-    default-server ssl
-        {%- if tls.verify %} verify required ca-file {{ (tls.ca or "@system-ca") | word }} verifyhost {{ tls.name }}
-        {%- else %} verify none{% endif %}
-        {%- if tls.sni %} sni str({{ tls.sni }}){% endif %}
-        {%- if tls.cert %} crt {{ (client_file if tls.key else tls.cert) | word }}{% endif %}
-
-{% endif %}
-{% if address %}
-    server nova {{ address }}
+{# 2.4 has no @system-ca, and may not send a client certificate that it has from default-server. #}
+{{ since("2.6", "    default-server" ~ secured("@system-ca") ~ "\\n" ~ servers(), servers(secured(system_cas))) -}}
 {% else %}
-    # The first follows DNS. The second keeps what the name meant at the start, for when DNS has no answer.
-    server nova {{ proxy.authority }} init-addr none resolvers system resolve-prefer ipv4
-    server nova-at-start {{ proxy.authority }} init-addr libc,none backup
+{{ servers() }}
+{% endif %}
+{% if not address %}
 
 resolvers system
     parse-resolv-conf
@@ -115,7 +127,20 @@ resolvers system
 """
 
 
-def render(proxy: ProxySettings, provider: Provider, address: str | None = None, map_file: str = MAP_FILE) -> str:
+class Installed(NamedTuple):
+    """A host's haproxy. Without a version, the configuration lets haproxy itself choose between the forms."""
+
+    version: tuple[int, ...] = ()
+    system_cas: str = SYSTEM_CAS[0]
+
+
+def render(
+    proxy: ProxySettings,
+    provider: Provider,
+    installed: Installed,
+    address: str | None = None,
+    map_file: str = MAP_FILE,
+) -> str:
     """`address` is that of Nova's host name, if it does not come from DNS."""
     try:
         import jinja2
@@ -132,9 +157,19 @@ def render(proxy: ProxySettings, provider: Provider, address: str | None = None,
         port=SERVICE_PORT,
         lookup=f"src,map_str({map_file})",  # map_ip would take 2002:6464:a:: for 100.100.0.10
         address=address and with_port(address, proxy.port),
+        since=partial(_since, installed.version),
+        system_cas=installed.system_cas,
         client_file=CLIENT_FILE,
         control_socket=CONTROL_SOCKET,
     )
+
+
+def _since(version: tuple[int, ...], first: str, line: str, older: str = "") -> str:
+    if version:
+        lines = [line if version >= tuple(map(int, first.split("."))) else older]
+    else:
+        lines = [f".if version_atleast({first})", line, older and ".else", older, ".endif"]
+    return "".join(f"{one}\n" for one in lines if one)
 
 
 def _word(text: str) -> str:

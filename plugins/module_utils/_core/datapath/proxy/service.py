@@ -16,7 +16,7 @@ from ...errors import InputError, RackwrightError
 from ...plan import PartChange
 from ..model import SERVICE_PORT, Identity, Provider, ProxySettings
 from . import certificates, files, hosts_file, processes
-from .configuration import CLIENT_FILE, CONFIG_FILE, CONTROL_SOCKET, MAP_FILE, render
+from .configuration import CLIENT_FILE, CONFIG_FILE, CONTROL_SOCKET, MAP_FILE, SYSTEM_CAS, Installed, render
 from .control import ANSWER_SECONDS, Control, ControlError, control_of
 from .files import STAMP_FILE, Stamp
 from .identities import Entries, Signer, as_text, differences, identity_in, withdraws
@@ -25,9 +25,11 @@ PROCESS = "haproxy"
 LIVE_MAP = "haproxy identities"
 # What a replaced haproxy gets to finish its requests, when an identity that it knows is withdrawn.
 GRACE_SECONDS = 0.5
+OLDEST = (2, 4)  # the first that can replace a map in one step
 
 _RUNNING, _OUTDATED = {"state": "running"}, {"state": "running with another configuration or certificate"}
 _FIRST_ALERT = re.compile(r"\[ALERT\] \(\d+\) : (.+?)\.?(?= \[[A-Z]+\]|$)")
+_VERSION = re.compile(r"HA-?Proxy version (\d+)\.(\d+)(?:\.(\d+))?")
 _render = lru_cache(maxsize=4)(render)
 
 
@@ -58,16 +60,19 @@ class Proxy:
     def __init__(self, settings: ProxySettings, provider: Provider, folder: Path, command: Sequence[str]) -> None:
         self._settings, self._provider, self._command = settings, provider, list(command)
         self._folder = _canonical(folder)
-        self._signer = Signer(settings.secret, provider)
+        self._signer, self._installed = Signer(settings.secret, provider), Installed()
 
     def preflight(self) -> None:
         """It writes nothing, so haproxy checks the configuration without the two files that we would make for it."""
-        settings = self._settings
+        settings, self._installed = self._settings, self._look_up()
+        if () < self._installed.version < OLDEST:
+            version = ".".join(map(str, self._installed.version))
+            raise RackwrightError(f"haproxy is of version {version}. Install 2.4 or later, or set haproxy_command.")
         if settings.tls:
             certificates.context_of(settings.tls)
             if settings.tls.key:
                 settings = dataclasses.replace(settings, tls=settings.tls._replace(cert="", key=""))
-        config = _render(settings, self._provider, hosts_file.address_of(settings.host), os.devnull)
+        config = _render(settings, self._provider, self._installed, hosts_file.address_of(settings.host), os.devnull)
         self._run("check haproxy's configuration", ["-c", "-f", "/dev/stdin"], config)
 
     def read(self, tap_index: int | None) -> FoundProxy:
@@ -115,11 +120,26 @@ class Proxy:
 
     def _setup(self, tap_index: int | None) -> tuple[dict[str, bytes | None], Stamp]:
         """The files that haproxy reads only when it starts."""
-        settings = self._settings
-        config = _render(settings, self._provider, hosts_file.address_of(settings.host)).encode()
+        settings, address = self._settings, hosts_file.address_of(self._settings.host)
+        stored, _ = files.read(self._folder, [CONFIG_FILE]).get(CONFIG_FILE, (b"", 0))
+        # haproxy may have been upgraded since, and the module and the reconciler must not undo each other's file.
+        if (
+            not self._installed.version
+            or stored != _render(settings, self._provider, self._installed, address).encode()
+        ):
+            self._installed = self._look_up()
+        config = _render(settings, self._provider, self._installed, address).encode()
         pems = certificates.contents(settings.tls) if settings.tls else {}
         wanted = {CONFIG_FILE: config, CLIENT_FILE: certificates.client_bundle(pems)}
         return wanted, Stamp.of([config, *pems.values()], self._provider, tap_index)
+
+    def _look_up(self) -> Installed:
+        try:
+            found = _VERSION.search(output_of([*self._command, "-v"], "ask haproxy for its version"))
+        except CommandError:  # the check of the configuration names it, and it must not hold up a withdrawal
+            found = None
+        version = tuple(map(int, found.groups("0"))) if found else ()
+        return Installed(version, next(filter(os.path.exists, SYSTEM_CAS), SYSTEM_CAS[0]))
 
     def _update(self, control: Control, entries: Entries) -> None:
         live = control.entries()
@@ -158,6 +178,16 @@ class Proxy:
         for kind, name in (("user", self._settings.user), ("group", self._settings.group)):
             if f"cannot find {kind} id" in error.complaint:
                 return InputError(f"haproxy_{kind}: there is no {kind} {name}. Make it, or give another.")
+        if self._installed.system_cas in error.complaint and not os.path.exists(self._installed.system_cas):
+            return InputError(
+                "haproxy before 2.6 needs the system's CAs in one file, and this host has none. "
+                "Install ca-certificates, or set auth_ca_cert."
+            )
+        if server := re.search(r"\[ALERT\][^[]*can't connect socket for nameserver '(.+?)'", error.complaint):
+            return RackwrightError(
+                f"This haproxy does not start while the host has no route to the name server {server[1]}. "
+                "Take that out of /etc/resolv.conf, or put nova_metadata_host into /etc/hosts."
+            )
         if "Address already in use" in error.complaint:
             return RackwrightError(
                 f"haproxy cannot listen on {self._provider.gateway}:{SERVICE_PORT}, because another program does. "

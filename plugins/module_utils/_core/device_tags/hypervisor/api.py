@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ...codes import Code
+from ...deployments import ForDeployment
 from ...errors import InputError
 from ...files.transfer import Files
 from ...findings import Finding, Notes, as_dicts, fail_on_error, silence
 from ...options import Ignoring, Words, option
 from ...plan import Run
-from ...services.libvirt import Domain, Libvirt
+from ...services.libvirt import SYSTEM_URI, Domain, Libvirt
 from .apply import perform
-from .fw_cfg import read_content
+from .fw_cfg import QemuFiles, read_content
 from .inventory import Directory, sides_of
 from .parse.definition import Definition
 from .parse.domains import parse_settings, read_wanted
@@ -22,8 +24,8 @@ from .stored import document_of, stored_entries
 
 
 @dataclass(frozen=True)
-class _LibvirtOptions(Ignoring):
-    uri: str = "qemu:///system"
+class _LibvirtOptions(ForDeployment, Ignoring):
+    uri: str = SYSTEM_URI
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,11 @@ def tag_domains(options: DomainOptions, files: Files, run: Run) -> dict[str, Any
         options.uri, options.fw_cfg_dir, fw_cfg=options.fw_cfg, prune=options.prune, force=options.force
     )
     wanted, findings = read_wanted(options.domains, prune=settings.prune)
-    notes = Notes(options.ignored)
+    notes, qemu = Notes(options.ignored), QemuFiles(options.deployed_by)
     notes.add(findings)
-    with notes, Libvirt(options.uri, writing=not run.check_mode) as libvirt:
+    with notes, Libvirt(options.uri, writing=not run.check_mode, deployment=options.deployed_by) as libvirt:
         directory = Directory(libvirt.domains())
-        findings += directory.empty_listing(options.uri) if any(one.absent for one in wanted) else []
+        findings += directory.empty_listing(libvirt.uri) if any(one.absent for one in wanted) else []
         plans: dict[str, DomainPlan] = {}
         for one in wanted:
             domain = directory.find(one.name)
@@ -66,11 +68,12 @@ def tag_domains(options: DomainOptions, files: Files, run: Run) -> dict[str, Any
                 findings.append(Finding(Code.DUPLICATE_NAME, "name", text, subject=domain.name))
             else:
                 file = file_to_deliver(domain, sides[-1], one, settings)
-                plans[domain.uuid] = plan_domain(domain, sides, one, settings, read_content(file) if file else {})
+                in_file = read_content(qemu.on_host(file)) if file else {}
+                plans[domain.uuid] = plan_domain(domain, sides, one, settings, in_file)
                 findings += plans[domain.uuid].findings
         notes.add_or_stop(findings)
         stages = [[write] for plan in plans.values() for write in plan.writes]
-        result = run.carry_out(stages, perform, notes.findings)
+        result = run.carry_out(stages, partial(perform, qemu=qemu), notes.findings)
     return {**result, "domains": [plan.result for plan in plans.values()]}
 
 
@@ -78,10 +81,10 @@ def read_domains(options: DomainInfoOptions, files: Files, run: Run) -> dict[str
     ignored, names = options.ignored, options.domains
     results: list[dict[str, Any]] = []
     findings: list[Finding] = []
-    with Libvirt(options.uri) as libvirt:
+    with Libvirt(options.uri, deployment=options.deployed_by) as libvirt:
         every = libvirt.domains()
         directory = Directory(every)
-        findings += directory.empty_listing(options.uri) if names is None else []
+        findings += directory.empty_listing(libvirt.uri) if names is None else []
         chosen = {one.name: one for one in every} if names is None else {name: directory.find(name) for name in names}
         for name, domain in chosen.items():
             xml = domain.xml(inactive=options.inactive) if domain else None

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from ...errors import RackwrightError
 from ...files.durable import write_bytes
-from .fw_cfg import with_file
+from .fw_cfg import QemuFiles, with_file
 from .model import FileWrite, TagsWrite, Write
 from .stored import NAMESPACE, PREFIX
 
 
-def perform(write: Write) -> None:
+def perform(write: Write, qemu: QemuFiles) -> None:
     if isinstance(write, TagsWrite):
         write.domain.set_metadata(PREFIX, NAMESPACE, write.xml, live=write.live, config=not write.live)
     elif isinstance(write, FileWrite):
-        _write_content(write.path, write.after)
+        _write_content(qemu.on_host(write.path), write.after)
     else:
         write.domain.redefine(partial(with_file, path=write.path))
 

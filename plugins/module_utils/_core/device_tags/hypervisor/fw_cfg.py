@@ -5,17 +5,41 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
-from ...errors import RackwrightError
+from ...deployments import Deployment
+from ...errors import InputError, RackwrightError
 from ...files.limits import MAX_BYTES
+from ...services.containers import Container, find_container
 from ..model import FW_CFG_NAME, Device
 from .parse.definition import Definition
 
 # Edited as text, in libvirt's own spelling, so that all else in the definition stays as it is.
 _OUR_ENTRY = re.compile(rf"^ *<entry name='{re.escape(FW_CFG_NAME)}'[^<>]*(/>|>[^<]*</entry>)\n", re.MULTILINE)
 _EMPTIED = re.compile(r"^ *<sysinfo type='fwcfg'>\s*</sysinfo>\n", re.MULTILINE)
+
+
+class QemuFiles:
+    """A domain names a file as QEMU sees it, and Kolla runs QEMU in a container."""
+
+    def __init__(self, deployment: Deployment | None) -> None:
+        self._deployment = deployment
+
+    def on_host(self, path: Path) -> Path:
+        found = self._container.path_on_host(path) if self._container else path
+        if found is None:
+            raise InputError(
+                f"The container nova_libvirt does not share {path.parent} with the host, so QEMU would not find its "
+                "file for fw_cfg. Give a fw_cfg_dir below /var/lib/libvirt, or add it to nova_libvirt_extra_volumes.",
+                key="fw_cfg_dir",
+            )
+        return found
+
+    @cached_property
+    def _container(self) -> Container | None:
+        return find_container(["nova_libvirt"]) if self._deployment is Deployment.KOLLA else None
 
 
 def file_name(uuid: str) -> str:

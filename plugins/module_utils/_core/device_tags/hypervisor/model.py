@@ -59,7 +59,7 @@ class TagsWrite(PartChange):
 
 @dataclass(frozen=True)
 class FileWrite(PartChange):
-    """The file for fw_cfg. Its content is `after`."""
+    """The file for fw_cfg, by its path for QEMU. Its content is `after`."""
 
     path: Path
 
