@@ -35,6 +35,7 @@ plugin_routing:
     metadefs: *with_files
     node_traits: *with_files
     nova_pci_config: *with_files
+    nova_pci_override: *with_files
     one_time_devices_info: *with_files
     one_time_host: *with_files
     one_time_pool: *with_files

@@ -27,6 +27,7 @@ author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
 extends_documentation_fragment:
+  - rackwright.openstack.release.offline
   - rackwright.openstack.common
 """
 
@@ -54,6 +55,14 @@ _value:
       description: The C([pci]) section, with only C(report_in_placement) and C(device_spec).
       type: str
       sample: "[pci]\nreport_in_placement = true\ndevice_spec = ..."
+    release:
+      description: The release that the entries were checked against.
+      type: str
+      sample: "2026.2"
+    release_source:
+      description: Whether that was V(stated) or V(assumed).
+      type: str
+      sample: assumed
     findings:
       description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
       type: list

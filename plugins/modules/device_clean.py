@@ -27,6 +27,7 @@ author:
 version_added: 0.1.0
 extends_documentation_fragment:
   - rackwright.openstack.cleaning
+  - rackwright.openstack.deployment
   - rackwright.openstack.hold.reclaiming
   - rackwright.openstack.common
   - rackwright.openstack.common.writes

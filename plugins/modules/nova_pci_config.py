@@ -9,10 +9,16 @@ description:
     Every other byte stays, and so do the file's owner, mode, SELinux label and symbolic links.
   - Checks the entries as the filter P(rackwright.openstack.device_spec#filter) does, and against the host's devices.
     One error means no write at all. Results and the diff show only these two options.
+  - Where the tool of O(deployment) owns the file, nothing is written. The entries are checked as they would stand after
+    its next deploy, and a file that differs is the error C(not-deployed).
+    M(rackwright.openstack.nova_pci_override) then writes the tool's override.
+  - Unless O(release) is given, that of O(pool) counts.
   - It does not restart nova-compute. The controllers need C([filter_scheduler]pci_in_placement).
 options:
   path:
-    description: The file to edit, which has to exist. It is not taken to be below O(root).
+    description:
+      - The file to edit, which has to exist. It is not taken to be below O(root).
+      - With O(deployment), the default stands for that one's file below O(root), unless O(config_files) names it too.
     type: path
     default: /etc/nova/nova.conf
   device_spec:
@@ -49,6 +55,7 @@ options:
       - Every file and folder that nova-compute reads, in its order. Their entries count too, and are never changed.
       - If unset, they are C(nova.conf), C(nova-compute.conf), C(nova.conf.d) and C(nova-compute.conf.d) around O(path),
         and the tag has to hold in every order in which Nova may read those and the other C(.conf) files beside it.
+        With O(deployment), only the order in which the host starts Nova counts, if that can be told.
     type: list
     elements: path
   root:
@@ -56,12 +63,15 @@ options:
     type: path
     default: /
 seealso:
+  - module: rackwright.openstack.nova_pci_override
   - module: rackwright.openstack.one_time_devices_info
   - {plugin: rackwright.openstack.device_spec, plugin_type: filter}
 author:
   - The rackwright.openstack developers (!UNKNOWN)
 version_added: 0.1.0
 extends_documentation_fragment:
+  - rackwright.openstack.release.offline
+  - rackwright.openstack.deployment
   - rackwright.openstack.common
   - rackwright.openstack.common.writes
   - rackwright.openstack.common.host
@@ -113,6 +123,32 @@ unprotected:
   type: list
   elements: str
   sample: ["cmp7_0000:8A:00.0"]
+path:
+  description: The file that was edited or checked.
+  returned: success
+  type: str
+  sample: /etc/kolla/nova-compute/nova.conf
+restart_command:
+  description: The words of the command that restarts nova-compute under O(deployment). Empty if it is not known.
+  returned: success
+  type: list
+  elements: str
+  sample: [systemctl, restart, openstack-nova-compute]
+checked:
+  description: The host's verdict on the entries, packed for M(rackwright.openstack.nova_pci_override).
+  returned: if a tool owns the file, also after a failure
+  type: str
+  sample: eJyrVspLzE0tVrKK...
+release:
+  description: The release that the entries were checked against, or those that the cloud may be.
+  returned: success
+  type: str
+  sample: "2025.2"
+release_source:
+  description: Whether that was V(stated), V(detected) or V(assumed).
+  returned: success
+  type: str
+  sample: detected
 changes:
   description: The C(name) of the file and its section, with the C(action) V(update), if they differed.
   returned: success

@@ -41,6 +41,7 @@ version_added: 0.1.0
 extends_documentation_fragment:
   - rackwright.openstack.connection
   - rackwright.openstack.hold
+  - rackwright.openstack.release
   - rackwright.openstack.common
   - rackwright.openstack.common.reads
 """

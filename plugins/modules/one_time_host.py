@@ -9,6 +9,7 @@ description:
   - Takes the host's own devices from the pool, and treats them as M(rackwright.openstack.device_clean) does.
   - A present device that an entry or the host's record calls one-time-use, and that Placement does not list as such, is
     the error C(never-burned).
+  - EDPM's own cleaner on the host is the finding C(rival-cleaner). Nothing is cleaned or released beside it.
 options:
   pool:
     description: As M(rackwright.openstack.one_time_pool) has just returned it. If unset, the host is only read.
@@ -26,6 +27,7 @@ options:
     type: raw
   nova_conf:
     description: The file that holds the compute service's C([pci]) section. It is only read, and may be missing.
+      With O(deployment), the default stands for that one's file below O(root).
     type: path
     default: /etc/nova/nova.conf
   config_files:
@@ -50,6 +52,7 @@ author:
 version_added: 0.2.0
 extends_documentation_fragment:
   - rackwright.openstack.cleaning
+  - rackwright.openstack.deployment
   - rackwright.openstack.hold
   - rackwright.openstack.hold.reclaiming
   - rackwright.openstack.common

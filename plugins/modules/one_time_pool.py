@@ -23,6 +23,14 @@ options:
     description: Whether to burn the devices that are exposed, or free and on hold.
     type: bool
     default: true
+  detect_release:
+    description:
+      - Whether to work out the release in any case, for M(rackwright.openstack.nova_pci_config). A wrong O(release)
+        then fails the task, and a cloud before 2025.2 has an empty pool.
+      - Otherwise Nova is asked only if the pool is empty, or if O(release) is one that burns no device.
+    type: bool
+    default: false
+    version_added: 0.2.0
 seealso:
   - module: rackwright.openstack.one_time_host
   - module: rackwright.openstack.one_time_devices_info
@@ -32,6 +40,7 @@ version_added: 0.2.0
 extends_documentation_fragment:
   - rackwright.openstack.connection
   - rackwright.openstack.hold
+  - rackwright.openstack.release
   - rackwright.openstack.common
   - rackwright.openstack.common.writes
 """
@@ -54,6 +63,16 @@ text:
   returned: success
   type: str
   sample: "cmp7_0000:8A:00.0: burned\n0 free, 0 in use, 1 burned, 0 exposed"
+release:
+  description: The cloud's release, or those that it may be.
+  returned: success
+  type: str
+  sample: "2025.2"
+release_source:
+  description: Whether that was V(stated), V(detected) or V(assumed).
+  returned: success
+  type: str
+  sample: detected
 changes:
   description: As those of M(rackwright.openstack.placement_reserved).
   returned: success

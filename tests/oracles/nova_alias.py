@@ -12,13 +12,14 @@ from nova.pci import request, stats, utils, whitelist
 
 CONF = nova.conf.CONF
 UUID = "11111111-1111-4111-8111-111111111111"
+# Up to Nova 30 the reader was private, and had no cache.
+read_aliases = getattr(request, "_get_alias_from_config", None) or request.get_alias_from_config.__wrapped__
 
 
 def answer(alias, entry):
     CONF.set_override("alias", [json.dumps(alias)], "pci")
-    request.get_alias_from_config.cache_clear()
     try:
-        ((_, (spec,)),) = request.get_alias_from_config().values()
+        ((_, (spec,)),) = read_aliases().values()
     except exception.PciInvalidAlias:
         return "refused"
     allowed = whitelist.Whitelist([json.dumps(entry)])

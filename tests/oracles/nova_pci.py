@@ -48,8 +48,17 @@ def providers():
     return {
         "matched": [device.address for device in devices],
         "providers": {provider.name.removeprefix(f"{NODE}_").lower(): described(provider) for provider in made},
+        "applied": [applied(allowed, device) for device in question["devices"]],
         "tags": [spec.get_tags() for spec in allowed.specs],
     }
+
+
+def applied(allowed, device):
+    """The tags that Nova copies to the device, where its libvirt driver looks for them."""
+    spec, enhanced = allowed.device_assignable(device), dict(device)
+    if hasattr(spec, "enhanced_pci_device_with_spec_tags"):
+        spec.enhanced_pci_device_with_spec_tags(enhanced)
+    return sorted(enhanced.keys() - device.keys())
 
 
 def described(provider):

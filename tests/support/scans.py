@@ -21,14 +21,18 @@ def clean(host, *devices, **options):
     return outcome("device_clean", devices=list(devices), **host.options(**options))
 
 
+def pool_of(*devices, shared=(), aggregates=(), **release):
+    """As one_time_pool returns it."""
+    parsed, _ = core("one_time_use.parse.devices").parse_devices(devices)
+    model, providers = core("one_time_use.model.pool"), {one.provider: one.uuid for one in parsed}
+    return model.packed(model.Pool(parsed, providers, aggregates, False, shared, **release))
+
+
 def tend(host, *devices, shared=(), aggregates=(), **options):
     """A turn of one_time_host, on a pool that has just these devices."""
-    parsed, _ = core("one_time_use.parse.devices").parse_devices(devices)
-    pool = core("one_time_use.model.pool").Pool(
-        parsed, {one.provider: one.uuid for one in parsed}, aggregates, False, shared
-    )
+    pool = pool_of(*devices, shared=shared, aggregates=aggregates)
     places = {"nova_conf": str(host.root / "etc/nova.conf")}
-    return outcome("one_time_host", pool=pool.packed(), **host.options(**places | options))
+    return outcome("one_time_host", pool=pool, **host.options(**places | options))
 
 
 def outcome(module, **options):

@@ -17,6 +17,7 @@ class Vocabulary:
 
     def __init__(self, spellings: Mapping[str, Iterable[str]]) -> None:
         self._fields = {squashed(word): field for field, others in spellings.items() for word in (field, *others)}
+        self.names = tuple(spellings)
         self._seen: dict[str, str | None] = {}
 
     def field(self, word: str) -> str | None:
@@ -29,7 +30,7 @@ class Vocabulary:
         if near:
             meant = self._fields[near]
             return Finding(Code.MISTYPED_FIELD, word, f"{shown(word)} is not a field. Did you mean {meant}?", meant)
-        known = ", ".join(dict.fromkeys(self._fields.values()))
+        known = ", ".join(self.names)
         return Finding(Code.UNKNOWN_FIELD, word, f"{shown(word)} is not a field, and is not used. Fields: {known}.")
 
 

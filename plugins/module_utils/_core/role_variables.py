@@ -21,6 +21,7 @@ _FIT_FOR_A_UNIT = re.compile(r"/[\w./-]+")
 class Role(NamedTuple):
     other_prefixes: Sequence[str]
     guards: Mapping[str, Sequence[str]]  # each with other words that people may take for it
+    shared: Sequence[str] = ()  # those that it reads with the prefix openstack, as other roles do
 
 
 _PRUNING = {"prune": (), "prune_pattern": ("prune_glob", "prune_filter", "prune_only", "prune_regex", "prune_match")}
@@ -36,7 +37,10 @@ ROLES = {
             "restart_command": ("restart_cmd",),
             "records_dir": ("records_path", "records_folder"),
             **dict.fromkeys(("erase", "adopt", "force", "profiles", "nova_conf", "config_files", "root"), ()),
+            "override_dir": ("overrides_dir", "override_path", "override_folder"),
+            "override_name": ("override_host",),
         },
+        ("deployment", "release"),
     ),
     "flavors": Role(("flavours",), {**_PRUNING, **dict.fromkeys(("catalog", "src", "replace", "backup_dir"), ())}),
     "deploy_templates": Role((), {**_PRUNING, **dict.fromkeys(("list", "src", "force"), ())}),
@@ -86,7 +90,10 @@ def near_misses(role: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each with the variable that was meant."""
     prefixes = [squashed(prefix) for prefix in (role, *ROLES[role].other_prefixes)]
     words = {squashed(word): guard for guard, others in ROLES[role].guards.items() for word in (guard, *others)}
+    shared = {f"{prefix}_{word}": f"openstack_{word}" for word in ROLES[role].shared for prefix in (role, "rackwright")}
     for name in names:
+        if name in shared:
+            yield name, shared[name]
         parts = name.split("_")
         for head, tail in (("".join(parts[:cut]), "".join(parts[cut:])) for cut in range(1, len(parts))):
             is_prefixed = head.lower() in prefixes or closest(head, prefixes[:1])

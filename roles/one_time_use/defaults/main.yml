@@ -18,6 +18,8 @@ one_time_use_root: /
 one_time_use_concurrency: 4
 one_time_use_nova_conf: /etc/nova/nova.conf
 one_time_use_config_files: []
+one_time_use_override_dir: ""
+one_time_use_override_name: ""
 one_time_use_force: false
 one_time_use_restart_command: []
 one_time_use_restart_timeout: 180

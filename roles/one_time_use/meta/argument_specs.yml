@@ -9,6 +9,14 @@ argument_specs:
       - It returns C(one_time_use_settings), C(one_time_use_cleanings) and C(one_time_use_findings) with C(set_stats).
     author: The rackwright.openstack developers
     options: &options
+      openstack_release:
+        description: The OpenStack release, by number or name. If unset, it is worked out from the cloud.
+        type: raw
+      openstack_deployment:
+        description: What has installed Nova on the host, which is V(packages), V(kolla-ansible), V(openstack-ansible) or
+          V(edpm). It gives Nova's files, their order and the restart command. If a tool owns the files, its override is
+          written on the controller, and the host is only checked.
+        type: str
       one_time_use_cloud:
         description: The name of an admin login in the controller's C(clouds.yaml). If empty, C(OS_CLOUD) counts.
         type: str
@@ -18,7 +26,7 @@ argument_specs:
         type: raw
         default: {}
       one_time_use_controller:
-        description: The host that calls Placement.
+        description: The host that calls Placement, and that has a deployment tool's overrides.
         type: str
         default: localhost
       one_time_use_become:
@@ -86,7 +94,8 @@ argument_specs:
         description: All entries of the host's C([pci]device_spec). If unset, Nova's settings are left alone.
         type: raw
       one_time_use_nova_conf:
-        description: The file that holds the compute service's C([pci]) section.
+        description: The file that holds the compute service's C([pci]) section. With C(openstack_deployment), the
+          default stands for that one's file.
         type: str
         default: /etc/nova/nova.conf
       one_time_use_config_files:
@@ -95,12 +104,23 @@ argument_specs:
         type: list
         elements: str
         default: []
+      one_time_use_override_dir:
+        description: The full path of the deployment tool's folder on the controller. If empty, it is C(/etc/kolla/config)
+          or C(/etc/openstack_deploy). EDPM needs it.
+        type: str
+        default: ""
+      one_time_use_override_name:
+        description: The host's name in the deployment tool's inventory, if that is not its name in this one. Set it for
+          each host.
+        type: str
+        default: ""
       one_time_use_force:
         description: Writes a C(device_spec) although a device that is not clean would lose its burn.
         type: bool
         default: false
       one_time_use_restart_command:
-        description: The words of the command that restarts nova-compute after a change. If empty, nothing is restarted.
+        description: The words of the command that restarts nova-compute after a change. If empty, that of the packages
+          is used under C(openstack_deployment) V(packages), and otherwise nothing is restarted.
         type: list
         elements: str
         default: []

@@ -14,14 +14,28 @@
         host: "{{ one_time_use_host }}"
         force: "{{ one_time_use_force }}"
         root: "{{ one_time_use_root }}"
-        ignore: "{{ one_time_use_ignore }}"
+        deployment: "{{ openstack_deployment | default(omit) }}"
+        release: "{{ openstack_release | default(omit) }}"
+        ignore: "{{ [one_time_use_ignore, 'not-deployed'] | flatten }}"  # the override's task says that, with the way out
       become: "{{ one_time_use_become }}"
       register: one_time_use_config
       notify: Nova's [pci] settings changed
 
+    - name: Write the deployment tool's override
+      ansible.builtin.include_tasks: override.yml
+      when: _one_time_use_is_owned | bool and _one_time_use_has_spec | bool
+
     - name: Restart now  # noqa: no-handler
       ansible.builtin.meta: flush_handlers
       when: one_time_use_config | default({}) is changed
+
+    - name: Name the devices that Nova does not burn yet
+      ansible.builtin.debug:
+        msg: >-
+          These devices are not yet protected, and can pass from one tenant to the next uncleaned:
+          {{ one_time_use_config.unprotected | join(', ') }}. Restart nova-compute, which needs OpenStack 2025.2 for this.
+          {{ one_time_use_config.restart_command | join(' ') }}
+      when: _one_time_use_restart | length == 0 and one_time_use_config.unprotected != []
 
     # Also with no change: a run may have ended between the write and the restart.
     - name: Wait for nova-compute and its providers
@@ -35,24 +49,22 @@
       vars: {ansible_become: false}
       register: one_time_use_restarted
       when:
-        - one_time_use_restart_command | length > 0
+        - _one_time_use_restart | length > 0 or _one_time_use_is_owned | bool
         - one_time_use_config is changed or one_time_use_config.unprotected != []
-
-    - name: Name the devices that Nova does not burn yet
-      ansible.builtin.debug:
-        msg: >-
-          These devices are not yet protected, and can pass from one tenant to the next uncleaned:
-          {{ one_time_use_config.unprotected | join(', ') }}. Restart nova-compute, which needs OpenStack 2025.2 for this.
-      when: one_time_use_restart_command | length == 0 and one_time_use_config.unprotected != []
   always:
     - name: Return the outcome
       ansible.builtin.set_stats:
         data: "{{ {'one_time_use_settings': {inventory_hostname: _one_time_use_outcome}} | rackwright.openstack.job_artifacts }}"
       vars:
-        _one_time_use_steps: ["{{ one_time_use_config }}", "{{ one_time_use_restart | default({}) }}", "{{ one_time_use_restarted | default({}) }}"]
+        _one_time_use_steps:
+          - "{{ one_time_use_config }}"
+          - "{{ one_time_use_override | default({}) }}"
+          - "{{ one_time_use_deployed | default({}) }}"
+          - "{{ one_time_use_restart | default({}) }}"
+          - "{{ one_time_use_restarted | default({}) }}"
         _one_time_use_outcome:
-          changed: "{{ one_time_use_config is changed }}"
+          changed: "{{ one_time_use_config is changed or one_time_use_override | default({}) is changed }}"
           failed: "{{ _one_time_use_steps | select('failed') | list != [] }}"
           message: "{{ _one_time_use_steps | select('failed') | map(attribute='msg') | join(' ') }}"
           findings: "{{ _one_time_use_steps | map(attribute='findings', default=[]) | flatten }}"
-          unprotected: "{{ [] if one_time_use_restart_command | length > 0 else one_time_use_config.unprotected | default([]) }}"
+          unprotected: "{{ [] if _one_time_use_restart | length > 0 else one_time_use_config.unprotected | default([]) }}"

@@ -8,4 +8,4 @@
   vars:
     # In check mode Nova has not been restarted, so it cannot list the new devices yet.
     _one_time_use_restart_pending: >-
-      {{ ansible_check_mode and one_time_use_config | default({}) is changed and one_time_use_restart_command | length > 0 }}
+      {{ ansible_check_mode and one_time_use_config | default({}) is changed and _one_time_use_restart | length > 0 }}

@@ -22,6 +22,7 @@
       host: "{{ one_time_use_host }}"
       records_dir: "{{ one_time_use_records_dir }}"
       root: "{{ one_time_use_root }}"
+      deployment: "{{ openstack_deployment | default(none) }}"
       concurrency: "{{ one_time_use_concurrency }}"
       ignore: "{{ one_time_use_ignore }}"
   block:

@@ -15,9 +15,10 @@
     ignore: [not-audited]
   register: one_time_use_seen
 
-- name: Learn which devices are not clean  # noqa: run-once[task]
+- name: Learn the release, and which devices are not clean  # noqa: run-once[task]
   rackwright.openstack.one_time_pool:
     burn: false
+    detect_release: true
     hold: >-
       {{ [one_time_use_hold, ansible_play_batch | map('extract', hostvars) | map(attribute='one_time_use_hold', default=[]) | list]
          | flatten }}

@@ -2,12 +2,17 @@
 # Not `is defined`: a mistyped variable inside it must fail.
 _one_time_use_has_spec: "{{ query('varnames', '^one_time_use_device_spec$') | length > 0 }}"
 
+# A host returns checked if a tool owns Nova's files, and that tool does the restart.
+_one_time_use_is_owned: "{{ one_time_use_config.checked is defined }}"
+_one_time_use_restart: >-
+  {{ [] if _one_time_use_is_owned | bool else one_time_use_restart_command or one_time_use_config.restart_command | default([]) }}
+
 # Only the modules that run on the controller get these.
 _one_time_use_cloud_options: >-
   {{ (one_time_use_connection | from_yaml if one_time_use_connection is string else one_time_use_connection)
      | default({}, true)
      | combine({'cloud': one_time_use_cloud} if one_time_use_cloud else {})
-     | combine({'ignore': one_time_use_ignore}) }}
+     | combine({'ignore': one_time_use_ignore, 'release': openstack_release | default(none)}) }}
 _one_time_use_cloud_label: >-
   {% set options = _one_time_use_cloud_options -%}
   cloud={{ options.cloud if options.cloud is defined and options.cloud is string else '' }}

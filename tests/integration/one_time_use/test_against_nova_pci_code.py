@@ -1,20 +1,23 @@
 """Reading, writing and guarding [pci], held against oslo.config and Nova's own code. No service runs."""
 
+import itertools
 import json
 import random
 
 import pytest
 
-from tests.support import plugin
+from tests.environment.older import NEWEST
+from tests.support import core, plugin
 from tests.support.modules import Failure, codes, errors
-from tests.support.oracle import ask
+from tests.support.oracle import JUDGED_RELEASES, ask
 from tests.support.pci_host import DEVICES, PciHost
 from tests.support.scans import outcome
+from tests.support.sweeps import sweep
 
 device_spec = plugin("filter.device_spec").device_spec
 
 # Every code but the one that says "Nova would not start", so that its verdict stands alone.
-OTHER_ERRORS = ["never-burned", "mistyped-tag"]
+OTHER_ERRORS = ["never-burned", "mistyped-tag", "not-in-release"]
 ADDRESSES = [
     *(one["address"] for one in DEVICES),
     *("0000:8A:00.0", "8a:00.0", "*:8a:*.*", ":3b:02.", "3:0.0", ".1", "02", " 0000 : ca : 00 . 0", "", None),
@@ -44,6 +47,14 @@ FAULTS = {
 }
 # Nova meets these only on an entry that gets a device, while we refuse them anywhere.
 LATE_FAULTS = {"resource_class": ["CUSTOM_a-b", "x" * 249, 7], "traits": ["a,", ["gold"], "custom_é"]}
+NEWER = [
+    *((tag, "true") for tag in ("one_time_use", "managed", "live_migratable")),
+    *(
+        ("traits", f"HW_{name}")
+        for name in ("NIC_SRIOV", "PCI_LIVE_MIGRATABLE", "CPU_X86_AMD_SEV_ES", "CPU_X86_INTEL_TDX")
+    ),
+]
+HALF_MIGRATABLE = [{"address": "3b:02.0", "live_migratable": "true"}, {"address": "3b:02.1"}]
 FILLERS = [
     "# device_spec = {}\n",
     "\n",
@@ -88,9 +99,9 @@ def a_file(dice, entries, faults=0.0):
     return text.replace("\n", dice.choice(["\n", "\n", "\r\n", "\r"]))
 
 
-def nova_reads(cases):
+def nova_reads(cases, release=NEWEST):
     files = [[case] if isinstance(case, str) else case for case in cases]
-    return ask("nova_pci", {"devices": DEVICES, "cases": files})
+    return ask("nova_pci", {"devices": DEVICES, "cases": files}, release)
 
 
 def attempt(host, **options):
@@ -105,19 +116,30 @@ def host(tmp_path):
     return PciHost(tmp_path / "host")
 
 
-def test_an_error_exactly_where_nova_does_not_start_and_else_the_same_devices(host):
-    dice = random.Random(1)
-    cases = [[a_file(dice, a_list(dice, 0.25), 0.08)] for _ in range(700)]
+@pytest.fixture(scope="module", params=JUDGED_RELEASES)
+def judged(request):
+    """A release, and what its Nova makes of seeded files and of NEWER. It starts once for both."""
+    release, dice = request.param, random.Random(1)
+    cases = [[a_file(dice, a_list(dice, 0.25), 0.08)] for _ in range(700 if release == NEWEST else sweep(200, 700))]
     cases = [[*files, a_file(dice, [an_entry(dice)], 0.08) if dice.random() < 0.2 else ""] for files in cases]
     late = [{"address": "0000:03:00.0", key: value} for key, values in LATE_FAULTS.items() for value in values]
     cases += [[a_file(dice, [entry]), ""] for entry in late]
+    cases += [[device_spec(HALF_MIGRATABLE, report_in_placement=True)["config"], ""]]
+    newer = [
+        device_spec({"address": "03:00.0", tag: value}, report_in_placement=True)["config"] for tag, value in NEWER
+    ]
+    answers = nova_reads([*cases, *newer], release)
+    return release, cases, answers[: len(cases)], answers[len(cases) :]
+
+
+def test_an_error_exactly_where_nova_does_not_start_and_else_the_same_devices(host, judged):
+    release, cases, answers, _ = judged
     drop_in = host.conf.with_name("nova.conf.d") / "10.conf"
     drop_in.parent.mkdir()
-    answers = nova_reads(cases)
     for files, nova in zip(cases, answers, strict=True):
         host.write(files[0])
         drop_in.write_bytes(files[1].encode())
-        ours = attempt(host)
+        ours = attempt(host, release=release)
         assert ("refused" in ours) == ("refused" in nova), (files, ours, nova)
         if "refused" in nova:
             continue
@@ -129,7 +151,38 @@ def test_an_error_exactly_where_nova_does_not_start_and_else_the_same_devices(ho
                 for one in ours["matched"]
                 if one["resource_class"]
             } == {address: (one["resource_class"], one["burned"]) for address, one in nova["providers"].items()}, files
-    assert 0.3 < sum("refused" in nova for nova in answers) / len(answers) < 0.7
+    assert 0.2 < sum("refused" in nova for nova in answers) / len(answers) < 0.7
+
+
+def test_not_in_release_exactly_where_the_tag_or_trait_does_nothing(judged):
+    release, _, _, answers = judged
+    for (tag, value), nova in zip(NEWER, answers, strict=True):
+        (provider,) = nova["providers"].values()
+        acts = provider["burned"] or tag in nova["applied"][0] or value in provider["traits"]
+        found = device_spec({"address": "03:00.0", tag: value}, release=release)["findings"]
+        assert [one["key"] for one in found if one["code"] == "not-in-release"] == [tag] * (not acts), (tag, value)
+
+
+@pytest.mark.parametrize("release", JUDGED_RELEASES)
+def test_an_alias_is_judged_as_the_nova_of_each_release_judges_it(release):
+    ids = {key: DEVICES[0][key] for key in ("vendor_id", "product_id")}
+    aliases = [ids, {"vendor_id": "144d"}, {"resource_class": "nvme"}, ids | {"live_migratable": "yes"}]
+    aliases += [ids | {"traits": name} for name in ("HW_PCI_ONE_TIME_USE", "HW_PCI_LIVE_MIGRATABLE", "OWNER_NOVA")]
+    entries = [
+        ids | tags for tags in ({}, {"resource_class": "nvme"}, {"live_migratable": "true"}, {"one_time_use": "true"})
+    ]
+    cases = list(itertools.product(({"name": "a"} | alias for alias in aliases), entries))
+    target = core("releases").ForRelease(release).offline_target
+
+    def verdict(given, entry):
+        alias, findings = core("one_time_use.parse.aliases").parse_alias(given, target)
+        read = core("one_time_use.pci_config.parse.entry").Entry("entry", entry, *target.releases)
+        assert alias.is_sound or findings
+        return "refused" if not alias.is_sound else "offered" if alias.obstacle(read, True) is None else "unmatched"
+
+    answers = ask("nova_alias", {"device": DEVICES[0], "cases": cases}, release)
+    assert [(case, answer) for case, answer in zip(cases, answers, strict=True) if verdict(*case) != answer] == []
+    assert set(answers) == {"refused", "unmatched", "offered"}
 
 
 def test_nova_reads_back_what_is_written_and_all_else_stays(host):

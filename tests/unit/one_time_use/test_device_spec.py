@@ -42,7 +42,8 @@ def the_finding(given, **options):
     ],
 )
 def test_every_form_of_input_gives_the_same_section(given):
-    assert device_spec(given) == {"device_spec": [LINE], "config": CONF, "findings": []}
+    release = {"release": "2026.2", "release_source": "assumed"}
+    assert device_spec(given) == {"device_spec": [LINE], "config": CONF, **release, "findings": []}
 
 
 def test_the_option_tags_every_entry_that_does_not_say_otherwise():

@@ -130,7 +130,7 @@ def test_an_edit_by_someone_else_is_not_overwritten(host):
     old = disk.read(str(host.conf))
     host.write(conf(GPU))
     with pytest.raises(core("errors").RackwrightError, match="Something else changed"):
-        core("one_time_use.pci_config.apply").write(old, old, check_mode=False)
+        core("one_time_use.pci_config.apply").write(old.source, old.text, old.text, check_mode=False)
     assert (host.read(), os.listdir(host.conf.parent)) == (conf(GPU), ["nova.conf"])
 
 

@@ -7,7 +7,7 @@ from .model.devices import BURNED, EXPOSED, FREE, IN_USE, STATES
 from .model.holds import Holding
 from .model.pool import Expected, parse_expected
 from .parse.aliases import Offered
-from .parse.site_file import HOLDS, SITE_FILE, states_one_time_use
+from .parse.site_file import HOLDS, SITE_FILE, site_file, states_one_time_use
 from .placement.api import read_pool
 from .report import OutcomeOptions, ReportOptions, devices_report, host_outcome
 
@@ -29,6 +29,7 @@ __all__ = [
     "host_outcome",
     "parse_expected",
     "read_pool",
+    "site_file",
     "states_one_time_use",
     "unprotected",
 ]

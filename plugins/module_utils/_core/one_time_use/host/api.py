@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...codes import Code
+from ...deployments import ForDeployment
 from ...errors import InputError
 from ...files.transfer import Files
 from ...findings import Finding, Notes, as_dicts, fail_on_error, listed, silence
@@ -20,14 +21,16 @@ from ..model.devices import Device
 from ..model.holds import Hold, Holding, Selector
 from ..model.pool import Pool, Request, unpack_pool
 from ..parse.devices import parse_devices
+from ..pci_config.layout import NOVA_CONF
 from .apply.reclaim import Handling, Policy, Reclaim
 from .apply.retirement import Retirement, retire
+from .hardware.rivals import rival_cleaners
 from .inspection import Inspection, Sources
 from .parse import read_profiles
 
 
 @dataclass(frozen=True)
-class _Reclaiming(Ignoring):
+class _Reclaiming(Ignoring, ForDeployment):
     profiles: Any = option(no_log=True)  # a command's arguments may hold a secret
     erase: bool = False
     adopt: bool = False
@@ -57,7 +60,7 @@ class HostOptions(_Reclaiming, Holding):
     compare: bool = True
     clean: bool = False
     device_spec: Any = None
-    nova_conf: str = option("/etc/nova/nova.conf", type="path")
+    nova_conf: str = option(NOVA_CONF, type="path")
     config_files: Names | None = option(elements="path")
     retire: Names = ()
     host_of_all: str | None = None
@@ -84,7 +87,7 @@ def reconcile_host(options: HostOptions, files: Files, run: Run) -> dict[str, An
     _refuse_name_of_all(options.host, options.host_of_all)
     if options.pool is None:
         inspection = Inspection(names, _sources(options))
-        findings = as_dicts(silence(inspection.findings, ignored))
+        findings = as_dicts(silence([*inspection.findings, *_rivals(names, options)], ignored))
         return {
             "changed": False,
             "names": list(names),
@@ -125,30 +128,37 @@ def _compare(
 ) -> list[Retirement]:
     """Hold what the host takes for one-time-use against what Placement lists."""
     inspection = Inspection(names, _sources(options))
-    notes.add(inspection.findings)
+    notes.add([*inspection.findings, *_rivals(names, options)])
     expected = inspection.expected
     retired, findings = retire(expected, pool.providers, Selector(words_in(options.retire)), policy)
     gone = {retirement.address for retirement in retired}
     left = replace(expected, devices=tuple(device for device in expected.devices if device.address not in gone))
-    notes.add([*findings, *unprotected(left, pool.providers)])
+    notes.add([*findings, *unprotected(left, pool.providers, pool.target)])
     if not (inspection.found_a_source or inspection.findings or expected.listed_among(pool.providers)):
         text = (
             f"Placement lists no one-time-use device of this host, and with no {options.nova_conf}, device_spec or "
-            "record, nothing shows whether it should. Set one_time_use_nova_conf or one_time_use_device_spec."
+            "record, nothing shows whether it should. "
+            "Set openstack_deployment, one_time_use_nova_conf or one_time_use_device_spec."
         )
         notes.add([Finding(Code.NOT_AUDITED, None, text, subject=names[0])])
     return retired
+
+
+def _rivals(names: Sequence[str], options: HostOptions) -> list[Finding]:
+    return [one._replace(subject=names[0], lenient=True) for one in rival_cleaners(options.folders[1])]
 
 
 def _policy(options: _Reclaiming, run: Run, notes: Notes, findings: Sequence[Finding] = ()) -> Policy:
     profiles, profile_findings = read_profiles(options.profiles)
     notes.add_or_stop([*findings, *profile_findings])
     holds = (options.keep_holds, Selector(words_in(options.end_holds)))
-    return Policy(profiles, options.erase, options.adopt, *options.folders, run.check_mode, *holds)
+    return Policy(profiles, options.erase, options.adopt, *options.folders, run.check_mode, *holds, options.deployed_by)
 
 
 def _sources(options: HostOptions) -> Sources:
-    return Sources(options.device_spec, options.nova_conf, options.config_files or None, *options.folders)
+    return Sources(
+        options.device_spec, options.nova_conf, options.config_files or None, *options.folders, options.deployed_by
+    )
 
 
 def _handle(devices: Sequence[Device], policy: Policy, run: Run, notes: Notes) -> list[Handling]:

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from ...codes import Code
+from ...deployments import Deployment
 from ...errors import InputError
 from ...findings import Finding
 from ..model.pool import Expected, ExpectedDevice
 from ..pci_config.check.devices import meant_to_burn
 from ..pci_config.files import is_missing, read
-from ..pci_config.orders import reading_orders
+from ..pci_config.layout import layout_of
 from ..pci_config.parse.entry import Entry
 from ..pci_config.parse.settings import entries_in, given_entries
 from ..pci_config.sysfs import devices_under
@@ -27,6 +28,7 @@ class Sources:
     config_files: Sequence[str] | None
     records_dir: Path
     root: Path
+    deployment: Deployment | None
 
 
 class Inspection:
@@ -55,10 +57,12 @@ class Inspection:
         return self._readable(given_entries(self._sources.device_spec)[0])
 
     def _configured(self) -> list[Entry] | None:
-        path, listed = self._sources.nova_conf, self._sources.config_files
+        sources = self._sources
         try:
-            # A missing nova.conf is usual where Nova runs in a container.
-            names = [name for name in reading_orders(path, listed)[0].files if listed or not is_missing(name)]
+            layout = layout_of(sources.deployment, sources.nova_conf, sources.config_files, str(sources.root))
+            # A missing nova.conf is usual where Nova runs in a container, and nothing says which.
+            is_known, names = sources.config_files or sources.deployment, layout.orders[0].files
+            names = tuple(name for name in names if (is_known and not layout.may_lack(name)) or not is_missing(name))
             return self._readable(entries_in(list(map(read, names)))) if names else None
         except InputError as error:
             self._not_checked(str(error))

@@ -79,11 +79,11 @@ def profile_for(profiles: Sequence[Profile], resource_class: str, pci_id: str) -
 def _fields(entry: dict[Any, Any], vocabulary: Vocabulary) -> Fields:
     """No stray field is let through: it may have been meant to narrow the choice of devices, or to set a limit."""
     fields = Fields(entry if all(isinstance(word, str) for word in entry) else _with_text_keys(entry), vocabulary)
-    for finding in map(vocabulary.unknown, fields.others):
-        if finding.suggestion:
+    for word in fields.others:
+        if (finding := vocabulary.unknown(word)).suggestion:
             fields.findings.append(finding)
         else:
-            fields.refuse(finding.key or "", finding.text.replace(", and is not used.", ". Remove it."))
+            fields.refuse(word, f"{shown(word)} is not a field. Remove it. Fields: {', '.join(vocabulary.names)}.")
     return fields
 
 

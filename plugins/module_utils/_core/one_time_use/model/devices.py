@@ -7,7 +7,10 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timezone
 from typing import Any
 
+from ...releases import Release, Span
+
 TRAIT = "HW_PCI_ONE_TIME_USE"
+BURNING = Span(Release.FLAMINGO)  # the releases whose Nova burns a device
 FREE, IN_USE, BURNED, EXPOSED = STATES = ("free", "in_use", "burned", "exposed")
 MOST = 2**31 - 1  # Placement's largest integer
 

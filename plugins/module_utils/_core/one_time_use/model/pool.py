@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ...errors import InputError
+from ...releases import ASSUMED, Release, Target
 from .addresses import host_and_address
 from .devices import Device
 
@@ -22,10 +23,12 @@ class Pool:
     hold_aggregates: Sequence[str]  # those whose members are marked as held
     is_blocked: bool  # a hold matches no device, so nothing may be erased or released
     shared_names: Sequence[str]  # that more than one host of the play goes by
+    releases: Sequence[int] = ASSUMED.releases
+    release_source: str = ASSUMED.source
 
-    def packed(self) -> str:
-        """As one string, which Ansible neither walks nor templates for each host."""
-        return base64.b64encode(zlib.compress(json.dumps(asdict(self)).encode())).decode()
+    @property
+    def target(self) -> Target:
+        return Target(tuple(map(Release, self.releases)), self.release_source)
 
     def devices_of(self, names: Collection[str]) -> list[Device]:
         return [device for device in self.devices if (device.host or "").lower() in names]
@@ -43,9 +46,36 @@ class Pool:
             )
 
 
+@dataclass(frozen=True)
+class Checked:
+    """What nova_pci_config made of a list on a host whose files a deployment tool owns."""
+
+    deployment: str
+    names: Sequence[str]
+    wanted: Sequence[str] | None  # one line an entry. None: the host has refused the list
+    deployed: Sequence[str] = ()
+    is_deployed: bool = False
+
+
+def packed(value: Pool | Checked) -> str:
+    """As one string, which Ansible neither walks nor templates for each host."""
+    return base64.b64encode(zlib.compress(json.dumps(asdict(value)).encode())).decode()
+
+
+def _unpacked(text: str) -> Any:
+    return json.loads(zlib.decompress(base64.b64decode(text)))
+
+
+def unpack_checked(text: str) -> Checked:
+    try:
+        return Checked(**_unpacked(text))
+    except (ValueError, TypeError, zlib.error):
+        raise InputError("checked or peers cannot be read. Give each as nova_pci_config returns it.") from None
+
+
 def unpack_pool(text: str) -> Pool:
     try:
-        fields = json.loads(zlib.decompress(base64.b64decode(text)))
+        fields = _unpacked(text)
         return Pool(**{**fields, "devices": [Device(**device) for device in fields["devices"]]})
     except (ValueError, KeyError, TypeError, zlib.error):
         raise InputError("pool cannot be read. Give it as one_time_pool returns it.") from None

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...codes import Code
 from ...fields import Fields, Vocabulary
 from ...findings import Finding
+from ...releases import ALWAYS, Release, Span, Target
 from ...spelling import did_you_mean
 from ...values import as_text, shown
-from ..model.devices import TRAIT
 from ..pci_config.model.selection import EVERYTHING, Selection
 from ..pci_config.parse.entry import Entry
-from ..pci_config.parse.names import class_findings, class_name, trait_findings, trait_name
+from ..pci_config.parse.names import class_findings, class_name, lacked_traits, trait_findings, trait_name
 from ..pci_config.parse.patterns import IDS
 
 _CHOICES = {
@@ -25,7 +25,8 @@ _CHOICES = {
 }
 _FIELDS = Vocabulary(dict.fromkeys(("name", *IDS, "resource_class", "traits", "live_migratable", *_CHOICES), ()))
 _DERIVED_CLASS = re.compile(r"CUSTOM_PCI_([0-9A-F]{4})_([0-9A-F]{4})")
-_ON_EVERY_DEVICE = "COMPUTE_MANAGED_PCI_DEVICE"
+_NEW_FIELDS = {"live_migratable": Span(Release.EPOXY)}
+_NEEDS_IDS_OR_CLASS = Span(Release.EPOXY)  # an older Nova takes an alias with neither, and matches what it does state
 
 
 class Alias(NamedTuple):
@@ -49,7 +50,7 @@ class Alias(NamedTuple):
                 return f"has the resource class {has}, and the alias asks for {wanted}" if is_meant else ""
             if not entry.is_reported:
                 return "has physical_network, which keeps its devices out of Placement"
-            lacking = self.traits - entry.traits - {_ON_EVERY_DEVICE, *([TRAIT] if entry.burns else [])}
+            lacking = self.traits - entry.provider_traits
             if lacking:
                 return f"lacks the trait {min(lacking)}"
         if self.live_migratable not in (None, entry.flag("live_migratable")):
@@ -74,7 +75,7 @@ def may_have_class(entry: Entry, name: str) -> bool:
     return bool(derived and with_ids(derived[1], derived[2]).overlaps(entry.selection or EVERYTHING))
 
 
-def parse_alias(given: Any) -> tuple[Alias | None, list[Finding]]:
+def parse_alias(given: Any, target: Target) -> tuple[Alias | None, list[Finding]]:
     """A mapping, or the JSON text that nova.conf has."""
     try:
         entry = json.loads(given) if isinstance(given, str) else given
@@ -95,15 +96,28 @@ def parse_alias(given: Any) -> tuple[Alias | None, list[Finding]]:
     live_migratable = fields.boolean("live_migratable")
     if not fields.findings and not 0 < len(name) <= 256:
         fields.refuse("name", "an alias needs a name of 1 to 256 characters. Give it one.")
-    if not fields.findings and not (stated_class or (vendor_id and product_id)):
-        fields.refuse("resource_class", "Nova refuses it as it is. Give resource_class, or vendor_id and product_id.")
+    is_vague = not (fields.findings or stated_class or (vendor_id and product_id))
+    fields.findings += target.judge(lambda release: _refusals(fields, release, is_vague=is_vague))
     is_sound = not fields.findings
+    fields.findings += target.judge(lambda release: lacked_traits(traits, release))
     fields.findings += class_findings(stated_class) if stated_class else ()
     fields.findings += [finding for trait in traits for finding in trait_findings(trait)]
     resource_class = class_name(stated_class) if stated_class else None
     devices, wanted_traits = with_ids(vendor_id, product_id), frozenset(map(trait_name, traits))
     alias = Alias(name, devices, resource_class, wanted_traits, live_migratable, is_sound)
     return alias if name else None, fields.findings
+
+
+def _refusals(fields: Fields, release: Release, *, is_vague: bool) -> Iterator[Finding]:
+    for field in fields.stated:
+        if release not in (span := _NEW_FIELDS.get(field, ALWAYS)):
+            text = (
+                f"{field} {span.lacked_by(release)}, and an older Nova refuses the alias. Upgrade first, or remove it."
+            )
+            yield Finding(Code.NOT_IN_RELEASE, field, text)
+    if is_vague and release in _NEEDS_IDS_OR_CLASS:
+        text = "Nova refuses it as it is. Give resource_class, or vendor_id and product_id."
+        yield Finding(Code.INVALID_FIELD, "resource_class", text)
 
 
 def _id(fields: Fields, field: str) -> str | None:
@@ -122,8 +136,9 @@ class Offered(NamedTuple):
 
     @property
     def in_placement(self) -> bool:
-        """One-time-use needs it, and so does an alias without both IDs. Otherwise the site does not tell."""
-        by_class = any(one.is_sound and not all(map(one.devices.only, IDS)) for one in self.aliases or ())
+        """One-time-use needs it, and so does an alias that goes by its class. Otherwise the site does not tell."""
+        with_class = (one for one in self.aliases or () if one.is_sound and one.resource_class)
+        by_class = any(not all(map(one.devices.only, IDS)) for one in with_class)
         return by_class or any(one.burns for one in self.entries or ())
 
     @property

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ...codes import Code
@@ -11,10 +12,11 @@ from ...files.documents import read_documents
 from ...findings import Finding, errors_in
 from ...host_file import HostFile, HostFileKind, Section, Shape
 from ...locations import roots_of
+from ...releases import ASSUMED, Target
 from ...spelling import closest, did_you_mean, squashed
 from ...values import as_boolean, as_text, as_uuid, shown
 from ..host.parse import Profile, read_profiles
-from ..pci_config.check.entries import guesses, list_findings
+from ..pci_config.check.entries import as_read, offline_findings
 from ..pci_config.model.selection import EVERYTHING
 from ..pci_config.parse.entries import from_item
 from ..pci_config.parse.entry import TAG, Entry
@@ -40,8 +42,13 @@ MOST_SPECS = 256  # each is held against all before it
 _MOST_JSON = 32_768  # one text can hold any number of entries
 
 
-def check_devices(file: HostFile) -> Offered:
-    specs = [(section, _specs(file, section)) for section in file.sections if "device_spec" in section.settings]
+def site_file(target: Target) -> HostFileKind[Offered]:
+    return HostFileKind(SHAPE, partial(check_devices, target=target), device_variables)
+
+
+def check_devices(file: HostFile, target: Target) -> Offered:
+    stating = (section for section in file.sections if "device_spec" in section.settings)
+    specs = [(section, _specs(file, section, target)) for section in stating]
     profiles = {section.selector: _profiles(file, section) for section in file.sections}
     everywhere = [profile for found in profiles.values() for profile in found]
     if all(profiles[section.selector] for section in file.sections if section.values().get("profiles")):
@@ -52,11 +59,11 @@ def check_devices(file: HostFile) -> Offered:
     _check_holds(file)
     offered = [entry for _, entries in specs for entry in entries]
     is_known = specs and not errors_in([finding for entry in offered for finding in entry.findings])
-    aliases = _aliases(file)
+    aliases = _aliases(file, target)
     offer = Offered(aliases, offered if is_known else None)
     for name, times in Counter(alias.name for alias in aliases or ()).items():
         if times > 1 and offer.in_placement:
-            text = "with PCI in Placement, Nova refuses an alias that is there twice. Give the devices one class."
+            text = "with PCI in Placement, Nova cannot use an alias that is there twice. Give the devices one class."
             file.findings.append(Finding(Code.DUPLICATE_NAME, "name", text, subject=f"alias {name}"))
     return offer
 
@@ -64,7 +71,7 @@ def check_devices(file: HostFile) -> Offered:
 def states_one_time_use(path: str, content: bytes) -> bool:
     file = HostFile(list(roots_of(read_documents(path, content))), SHAPE)
     sections = (section for section in file.sections if "device_spec" in section.settings)
-    return any(entry.one_time_use for section in sections for entry in _specs(file, section))
+    return any(entry.one_time_use for section in sections for entry in _specs(file, section, ASSUMED))
 
 
 def device_variables(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -83,7 +90,7 @@ def _with_ids_as_text(entry: Any) -> Any:
     return {key: str(value) if key in IDS and type(value) is int else value for key, value in entry.items()}
 
 
-def _specs(file: HostFile, section: Section) -> list[Entry]:
+def _specs(file: HostFile, section: Section, target: Target) -> list[Entry]:
     entries, origins = [], file.entries(section, "device_spec", MOST_SPECS)
     if sum(len(origin.data) for origin in origins if isinstance(origin.data, str)) > _MOST_JSON:
         text = f"device_spec has more than the limit of {_MOST_JSON:,} characters of JSON text. Give mappings."
@@ -97,8 +104,8 @@ def _specs(file: HostFile, section: Section) -> list[Entry]:
             file.origins.append(origin.named(entry.subject))
             entries.append(entry)
     reporting = any(entry.one_time_use for entry in entries)  # nova_pci_config then turns it on
-    file.findings += [*list_findings(entries, reporting), *guesses(entries, reporting)]
-    return entries
+    file.findings += offline_findings(entries, reporting, target)
+    return as_read(entries, target)
 
 
 def _profiles(file: HostFile, section: Section) -> list[Profile]:
@@ -131,11 +138,11 @@ def _uncleaned(entry: Entry, profiles: Sequence[Profile]) -> Finding:
     return Finding(Code.NO_PROFILE, "resource_class" if meant else TAG, text, meant, entry.subject)
 
 
-def _aliases(file: HostFile) -> list[Alias] | None:
+def _aliases(file: HostFile, target: Target) -> list[Alias] | None:
     """None also if one has no name, which may be the one that a flavor asks for."""
     parsed = []
     for number, origin in enumerate(file.entries(file.common, "aliases"), 1):
-        alias, findings = parse_alias(origin.data)
+        alias, findings = parse_alias(origin.data, target)
         subject = f"alias {alias.name if alias else number}"
         file.origins.append(origin.named(subject))
         file.findings += [finding.about(subject) for finding in findings]
@@ -156,4 +163,4 @@ def _check_holds(file: HostFile) -> None:
                 file.refuse(file.common, name, f"{shown(text)} is not a UUID. Placement knows an aggregate by that.")
 
 
-SITE_FILE = HostFileKind(SHAPE, check_devices, device_variables)
+SITE_FILE = site_file(ASSUMED)

@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 from ...codes import Code
-from ...errors import InputError
+from ...deployments import Deployment, ForDeployment
+from ...errors import InputError, RackwrightError
 from ...files.transfer import Files
 from ...findings import Finding, Notes, as_dicts, fail_on_error, silence
 from ...options import Entries, Ignoring, Names, option
 from ...plan import Run
+from ...releases import ForRelease
 from ...values import as_text
 from ..model.addresses import host_names
-from ..model.pool import Expected, ExpectedDevice, Pool, unpack_pool
+from ..model.pool import Checked, Expected, ExpectedDevice, Pool, packed, unpack_pool
 from .apply import editing, write
-from .check.entries import guesses, list_findings, scheduler_findings
-from .files import read_host
-from .parse.entry import TAG
-from .parse.settings import REPORT, SECTION, SPEC, file_findings, given_entries, reports
+from .check.entries import offline_findings, scheduler_findings
+from .files import is_missing, read_host
+from .layout import NOVA_CONF, Layout, layout_of
+from .parse.entry import TAG, Entry
+from .parse.settings import REPORT, SECTION, SPEC, entries_in, file_findings, given_entries, reports
 from .plan.change import ConfigChange
 from .plan.edit import excerpt, spec_line
+from .tools import TOOLS, tool_on
 
 
 @dataclass(frozen=True)
-class _Stated(Ignoring):
+class _Stated(Ignoring, ForRelease):
     device_spec: Any = None
     one_time_use: bool = False
 
@@ -35,8 +41,8 @@ class SpecOptions(_Stated):
 
 
 @dataclass(frozen=True)
-class ConfigOptions(_Stated):
-    path: str = option("/etc/nova/nova.conf", type="path")
+class ConfigOptions(_Stated, ForDeployment):
+    path: str = option(NOVA_CONF, type="path")
     devices: Entries | None = None
     pool: str | None = None
     host: str | None = None
@@ -46,49 +52,117 @@ class ConfigOptions(_Stated):
 
 
 def configure_pci(options: ConfigOptions, files: Files, run: Run) -> dict[str, Any]:
-    ignored, writing, names = options.ignored, options.device_spec is not None, host_names(options.host)
-    if options.one_time_use and not writing:
+    if options.one_time_use and options.device_spec is None:
         raise InputError(f"{TAG} tags the entries of {SPEC}, which is not given. Give {SPEC}, or leave {TAG} out.")
+    try:
+        return _configure(options, run)
+    except RackwrightError as error:
+        if (owner := options.deployed_by) and owner in TOOLS:  # the hosts that share an override must learn of this
+            error.result = {"checked": packed(Checked(owner.value, host_names(options.host), None)), **error.result}
+        raise
+
+
+def _configure(options: ConfigOptions, run: Run) -> dict[str, Any]:
     pool = None if options.pool is None else unpack_pool(options.pool)
     devices = options.devices if pool is None else _own_devices(pool, options.host)
-    with editing(options.path), Notes(ignored) as notes:
-        wanted = given_entries(options.device_spec, tag_all=options.one_time_use)[0] if writing else None
-        found = read_host(options.path, options.config_files or None, options.root)
-        change = ConfigChange(found, wanted, devices, force=options.force)
-        if writing:
-            notes.add_or_stop(change.findings())
-        else:
-            notes.add(silence(change.findings(), ignored))
+    target = pool.target if pool and not options.stated_release else options.offline_target
+    layout = layout_of(options.deployed_by, options.path, options.config_files or None, options.root)
+    _refuse_missing(layout, options)
+    wanted = (
+        None if options.device_spec is None else given_entries(options.device_spec, tag_all=options.one_time_use)[0]
+    )
+    with nullcontext() if layout.owner else editing(layout.path), Notes(options.ignored) as notes:
+        change = ConfigChange(read_host(layout, options.root), wanted, devices, target, force=options.force)
+        if wanted is None:
+            notes.add(silence(change.findings(), options.ignored))
             fail_on_error(notes.findings)
-        if change.changes:
-            write(change.old, change.new, check_mode=run.check_mode)
-    name = f"{options.path} [{SECTION}]"
+        else:
+            notes.add_or_stop([*change.findings(), *_passing_edit(layout, options.root)])
+        writes = change.changes and not layout.owner
+        if writes:
+            write(layout.path, change.old.text, change.new.text, check_mode=run.check_mode)
+        elif change.changes and layout.owner:
+            notes.add([_not_deployed(layout.path, layout.owner)])
+    name, names = f"{layout.path} [{SECTION}]", host_names(options.host)
     expected = Expected(names, tuple(ExpectedDevice(address, False, True, False) for address in change.marked))
     result = {
-        "changed": change.changes,
-        "changes": [{"name": name, "action": "update"}] if change.changes else [],
-        SPEC: [entry.line() for entry in change.entries],
+        "changed": writes,
+        "changes": [{"name": name, "action": "update"}] if writes else [],
+        SPEC: _lines(change.entries),
         REPORT: change.is_reporting,
         "matched": change.matching.summary(),
         "expected": expected.as_dict(),
         "unprotected": list(map(expected.provider, expected.unlisted(pool.providers))) if pool else [],
+        "path": layout.path,
+        "restart_command": layout.restart_command,
+        **target.as_result(),
         "findings": as_dicts(notes.findings),
     }
-    if run.diff and change.changes:
+    if layout.owner:
+        present = _lines(entries_in([change.old]))
+        result["checked"] = packed(
+            Checked(
+                layout.owner.value, names, present if wanted is None else _lines(wanted), present, not change.changes
+            )
+        )
+    if run.diff and writes:
         sides = {"before": excerpt(change.old), "after": excerpt(change.new)}
         result["diff"] = [{"before_header": name, "after_header": name, **sides}]
+    if layout.owner:
+        fail_on_error(notes.findings, result=result)
     return result
 
 
+def _lines(entries: Sequence[Entry]) -> list[str]:
+    return [entry.line() for entry in entries]
+
+
+def _refuse_missing(layout: Layout, options: ConfigOptions) -> None:
+    """Where the cause is the setting, and a new file would not help."""
+    if layout.may_lack(layout.path) or not is_missing(layout.path):
+        return
+    found = tool_on(options.root)
+    if found and found[0] is not layout.owner:
+        raise InputError(f"{layout.path} does not exist, and {_belongs(*found)}")
+    if layout.owner:
+        title = TOOLS[layout.owner].title
+        raise InputError(
+            f"{layout.path} does not exist, so {title} has not put it there. Check deployment, or give path."
+        )
+
+
+def _passing_edit(layout: Layout, root: str) -> list[Finding]:
+    found = None if layout.owner else tool_on(root)
+    if not found:
+        return []
+    text = f"The next deploy will undo an edit of this file, and Nova then burns no device, because {_belongs(*found)}"
+    return [Finding(Code.PASSING_EDIT, "deployment", text, found[0].value, layout.path)]
+
+
+def _belongs(deployment: Deployment, sign: str) -> str:
+    return (
+        f"the host belongs to {TOOLS[deployment].title} ({sign}). "
+        f"Set deployment, or openstack_deployment, to {deployment.value}."
+    )
+
+
+def _not_deployed(path: str, owner: Deployment) -> Finding:
+    text = (
+        f"It is not as stated, so the devices that the list newly marks are not protected. {TOOLS[owner].title} owns "
+        "the file, so it is left alone. Write the tool's override with enable_devices or nova_pci_override, and deploy."
+    )
+    return Finding(Code.NOT_DEPLOYED, SPEC, text, subject=path)
+
+
 def render(options: SpecOptions) -> dict[str, Any]:
-    ignored = options.ignored
+    ignored, target = options.ignored, options.offline_target
     entries, files = given_entries(options.device_spec, tag_all=options.one_time_use)
     burning = any(entry.one_time_use for entry in entries)
     reporting = options.report_in_placement
     if reporting is None:
         # A nova.conf is judged as it stands, unless it is being tagged.
         reporting = (reports(files) or (burning and (options.one_time_use or not files))) or None
-    findings = [*file_findings(files), *list_findings(entries, bool(reporting)), *guesses(entries, bool(reporting))]
+    findings = [*file_findings(files), *offline_findings(entries, bool(reporting), target)]
     if burning:
         findings += scheduler_findings(files)
     if not entries:
@@ -96,8 +170,9 @@ def render(options: SpecOptions) -> dict[str, Any]:
         findings.append(Finding(Code.SUSPECT_DEVICE_SPEC, None, text, subject=SPEC))
     lines = [f"[{SECTION}]", *([] if reporting is None else [f"{REPORT} = {as_text(reporting)}"])]
     return {
-        SPEC: [entry.line() for entry in entries],
+        SPEC: _lines(entries),
         "config": "".join(f"{line}\n" for line in [*lines, *map(spec_line, entries)]),
+        **target.as_result(),
         "findings": as_dicts(silence(findings, ignored)),
     }
 

@@ -13,46 +13,41 @@ from ...errors import InputError, RackwrightError
 from ...files.durable import drafted, open_draft
 from ...files.locks import locked
 from .files import content_of, unreadable
-from .parse.ini import Ini
 
 # The kernel derives these from the content.
 _NOT_COPIED = ("security.ima", "security.evm")
 
 
 @contextmanager
-def editing(path: str) -> Iterator[None]:
+def editing(path: str, *, is_folder: bool = False) -> Iterator[None]:
     """Two runs take turns. The folder is locked, because the file itself is replaced."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(locked(os.path.dirname(os.path.realpath(path)), create=False))
+            stack.enter_context(locked(path if is_folder else os.path.dirname(os.path.realpath(path)), create=False))
         except OSError as error:
             if error.filename:  # otherwise it is NFS, which has no such lock. write() still compares
                 raise unreadable(path, error) from None
         yield
 
 
-def write(old: Ini, new: Ini, *, check_mode: bool) -> None:
+def write(path: str, old: str, new: str, *, check_mode: bool) -> None:
     """In one step, and behind any symbolic link."""
-    target = os.path.realpath(old.source)
+    target = os.path.realpath(path)
     if os.stat(target).st_nlink > 1:
-        raise InputError(
-            f"{old.source} has another hard link, which would keep the old text. Make that a symbolic link."
-        )
+        raise InputError(f"{path} has another hard link, which would keep the old text. Make that a symbolic link.")
     if check_mode:
         return
     try:
         with drafted(Path(target)) as draft, open_draft(draft) as file:
-            file.write(new.text.encode())
+            file.write(new.encode())
             file.flush()
             _copy_attributes(target, file.fileno())
-            if content_of(old.source) != old.text.encode():
-                raise RackwrightError(
-                    f"Something else changed {old.source} just now, so nothing was written. Run again."
-                )
+            if content_of(path) != old.encode():
+                raise RackwrightError(f"Something else changed {path} just now, so nothing was written. Run again.")
     except OSError as error:
         mounted = error.errno == errno.EBUSY
         fix = "Give the path that it is mounted from." if mounted else "Use become, and check that its disk has room."
-        raise RackwrightError(f"{old.source} cannot be replaced ({error.strerror}), and is as it was. {fix}") from None
+        raise RackwrightError(f"{path} cannot be replaced ({error.strerror}), and is as it was. {fix}") from None
 
 
 def _copy_attributes(source: str, handle: int) -> None:

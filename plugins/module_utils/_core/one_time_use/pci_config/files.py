@@ -11,7 +11,7 @@ from ...codes import Code
 from ...errors import InputError
 from ...files.limits import MAX_BYTES, too_large
 from ...findings import Finding
-from .orders import Order, reading_orders
+from .layout import Layout
 from .parse.ini import Ini
 from .sysfs import Device, devices_under
 
@@ -19,14 +19,15 @@ from .sysfs import Device, devices_under
 class HostConfig(NamedTuple):
     file: Ini
     others: Mapping[str, Ini]
-    orders: Sequence[Order]
+    layout: Layout
     unread: Sequence[Finding]
     root: str
     hardware: Sequence[Device]
 
 
-def read_host(path: str, config_files: Sequence[str] | None, root: str) -> HostConfig:
-    hardware, file, orders = devices_under(root), read(path), reading_orders(path, config_files)
+def read_host(layout: Layout, root: str) -> HostConfig:
+    path, orders, hardware = layout.path, layout.orders, devices_under(root)
+    file = Ini(path, "") if layout.may_lack(path) and is_missing(path) else read(path)
     others, unread = {name: read(name) for name in orders[0].files if name != path}, []
     for name in sorted({name for order in orders for name in order.files} - {path, *others}):
         try:
@@ -34,7 +35,7 @@ def read_host(path: str, config_files: Sequence[str] | None, root: str) -> HostC
         except InputError as error:  # Nova may not read it at all
             text = f"If nova-compute reads this file, its entries may hide a tag. {error} Or set config_files."
             unread.append(Finding(Code.SUSPECT_DEVICE_SPEC, "config_files", text, subject=name))
-    return HostConfig(file, others, orders, unread, root, hardware)
+    return HostConfig(file, others, layout, unread, root, hardware)
 
 
 def is_missing(path: str) -> bool:
@@ -47,9 +48,13 @@ def is_missing(path: str) -> bool:
 
 
 def read(path: str) -> Ini:
+    return Ini(path, text_of(path))
+
+
+def text_of(path: str) -> str:
     content = content_of(path)
     try:
-        return Ini(path, content.decode())
+        return content.decode()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line} is not UTF-8, so Nova cannot read it. Save the file as UTF-8.") from None

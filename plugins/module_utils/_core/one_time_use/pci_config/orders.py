@@ -1,10 +1,11 @@
-"""The orders in which nova-compute may read its files. That depends on its command line, which no file shows."""
+"""The orders in which nova-compute may read its files. That depends on its command line."""
 
 from __future__ import annotations
 
 import glob
 import os
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from ...errors import InputError
@@ -18,7 +19,12 @@ class Order(NamedTuple):
     when: str = ""  # completes "if nova-compute ..."
 
 
-def reading_orders(path: str, stated: Sequence[str] | None) -> list[Order]:
+class Start(Enum):
+    PLAIN = auto()
+    WITH_FILES = auto()  # --config-file for each of the usual files
+
+
+def reading_orders(path: str, stated: Sequence[str] | None, start: Start | None = None) -> list[Order]:
     """The usual one comes first. Each has `path` as it is spelled here."""
     if stated is not None:
         files = _expanded(stated, path)
@@ -34,6 +40,8 @@ def reading_orders(path: str, stated: Sequence[str] | None) -> list[Order]:
     siblings = _expanded([home], path)
     is_default = path in (*files, *drop_ins) or os.path.basename(path) in _FILES
     known = _once(*files, *drop_ins, path) if is_default else (path,)
+    if start and is_default:
+        return [Order(known if start is Start.PLAIN else _once(*drop_ins, *known))]
     orders = [
         Order(known),
         Order(_once(*drop_ins, *known), "is started with --config-file, as on Ubuntu"),
@@ -49,9 +57,16 @@ def _expanded(sources: Sequence[str], path: str) -> tuple[str, ...]:
     by_target = {
         os.path.realpath(name): name
         for source in sources
-        for name in (sorted(glob.glob(f"{glob.escape(source)}/*.conf")) if os.path.isdir(source) else [source])
+        for name in (_files_in(source, path) if os.path.isdir(source) else [source])
     }
     return tuple(path if target == os.path.realpath(path) else name for target, name in by_target.items())
+
+
+def _files_in(folder: str, path: str) -> list[str]:
+    """With `path` if that is yet to be made there."""
+    names = glob.glob(f"{glob.escape(folder)}/*.conf")
+    is_due = not os.path.lexists(path) and os.path.realpath(os.path.dirname(path)) == os.path.realpath(folder)
+    return sorted([*names, path] if is_due else names, key=os.path.basename)
 
 
 def _once(*names: str) -> tuple[str, ...]:

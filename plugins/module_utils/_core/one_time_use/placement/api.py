@@ -7,21 +7,23 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...cloud import Cloud
+from ...codes import Code
 from ...files.transfer import Files
 from ...findings import Finding, Notes, as_dicts, fail_on_error, silence
 from ...options import Connection, Entries, Ignoring, Names, Rows, Words, option
 from ...plan import Run, matches_any
+from ...releases import ForRelease
 from ...services.placement import Placement
 from ...standard_names import CUSTOM, normalised
 from ...values import words_in
-from ..check import unprotected
 from ..model.addresses import host_and_address
 from ..model.devices import BURNED, EXPOSED, FREE, IN_USE, Device
 from ..model.holds import Hold, Holding, Provider
-from ..model.pool import Expected, Pool, parse_expected, parse_request, shared_among
+from ..model.pool import Expected, Pool, packed, parse_expected, parse_request, shared_among
 from ..report import devices_report
 from .apply import Reserving
 from .parse import parse_reservations
+from .release import before_writing, behind, unlisted
 from .restart import await_restart
 from .scan import one_time_providers, read_members, scanned
 
@@ -32,7 +34,7 @@ class _InPlacement(Connection, Holding, Ignoring):
 
 
 @dataclass(frozen=True)
-class ListOptions(_InPlacement):
+class ListOptions(_InPlacement, ForRelease):
     hosts: Words | None = None  # a blank one stands for the providers that name no host
     resource_classes: Names | None = None
     expected: Entries = ()
@@ -46,10 +48,11 @@ class ReserveOptions(_InPlacement):
 
 
 @dataclass(frozen=True)
-class PoolOptions(_InPlacement):
+class PoolOptions(_InPlacement, ForRelease):
     requests: Entries = ()
     host_names: Rows = ()
     burn: bool = True
+    detect_release: bool = False
 
 
 def list_devices(options: ListOptions, files: Files, run: Run) -> dict[str, Any]:
@@ -69,7 +72,7 @@ def list_devices(options: ListOptions, files: Files, run: Run) -> dict[str, Any]
         devices = [device for device in devices if device.provider not in unwanted]
         seen = [finding for finding in seen if finding.subject not in unwanted]
     names = _uuids(providers)
-    findings += [finding for host in expected for finding in unprotected(host, names)]
+    findings += unlisted(cloud, options, expected, names)
     findings = silence([*hold.selector.unmatched(names), *findings, *seen], ignored)
     result = {
         "changed": False,
@@ -87,8 +90,8 @@ def read_pool(
     placement, hold = Placement(cloud), _hold(options)
     providers = one_time_providers(placement)
     devices, findings = scanned(placement, providers, hold, run)
-    unlisted = [finding for host in expected for finding in unprotected(host, _uuids(providers))]
-    return devices, [*hold.selector.unmatched(_uuids(providers)), *unlisted, *findings]
+    names = _uuids(providers)
+    return devices, [*hold.selector.unmatched(names), *unlisted(cloud, ForRelease(), expected, names), *findings]
 
 
 def set_reserved(options: ReserveOptions, files: Files, run: Run) -> dict[str, Any]:
@@ -116,10 +119,16 @@ def reconcile_pool(options: PoolOptions, files: Files, run: Run) -> dict[str, An
     aggregates = words_in([*options.hold_aggregates, *(one for it in asking for one in it.hold_aggregates)])
     hold = Hold(words_in(options.hold), aggregates)
     with Notes(options.ignored) as notes:
-        placement, reserving = Placement(Cloud(options)), Reserving(hold, run, notes, conflicts="warn")
-        providers = one_time_providers(placement)
-        notes.add(hold.selector.unmatched(_uuids(providers)))
-        is_blocked = bool(notes.findings)
+        target, cloud = options.offline_target, Cloud(options)
+        placement, reserving = Placement(cloud), Reserving(hold, run, notes, conflicts="warn")
+        if options.detect_release:
+            target, providers = before_writing(cloud, options)
+            notes.add_or_stop(target.findings)
+        else:
+            providers = one_time_providers(placement)
+            target = target if options.requests else behind(cloud, options, providers)
+        notes.add([*target.findings, *hold.selector.unmatched(_uuids(providers))])
+        is_blocked = any(finding.code is Code.UNMATCHED_HOLD for finding in notes.findings)
         reservations, findings = parse_reservations([one for request in asking for one in request.inventories])
         notes.add_or_stop(findings)
         if reservations:
@@ -138,8 +147,9 @@ def reconcile_pool(options: PoolOptions, files: Files, run: Run) -> dict[str, An
         devices = _as_if_burned(
             devices, {outcome.uuid for outcome in reserving.outcomes if all(outcome.after.values())}
         )
-    pool = Pool(devices, _uuids(providers), hold.aggregates, is_blocked, shared)
-    return {**reserving.result(), "pool": pool.packed(), "text": devices_report([one.as_dict() for one in devices], ())}
+    pool = Pool(devices, _uuids(providers), hold.aggregates, is_blocked, shared, target.releases, target.source)
+    text = devices_report([one.as_dict() for one in devices], ())
+    return {**reserving.result(), **target.as_result(), "pool": packed(pool), "text": text}
 
 
 def _read_again(

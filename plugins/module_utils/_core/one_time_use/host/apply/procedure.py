@@ -18,6 +18,7 @@ from ..hardware.domains import has_domain_folder
 from ..hardware.errors import BusyError, DeviceError, reason
 from ..hardware.guards import holders_of
 from ..hardware.pci import Binding, PciDevice
+from ..hardware.rivals import rival_cleaners
 from ..parse import Profile
 from ..steps.work import Step, Work
 
@@ -48,7 +49,7 @@ def refusals(device: PciDevice) -> list[Finding]:
         # Without it, the profile that was chosen may be a weaker one than the device's own.
         text = f"sysfs gives no PCI ID for {device.address}. Check that the device is seated, and see the kernel's log."
         return [Finding(Code.DEVICE_MISSING, None, text)]
-    return [Finding(Code.DEVICE_BUSY, None, text) for text in holders_of(device)]
+    return rival_cleaners(device.root) or [Finding(Code.DEVICE_BUSY, None, text) for text in holders_of(device)]
 
 
 def clean(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ....codes import Code
+from ....deployments import Deployment
 from ....errors import RecordError
 from ....findings import Finding
 from ...model.devices import BURNED, EXPOSED, FREE, Device, now
@@ -53,6 +54,7 @@ class Policy:
     check_mode: bool
     keep_holds: bool = False
     end_holds: Selector = field(default_factory=Selector)
+    deployment: Deployment | None = None
     cleans: bool = True  # otherwise a device that is due for its cleaning or release only waits
 
 
@@ -89,7 +91,7 @@ class Handling:
 class Reclaim:
     def __init__(self, device: Device, policy: Policy) -> None:
         self._device, self._policy = device, policy
-        self._hardware = PciDevice(device.address or "", policy.root)
+        self._hardware = PciDevice(device.address or "", policy.root, policy.deployment)
         self._records = Records(policy.records_dir, device.address or "", check_mode=policy.check_mode)
         self._pci_id = self._hardware.pci_id if self._hardware.exists else ""
         self._profile = profile_for(policy.profiles, device.resource_class, self._pci_id)

@@ -5,15 +5,18 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
+from ....deployments import Deployment
 from .nodes import Node
 from .pci import PciDevice, attribute
 
 # Packages, and the containers that share these folders with the host
-_FOLDERS = ("etc/libvirt/qemu", "run/libvirt/qemu")
+_DEFINED = "etc/libvirt/qemu"  # the other has only the running domains
+_FOLDERS = (_DEFINED, "run/libvirt/qemu")
+_KOLLA_LIBVIRT = "etc/kolla/nova-libvirt"
 _KOLLA_VOLUME = "volumes/nova_libvirt_qemu/_data"
 # Docker's and Podman's data folder, and the file and the setting that move it.
 _ENGINES = (
@@ -25,7 +28,7 @@ _ENGINES = (
     ),
 )
 _DAEMONS = (b"libvirtd", b"virtqemud")
-_SIGNS_OF_LIBVIRT = ("run/libvirt", "var/lib/libvirt/qemu", "etc/kolla/nova-libvirt")
+_SIGNS_OF_LIBVIRT = ("run/libvirt", "var/lib/libvirt/qemu", _KOLLA_LIBVIRT)
 
 
 def domains_with(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:
@@ -34,6 +37,12 @@ def domains_with(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:
     seen = set()
     daemons = _daemons(device.root)
     folders = _folders(device.root, daemons)
+    if device.deployment and not _shows_stopped_domains(device, folders):
+        yield (
+            f"deployment is {device.deployment.value}, and the folder in which its libvirt keeps the domains is not "
+            "found, so a stopped one may have the device. Start libvirt, or check deployment and root."
+        )
+        return
     if not folders:
         for sign in [*daemons, *(device.root / name for name in _SIGNS_OF_LIBVIRT)]:
             if sign.exists():
@@ -61,6 +70,13 @@ def domains_with(device: PciDevice, nodes: Sequence[Node]) -> Iterator[str]:
 
 def has_domain_folder(root: Path) -> bool:
     return bool(_folders(root, _daemons(root)))
+
+
+def _shows_stopped_domains(device: PciDevice, folders: Collection[Path]) -> bool:
+    """Beside Kolla's container, a folder of the host's own is a leftover."""
+    in_container = device.deployment is Deployment.KOLLA and (device.root / _KOLLA_LIBVIRT).exists()
+    defined = {folder for folder in folders if folder.match(_DEFINED) or folder.match(_KOLLA_VOLUME)}
+    return bool(defined - {device.root / _DEFINED} if in_container else defined)
 
 
 def _folders(root: Path, daemons: Sequence[Path]) -> dict[Path, list[str]]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from ....deployments import Deployment
+
 _NVME_CLASS = "0x0108"
 _EXTENDED_CAPABILITIES, _SERIAL_NUMBER = 0x100, 0x0003
 
@@ -21,6 +23,7 @@ class PciDevice:
 
     address: str
     root: Path
+    deployment: Deployment | None = None
 
     @property
     def bus(self) -> Path:

@@ -73,10 +73,7 @@ class Matching:
         for parent, family in families.items():
             if any(device.parent and TAG in entry.stated for device, entry in family.items()):
                 continue  # reported with its entry
-            kinds = {
-                (entry.class_of(device.selection), entry.traits, bool(entry.flag("live_migratable")))
-                for device, entry in family.items()
-            }
+            kinds = {(entry.class_of(device.selection), entry.provider_traits) for device, entry in family.items()}
             if len(family) > 1 and not all(device.parent for device in family):
                 text = "Both it and its virtual functions are matched, which Nova refuses. Choose one by product_id."
                 yield Finding(Code.INVALID_DEVICE_SPEC, None, text, subject=parent)

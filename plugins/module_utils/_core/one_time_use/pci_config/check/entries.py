@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ....codes import Code
 from ....findings import Finding
+from ....releases import Target
 from ..parse.entry import TAG, Entry, claims
 from ..parse.ini import Ini
 from ..parse.settings import REPORT, last_word
@@ -17,6 +18,20 @@ _VIRTUAL_FUNCTIONS = {
     "8086": ("0443", "10ca", "10ed", "1515", "1520", "154c", "1565", "1889", "37c9", "37cd", "4941"),
     "15b3": ("1004", "1014", "1016", "1018", "101a", "101c", "101e"),
 }
+
+
+def as_read(entries: Sequence[Entry], target: Target) -> list[Entry]:
+    """By the newest release that the cloud may be, so that a doubt softens nothing that would stop Nova."""
+    return [entry.on(max(target.releases)) for entry in entries]
+
+
+def release_findings(entries: Sequence[Entry], target: Target) -> list[Finding]:
+    return target.judge(lambda release: [finding for entry in entries for finding in entry.lacked_by(release)])
+
+
+def offline_findings(entries: Sequence[Entry], reporting: bool, target: Target) -> list[Finding]:
+    read = as_read(entries, target)
+    return [*release_findings(entries, target), *list_findings(read, reporting), *guesses(read, reporting)]
 
 
 def list_findings(entries: Sequence[Entry], reporting: bool) -> Iterator[Finding]:

@@ -67,6 +67,11 @@ def losses(
             yield Finding(Code.BURN_LOST, "device_spec", text, subject=device.name)
 
 
+def may_own(entries: Sequence[Entry], device: Unclean) -> bool:
+    """Whether one of the entries can be the one that made the provider of a device which is not at hand."""
+    return bool(_owned_by(entries, device))
+
+
 def doubts(before: Sequence[Entry], after: Sequence[Entry], advice: str) -> Iterator[Finding]:
     """With no scan, any device that an entry could match may be a burned one."""
     for index, old in enumerate(before):
@@ -91,13 +96,20 @@ def _harms(old: Entry, earlier: Sequence[Entry], after: Sequence[Entry]) -> Iter
 
 def _candidates(device: Unclean, before: Sequence[Entry]) -> list[Selection]:
     """All that a device can be which sysfs does not show: its class and its old entry hint at its IDs."""
-    ids = _DEFAULT_CLASS.fullmatch(device.resource_class)
-    anything = [one_device(device.address, *(ids.groups() if ids else ()))]
+    return _owned_by(before, device) or [_any_at(device)]
+
+
+def _owned_by(entries: Sequence[Entry], device: Unclean) -> list[Selection]:
     return [
         piece
-        for entry, piece in claims(before, anything)
+        for entry, piece in claims(entries, [_any_at(device)])
         if entry and entry.burns and entry.class_of(piece) == device.resource_class
-    ] or anything
+    ]
+
+
+def _any_at(device: Unclean) -> Selection:
+    ids = _DEFAULT_CLASS.fullmatch(device.resource_class)
+    return one_device(device.address, *(ids.groups() if ids else ()))
 
 
 def _harm(entry: Entry | None, devices: Selection, resource_class: str | None) -> str | None:

@@ -3,20 +3,37 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....codes import Code
 from ....fields import Vocabulary, duplicates_in
 from ....findings import Finding
+from ....releases import ALWAYS, NEWEST, Release, Span
 from ....values import as_boolean, as_text, shown
-from ...model.devices import TRAIT
+from ...model.devices import BURNING, TRAIT
 from ..model.selection import EVERYTHING, Selection
-from .names import class_findings, class_name, trait_findings, trait_name
+from .names import class_findings, class_name, lacked_traits, trait_findings, trait_name
 from .patterns import IDS, Patterns
 
 TAG = "one_time_use"
 FLAGS = (TAG, "managed", "live_migratable", "remote_managed")
+
+# The tags that some release lacks, each with what follows there. All others are older than the oldest release.
+_NEW_TAGS = {
+    TAG: (BURNING, "never burns the device, so it passes from one tenant to the next uncleaned"),
+    "managed": (Span(Release.EPOXY), "always lets libvirt bind the device to vfio-pci"),
+    "live_migratable": (Span(Release.EPOXY), "migrates no running server that has the device"),
+}
+# The traits that Nova adds to a provider, each with the tag that brings it, if it needs one.
+_ADDED_TRAITS = (
+    ("COMPUTE_MANAGED_PCI_DEVICE", None, ALWAYS),
+    (TRAIT, TAG, BURNING),
+    ("HW_PCI_LIVE_MIGRATABLE", "live_migratable", Span(Release.HIBISCUS)),
+    ("OWNER_NOVA", None, Span(Release.HIBISCUS)),
+)
+_OPENS_JINJA = re.compile(r"\{(?=[{%#])")
 
 _KEYS = Vocabulary(
     {
@@ -37,11 +54,12 @@ _KEYS = Vocabulary(
 
 
 class Entry:
-    """`selection` is None for an entry whose devices cannot be told."""
+    """As the Nova of one release reads it. `selection` is None for an entry whose devices cannot be told."""
 
-    def __init__(self, subject: str, stated: Mapping[str, Any]) -> None:
-        self.subject = subject
-        self.stated = stated
+    def __init__(self, subject: str, stated: Mapping[str, Any], release: Release = NEWEST) -> None:
+        self.subject, self._release = subject, release
+        unread = {key for key, (span, _) in _NEW_TAGS.items() if key in stated and release not in span}
+        self.stated = {key: value for key, value in stated.items() if key not in unread} if unread else stated
         patterns = Patterns(stated)
         self.selection = None if stated.get("devname") else patterns.selection
         self.address = patterns.address
@@ -62,6 +80,25 @@ class Entry:
         """Also true for what a running Nova may still hold from before the entry was damaged."""
         return self.burns or (self.stated.get(TAG) is not None and self.flag(TAG) is None)
 
+    @property
+    def provider_traits(self) -> frozenset[str]:
+        added = (name for name, tag, span in _ADDED_TRAITS if self._release in span and (not tag or self.flag(tag)))
+        return self.traits.union(added)
+
+    def on(self, release: Release) -> Entry:
+        """For the checks, and not to be written: it drops the tags that the release lacks."""
+        return self if release == self._release else Entry(self.subject, self.stated, release)
+
+    def lacked_by(self, release: Release) -> Iterator[Finding]:
+        for key, (span, effect) in _NEW_TAGS.items():
+            if self.stated.get(key) is not None and release not in span:
+                text = (
+                    f"{key} {span.lacked_by(release)}. The Nova of {release.number} takes the tag without a word, "
+                    f"and {effect}. Upgrade first, or remove the tag."
+                )
+                yield Finding(Code.NOT_IN_RELEASE, key, text, subject=self.subject)
+        yield from (finding.about(self.subject) for finding in lacked_traits(self._traits, release))
+
     def flag(self, key: str) -> bool | None:
         return as_boolean(self.stated.get(key))
 
@@ -71,8 +108,8 @@ class Entry:
         return self.resource_class or (f"CUSTOM_PCI_{vendor}_{product}".upper() if vendor and product else None)
 
     def line(self) -> str:
-        """One line of ASCII. As an escape, a dollar sign is safe from oslo.config's substitution."""
-        return json.dumps(self._spelled()).replace("$", "\\u0024")
+        """One line of ASCII. As escapes, a dollar sign is safe from oslo.config, and a brace from a template."""
+        return _OPENS_JINJA.sub(r"\\u007b", json.dumps(self._spelled()).replace("$", "\\u0024"))
 
     def meaning(self) -> object:
         """Equal for two entries that Nova treats alike. A damaged entry is like no other."""
@@ -137,6 +174,9 @@ class Unreadable(Entry):
     @property
     def may_burn(self) -> bool:
         return self._mentions_tag
+
+    def on(self, release: Release) -> Entry:
+        return self
 
     def line(self) -> str:
         """Nova refuses this too. Left out, the entry would cost its devices their providers."""

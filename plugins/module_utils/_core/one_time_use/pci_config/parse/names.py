@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from ....codes import Code
 from ....errors import MissingLibraryError
 from ....findings import Finding
+from ....releases import Release
 from ....spelling import closest
-from ....standard_names import CUSTOM, normalised, standard_traits
+from ....standard_names import CUSTOM, normalised, span_of_trait, standard_traits
 from ....values import shown
 
 # Listed here, because the Python that Ansible uses on a compute host seldom has os-resource-classes.
@@ -47,6 +48,13 @@ def trait_findings(text: str) -> Iterator[Finding]:
         plain = text.strip().upper()
         meant = closest(text, _standard_traits()) if _LOOKS_STANDARD.fullmatch(plain) else None
         yield from _custom_findings("traits", text, meant)
+
+
+def lacked_traits(texts: Iterable[str], release: Release) -> Iterator[Finding]:
+    for text in texts:
+        if release not in (span := span_of_trait(text)):
+            cause = f"The trait {text} {span.lacked_by(release)}, and an older Nova makes it {_custom(text)}."
+            yield Finding(Code.NOT_IN_RELEASE, "traits", f"{cause} Write that name, or upgrade first.", _custom(text))
 
 
 def _custom(text: str) -> str:

@@ -47,6 +47,10 @@ def spec_assignments(ini: Ini) -> list[Assignment]:
     return [one for name in _SPEC_NAMES for one in ini.named(*name)]
 
 
+def under_old_names(ini: Ini) -> list[Entry]:
+    return [entry for one in spec_assignments(ini) if one.key != SPEC for entry in entries_at(ini, one)]
+
+
 def entries_at(ini: Ini, assignment: Assignment) -> list[Entry]:
     subject, text = ini.place(assignment.start), literal(assignment.value)
     if text is None:

@@ -7,53 +7,62 @@ from typing import Any
 
 from ....codes import Code
 from ....errors import InputError
-from ....findings import Finding
+from ....findings import Finding, listed
+from ....releases import Target
 from ..check.devices import Matching, meant_to_burn
-from ..check.entries import guesses, list_findings, scheduler_findings
+from ..check.entries import as_read, guesses, list_findings, release_findings, scheduler_findings
 from ..check.losses import EMPTY_SCAN, NO_SCAN, doubts, losses, unclean_among
 from ..files import HostConfig
 from ..orders import Order
 from ..parse.entry import TAG, Entry
 from ..parse.ini import Ini
-from ..parse.settings import REPORT, SECTION, SPEC, entries_in, file_findings, last_word, reports
+from ..parse.settings import REPORT, SECTION, SPEC, entries_in, file_findings, last_word, reports, under_old_names
 from .edit import with_entries, with_reporting
 
 
 class ConfigChange:
-    """The file as it is and as it should be, among the others that Nova reads."""
+    """The file as it is and as it should be, among the others that Nova reads.
+
+    Where a tool owns the file, it should be as the tool's next deploy would make it. An override replaces only the
+    option of its own name, so the entries under the old names stay.
+    """
 
     def __init__(
         self,
         found: HostConfig,
         wanted: Sequence[Entry] | None,
         devices: Sequence[Mapping[str, Any]] | None,
+        target: Target,
         *,
         force: bool,
     ) -> None:
         """`devices` are the host's in Placement, if they are known."""
         self._found, self._devices, self._force = found, devices, force
         self._unclean = None if devices is None else unclean_among(devices)
-        self._hardware = found.hardware
+        self._hardware, self._target, is_owned = found.hardware, target, found.layout.owner is not None
         self.old = self.new = found.file
-        usual, *self._other_orders = found.orders
+        usual, *self._other_orders = found.layout.orders
         earlier, self._later = self._around(usual)
         first, present, last = entries_in(earlier), entries_in([self.old]), entries_in(self._later)
-        self.entries = present if wanted is None else wanted
+        self.entries = present if wanted is None else [*(under_old_names(self.old) if is_owned else ()), *wanted]
         self._before, self._after = [*first, *present, *last], [*first, *self.entries, *last]
-        self._burning = any(entry.one_time_use for entry in self._after)
-        if present and not self.entries and not force:
+        self._read = as_read(self._after, target)
+        self._burning = any(entry.one_time_use for entry in self._read)
+        if present and wanted is not None and not wanted and not force:
             raise InputError(
                 f"{SPEC} is an empty list, so every entry of {self.old.source} would be removed. "
                 "Check the list. To remove them on purpose, set force."
             )
         if wanted is not None:
-            self.new = with_entries(self.old, wanted)
+            self.new = with_entries(self.old, wanted, keep_old_names=is_owned)
             sides = map(self._around, (usual, *self._other_orders))
-            if self._burning and not all(reports([*before, self.new, *after]) for before, after in sides):
+            # Also for a Nova that ignores the tag, which would otherwise not start after its upgrade.
+            is_tagged = any(entry.one_time_use for entry in self._after)
+            if is_tagged and not all(reports([*before, self.new, *after]) for before, after in sides):
                 self.new = with_reporting(self.new)
         self.changes = self.new.text != self.old.text
         self._files: list[Ini] = [*earlier, self.new, *self._later]
-        self.matching = Matching(self._after, self._hardware)
+        self.matching = Matching(self._read, self._hardware)
         self.is_reporting = reports(self._files)
         self.marked = sorted(meant_to_burn(self._after, self._hardware))
 
@@ -64,7 +73,7 @@ class ConfigChange:
         return before, after
 
     def findings(self) -> list[Finding]:
-        findings = list(self._checks())
+        findings = [*release_findings(self._after, self._target), *self._checks(), *self._withdrawn()]
         findings += self._hidden_in_other_orders({one.subject for one in findings if one.code is Code.NEVER_BURNED})
         # A list with errors is not written, and what it would lose says nothing about the corrected one.
         if not any(finding.blocks_writes for finding in findings):
@@ -79,23 +88,33 @@ class ConfigChange:
             text = f"Nova reads this line last, and it turns {REPORT} off. Remove it."
             yield Finding(Code.INVALID_DEVICE_SPEC, REPORT, text, subject=overruled[0])
             reporting = True  # said once, and not for each entry
-        yield from list_findings(self._after, reporting)
+        yield from list_findings(self._read, reporting)
         if self._hardware:
             yield from self.matching.findings(reporting)
         elif self._after:
             text = "Its sys shows no PCI device, so the entries were not held against any. Check root."
             yield Finding(Code.SUSPECT_DEVICE_SPEC, "root", text, subject=self._found.root)
-            yield from guesses(self._after, reporting)
+            yield from guesses(self._read, reporting)
         if self._burning:
             is_new = not any(entry.may_burn for entry in self._before)
             yield from scheduler_findings(self._files, self.old.source if is_new else None)
+
+    def _withdrawn(self) -> Iterator[Finding]:
+        """The diff of an override does not show the entries that it takes the place of."""
+        lost = [one for one in self._hardware if one.entry_among(self._before) and not one.entry_among(self._after)]
+        if lost and self._found.layout.owner:
+            text = (
+                f"After the deploy, Nova no longer offers {listed([one.address for one in lost])}, because this list "
+                f"replaces the {SPEC} that the tool has now. If that is not meant, add their entries."
+            )
+            yield Finding(Code.SUSPECT_DEVICE_SPEC, SPEC, text, subject=self.old.source)
 
     def _hidden_in_other_orders(self, reported: set[str]) -> Iterator[Finding]:
         if self._burning:
             yield from self._found.unread
         for order in self._other_orders:
             before, after = map(entries_in, self._around(order))
-            entries = [*before, *self.entries, *after]
+            entries = as_read([*before, *self.entries, *after], self._target)
             for finding in (*list_findings(entries, True), *Matching(entries, self._hardware).findings(True)):
                 if (finding.code, finding.key) == (Code.NEVER_BURNED, TAG) and finding.subject not in reported:
                     reported.add(finding.subject)

@@ -7,21 +7,21 @@ from difflib import SequenceMatcher
 
 from ..parse.entry import Entry, Unreadable
 from ..parse.ini import Ini
-from ..parse.settings import REPORT, SECTION, SPEC, boolean_of, entries_at, entries_in, spec_assignments
+from ..parse.settings import REPORT, SECTION, SPEC, boolean_of, entries_at, spec_assignments
 
 
 def spec_line(entry: Entry) -> str:
     return f"{SPEC} = {entry.line()}"
 
 
-def with_entries(ini: Ini, wanted: Sequence[Entry]) -> Ini:
-    meanings = [entry.meaning() for entry in wanted]
-    if meanings == [entry.meaning() for entry in entries_in([ini])]:
+def with_entries(ini: Ini, wanted: Sequence[Entry], *, keep_old_names: bool = False) -> Ini:
+    meanings, current = [entry.meaning() for entry in wanted], ini.named(SECTION, SPEC)
+    replaced = current if keep_old_names else spec_assignments(ini)
+    if meanings == [entry.meaning() for one in replaced for entry in entries_at(ini, one)]:
         return ini
     # Lines that stay keep their spelling, and their place below the comments about them.
-    current = ini.named(SECTION, SPEC)
     found = [tuple(entry.meaning() for entry in entries_at(ini, one)) for one in current]
-    dropped = [one for one in spec_assignments(ini) if one not in current]
+    dropped = [one for one in replaced if one not in current]
     first = next((one.start for one in [*current, *dropped] if one.section == SECTION), None)
     added: dict[int | None, list[str]] = {}
     matcher = SequenceMatcher(None, found, [(meaning,) for meaning in meanings], autojunk=False)
@@ -31,6 +31,11 @@ def with_entries(ini: Ini, wanted: Sequence[Entry]) -> Ini:
             place = current[start].start if start < stop else current[start - 1].stop if start else first
             added.setdefault(place, []).extend(map(spec_line, wanted[new_start:new_stop]))
     return _edited(ini, {index for one in dropped for index in range(one.start, one.stop)}, added)
+
+
+def with_empty_list(ini: Ini) -> Ini:
+    """For an override, where no line at all would let the entries of another file through."""
+    return ini if ini.named(SECTION, SPEC) else _edited(ini, set(), {None: [f"{SPEC} = []"]})
 
 
 def with_reporting(ini: Ini) -> Ini:
