@@ -16,7 +16,7 @@
     - name: Show the device of each role
       ansible.builtin.debug:
         msg:
-          disks: "{{ ansible_facts.device_roles.disks.values() | items2dict('path', 'device') }}"
+          disks: "{{ ansible_facts.device_roles.disks.values() | list | items2dict('path', 'device') }}"
           nics: "{{ dict(ansible_facts.device_roles.nics | zip(interfaces)) }}"
       vars:
         interfaces: "{{ ansible_facts.device_roles.nics.values() | map(attribute='interface') }}"

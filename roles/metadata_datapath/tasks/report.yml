@@ -30,10 +30,11 @@
           {{ {'metadata_datapath_health': {inventory_hostname: _metadata_datapath_health} }
              | rackwright.openstack.job_artifacts }}
       vars:
-        _metadata_datapath_health:
-          healthy: "{{ _metadata_datapath_failures | length == 0 }}"
-          served: "{{ _metadata_datapath_latest.ports | default([]) | length }}"
-          findings: "{{ _metadata_datapath_findings }}"
+        # One expression, or the number would be text before ansible-core 2.19.
+        _metadata_datapath_health: >-
+          {{ {'healthy': _metadata_datapath_failures | length == 0,
+              'served': _metadata_datapath_latest.ports | default([]) | length,
+              'findings': _metadata_datapath_findings} }}
 
     - name: Fail if a port or the service does not work
       ansible.builtin.fail:
