@@ -18,13 +18,15 @@ test: venv ## Run the linters, the unit and live tests with a sample of each swe
 	.venv/bin/python $(PYTEST) -m "$(CHOSEN)"
 
 test-oldest: venv system environments ## Run the roles and the unit tests on the oldest ansible-core, with hosts on Python 3.9
-	@$(PYTHON) -m tests.environment host oldest
+	@$(PYTHON) -m tests.environment host
+	@$(PYTHON) -m tests.environment system oldest
 	OLDEST_HOSTS=1 CONTROLLER=oldest .venv/bin/python $(PYTEST) -m "$(ON_OLDEST)" tests/integration
 	.cache/venv-oldest/bin/python $(PYTEST) tests/unit
 
-test-all: ## Run both of those with the full sweeps and the long scenarios, and the newest ansible-core
+test-all: ## Run both of those with the full sweeps and the long scenarios, and the first and the newest ansible-core
 	@FULL_SWEEPS=1 $(MAKE) --no-print-directory test test-oldest CHOSEN="long or not long" ON_OLDEST="controller or host_code or playbook"
-	@$(PYTHON) -m tests.environment newest
+	@$(PYTHON) -m tests.environment earliest newest
+	CONTROLLER=earliest .venv/bin/python $(PYTEST) -m controller
 	.cache/venv-newest/bin/python $(PYTEST) tests/unit
 
 quick: venv ## Run only the tests that need no cloud

@@ -21,8 +21,10 @@ from ..module_utils._core.files.transfer import Files, pack
 from ..module_utils._core.findings import with_place
 from ..module_utils._options import FILES
 from ._arguments import options_of
+from ._hostvars import defused, evaluates_results
 
 _FILE_OPTIONS = ("src", "definitions_src")
+_READ_FROM_HOSTVARS = ("metadata_datapath_info", "one_time_host", "one_time_pool")
 _WARNINGS_SHOWN = 20
 _VAULT = b"$ANSIBLE_VAULT"
 
@@ -45,7 +47,7 @@ class FileAction(ActionBase):
             self._task.no_log = True  # early patch releases of ansible-core 2.16 overwrite that key with this
         if self.shows_warnings and not self._task.no_log:
             _show_warnings(result)
-        return result
+        return defused(result) if self._module_name in _READ_FROM_HOSTVARS and evaluates_results() else result
 
     def read_files(self) -> Files:
         given = {option: self._task.args.get(option) for option in _FILE_OPTIONS}

@@ -15,7 +15,7 @@ PINS = Path(__file__).resolve().parent
 ROOT = PINS.parents[1]
 CACHE = ROOT / ".cache"
 # The environments that need a Python of their own. The others take the one that runs make.
-VERSIONS = {"oldest": "3.11", "newest": "3.13", "host": "3.9"}
+VERSIONS = {"earliest": "3.11", "oldest": "3.11", "newest": "3.13", "host": "3.9"}
 HOMES = {"dev": ROOT / ".venv", "lab": ROOT / ".lab" / "venv"}
 HOMES |= {name: CACHE / f"venv-{name}" for name in (*VERSIONS, "package")}
 UV = "uv==0.13.15"

@@ -1,4 +1,4 @@
-"""python -m tests.environment pins | system | ENVIRONMENT ..."""
+"""python -m tests.environment pins | system [ENVIRONMENT] | ENVIRONMENT ..."""
 
 import sys
 
@@ -11,7 +11,7 @@ try:
         compile_pins()
     elif sys.argv[1] == "system":
         system.require(*system.ALL)
-        system.require_libvirt_python()
+        system.require_libvirt_python(*sys.argv[2:])
     else:
         for name in sys.argv[1:]:
             ensure(name)

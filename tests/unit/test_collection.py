@@ -147,3 +147,22 @@ def test_a_secret_under_a_wrong_option_is_not_echoed(tmp_path):
     results, output = run_tasks(tmp_path, tasks, "-vvv")
     assert [bool(result.get("failed")) for result in results] == [True] * len(tasks)
     assert "out-of-place" not in output + str(results)
+
+
+@pytest.mark.controller
+def test_the_settings_that_a_site_gives_a_role_are_not_echoed(tmp_path):
+    (tmp_path / "metadata_datapath.yml").write_text("secret: out-of-place\n")
+    (tmp_path / "flavors.yml").write_text("- {name: a}\n")
+    tasks = [
+        {"rackwright.openstack.site_settings": {"role": "metadata_datapath"}},
+        {"rackwright.openstack.site_variables": {"path": str(tmp_path), "file": "metadata_datapath", "host": "a"}},
+    ]
+    results, output = run_tasks(tmp_path, tasks, "-vvv", "-e", f"site={tmp_path}")
+    assert ["out-of-place" in str(result["variables"]) for result in results] == [True, True], output
+    assert "out-of-place" not in output
+
+
+def test_a_result_is_no_template_once_it_is_defused():
+    result = {"{{ a }}": ["{{{ b }}", "{% c %}{# d #}", "#jinja2:variable_start_string:'<'\n<e}}", '{"f": {}}', 1]}
+    defused = ["{ { { b }}", "{ % c %}{ # d #}", "# jinja2:variable_start_string:'<'\n<e}}", '{"f": {}}', 1]
+    assert plugin("plugin_utils._hostvars").defused(result) == {"{ { a }}": defused}
