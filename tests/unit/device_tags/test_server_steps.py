@@ -7,7 +7,7 @@ import pytest
 from tests.support import core
 from tests.support.modules import Failure
 
-model, Index = core("device_tags.cloud.model"), core("device_tags.cloud.inventory").Index
+model = core("device_tags.cloud.model")
 ANY, WAN, GONE = {"network": "net"}, {"network": "net", "tag": "wan"}, {"network": "net", "state": "absent"}
 
 
@@ -34,9 +34,9 @@ def server_with(tags):
 def test_the_order_of_ids_never_chooses_the_port_to_unplug(tags, entries, actions, is_refused):
     roots = core("locations").roots_of([("it", {"name": "db", "ports": entries})])
     (wanted,), _, _ = core("device_tags.cloud.parse").parse_servers(roots)
-    networks = Index([{"id": "n1", "name": "net", "shared": True}])
-    inventory = SimpleNamespace(networks=networks, devices=lambda *_: Index(map(port, tags)))
-    matcher = core("device_tags.cloud.plan.matching").Matcher(server_with(tags), inventory)
+    networks = model.Index([{"id": "n1", "name": "net", "shared": True}])
+    read = SimpleNamespace(networks=networks, devices={(model.PORT, "t1"): model.Index(map(port, tags))})
+    matcher = core("device_tags.cloud.plan.matching").Matcher(server_with(tags), read)
     assert [(step.action, step.id) for step in matcher.steps(wanted.devices) if step.action] == actions
     assert ["could be any of p1, p2" in found.text for found in matcher.findings] == [True] * is_refused
 

@@ -16,12 +16,12 @@ from ...locations import roots_of
 from ...options import Connection, Ignoring, Words, option
 from ...plan import Run
 from .apply.writer import Writer
-from .check import Consent
+from .check import Consent, asks_for_owner
 from .inventory import Inventory
 from .journal import Journal
-from .model import Server, ServerChange
+from .model import Index, Server, ServerChange
 from .parse import parse_servers
-from .plan.servers import plan_servers
+from .plan.servers import match_servers, plan_servers
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,13 @@ def apply_devices(options: ServerOptions, files: Files, run: Run) -> dict[str, A
         notes.add_or_stop(findings)
         journal = Journal(options.backup_dir)
         inventory = Inventory(Cloud(options), journal)
-        plan = plan_servers(wanted, inventory, Consent(options.detach, options.recreate_ports), run)
-        notes.add_or_stop(plan.findings)
+        found = inventory.read(wanted, run)
+        matches, findings = match_servers(wanted, found)
+        needs_owners = found.bound_to and any(asks_for_owner(one, step) for _, one, steps in matches for step in steps)
+        if needs_owners and not found.networks.by_id:
+            found = found._replace(networks=Index(inventory.neutron.networks()))
+        plan = plan_servers(matches, found, Consent(options.detach, options.recreate_ports))
+        notes.add_or_stop([*findings, *plan.findings])
         if any(step.detaches for change in (*plan.releases, *plan.changes) for step in change.steps):
             journal.check_writable()
     written: dict[tuple[str, str], str] = {}
@@ -63,6 +68,6 @@ def apply_devices(options: ServerOptions, files: Files, run: Run) -> dict[str, A
 
     result = run.carry_out([plan.releases, plan.changes], write, notes.findings)
     try:
-        return {**result, "servers": run.each(read_back, plan.servers)}
+        return {**result, "servers": run.each(read_back, [server for _, server, _ in matches])}
     except RackwrightError as error:
         raise RackwrightError(f"Every change is made, but the servers cannot be read back. {error}", result) from None

@@ -11,9 +11,8 @@ from ...codes import Code
 from ...findings import Finding, listed
 from ...services.nova_servers import SETS_DELETION, UPDATES_DELETION
 from ...values import shown
-from .inventory import Inventory
-from .model import OUT, PORT, VOLUME, Server, Step
-from .ports import own_profile, surely_survives
+from .model import OUT, PORT, VOLUME, Found, Server, Step
+from .ports import hides_profile, is_irreplaceable, surely_survives
 
 _FIRST_DISK = re.compile(r"/dev/(v|s|h|xv)da")
 
@@ -25,7 +24,7 @@ class Consent:
 
 
 def obstacles(
-    server: Server, steps: Sequence[Step], inventory: Inventory, consent: Consent, released: Container[str]
+    server: Server, steps: Sequence[Step], read: Found, consent: Consent, released: Container[str]
 ) -> Iterator[Finding]:
     """`released` holds the devices that this task detaches from some server, and that are then free."""
     active = [step for step in steps if step.action]
@@ -38,11 +37,9 @@ def obstacles(
         text = f"the server is in the state {server.body['status']}, so no guest may have its devices. Look at it."
         yield Finding(Code.NOT_ATTACHABLE, None, text, lenient=True)
     for step in active:
-        found = list(
-            _volume(server, step, inventory, released) if step.kind == VOLUME else _port(server, step, released)
-        )
+        found = list(_volume(server, step, read, released) if step.kind == VOLUME else _port(server, step, released))
         if step.detaches and step.kind == PORT and not found:
-            found += _port_loss(server, step, inventory, consent)
+            found += _port_loss(server, step, read, consent)
         if step.detaches and not consent.detach:
             found.append(_needs_detach(step))
         if step.pending:
@@ -110,8 +107,8 @@ def _needs_detach(step: Step) -> Finding:
     return Finding(Code.NEEDS_DETACH, step.kind, text)
 
 
-def _volume(server: Server, step: Step, inventory: Inventory, released: Container[str]) -> Iterator[Finding]:
-    volume, newest = step.body, inventory.nova.newest
+def _volume(server: Server, step: Step, read: Found, released: Container[str]) -> Iterator[Finding]:
+    volume, newest = step.body, read.nova_version
     if step.before:
         usable = ["in-use"]
     else:
@@ -154,15 +151,15 @@ def _port(server: Server, step: Step, released: Container[str]) -> Iterator[Find
     yield Finding(Code.NOT_ATTACHABLE, PORT, text)
 
 
-def _port_loss(server: Server, step: Step, inventory: Inventory, consent: Consent) -> Iterator[Finding]:
+def _port_loss(server: Server, step: Step, read: Found, consent: Consent) -> Iterator[Finding]:
     port, doubt = step.body, "Nova may have made the port, and would then delete it at the detach"
-    if "binding:profile" not in port and port.get("binding:vnic_type", "normal") != "normal":
+    if hides_profile(port):
         text = "Nova empties the binding profile when a token that cannot read it detaches. Use the admin role."
     elif surely_survives(port, server):
         return
-    elif port.get("trunk_details") or own_profile(port):
+    elif is_irreplaceable(port):
         text = f"{doubt}. Its trunk or binding profile could not be made again. Keep it as it is."
-    elif not inventory.is_admin and _network_owner(inventory, step) != inventory.project_id:
+    elif read.bound_to and read.networks.by_id.get(port["network_id"], {}).get("project_id") != read.bound_to:
         text = f"{doubt}. Only the network's owner or an admin could give a new port its MAC. Ask one of them."
     elif not consent.recreate_ports:
         text = f"{doubt}. Set recreate_ports: true to have it made again in that case, the same but for its ID."
@@ -171,5 +168,7 @@ def _port_loss(server: Server, step: Step, inventory: Inventory, consent: Consen
     yield Finding(Code.WOULD_BE_LOST, PORT, text)
 
 
-def _network_owner(inventory: Inventory, step: Step) -> str | None:
-    return inventory.networks.by_id.get(step.body["network_id"], {}).get("project_id")
+def asks_for_owner(server: Server, step: Step) -> bool:
+    """Whether the verdict turns on who owns the port's network."""
+    is_at_risk = step.kind == PORT and step.detaches and not surely_survives(step.body, server)
+    return is_at_risk and not (hides_profile(step.body) or is_irreplaceable(step.body))

@@ -2,39 +2,19 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 
 from ...cloud import Cloud
 from ...errors import CloudError
+from ...plan import Run
 from ...services.cinder import SERVICE_TYPE, Cinder
 from ...services.glance import Glance
 from ...services.neutron import Neutron
 from ...services.nova_servers import NovaServers
 from ...values import as_uuid
 from .journal import Journal
-from .model import PORT, VOLUME, Attachment, Body, Server
-from .ports import FORMERLY
-
-
-class Index:
-    """Resources by ID and by name."""
-
-    def __init__(self, resources: Iterable[Body]) -> None:
-        self.by_id = {one["id"]: one for one in resources}
-        self.by_name: dict[str, list[Body]] = defaultdict(list)
-        self._by_former_id: dict[str, list[Body]] = defaultdict(list)
-        for one in self.by_id.values():
-            self.by_name[one.get("name") or ""].append(one)
-            for label in (label for label in one.get("tags", ()) if label.startswith(FORMERLY)):
-                self._by_former_id[label.removeprefix(FORMERLY)].append(one)
-
-    def called(self, name_or_id: str) -> list[Body]:
-        key = name_or_id if name_or_id in self.by_id else as_uuid(name_or_id) or name_or_id
-        if key in self.by_id:
-            return [self.by_id[key]]
-        return self._by_former_id.get(key) or self.by_name.get(name_or_id, [])
+from .model import PORT, VOLUME, Attachment, Found, Index, Server, WantedServer
 
 
 class Inventory:
@@ -43,10 +23,7 @@ class Inventory:
         self.nova.require_tags()
         if cloud.project_id is None:
             raise CloudError("The token has no project, and servers belong to one. Give project-scoped credentials.")
-        self.project_id, self.is_admin = cloud.project_id, cloud.is_admin
-        self._cloud, self._journal = cloud, journal
-        self._devices: dict[tuple[str, str], Index] = {}
-        self._images: dict[str, list[str]] = {}
+        self._cloud, self._journal, self._project_id = cloud, journal, cloud.project_id
 
     @cached_property
     def neutron(self) -> Neutron:
@@ -58,29 +35,35 @@ class Inventory:
             raise CloudError("The cloud offers this project no Cinder, so it has no volumes. List only ports.")
         return Cinder(self._cloud)
 
-    @cached_property
-    def server_names(self) -> Index:
-        return Index(self.nova.names())
+    def read(self, wanted: Sequence[WantedServer], run: Run) -> Found:
+        names = Index(() if all(as_uuid(one.name) for one in wanted) else self.nova.names())
+        servers = run.each(lambda one: self._server_for(one, names), wanted)
+        located = [(one, server) for one, server in zip(wanted, servers) if isinstance(server, Server)]
+        pairs = {server.id or server.name: (one, server) for one, server in reversed(located)}.values()  # no repeats
+        stated = [(device, server.project_id) for one, server in pairs for device in one.devices]
+        networks = Index(self.neutron.networks() if any(one.by_network for one, _ in stated) else ())
+        pending = [(saved, server.project_id) for _, server in pairs for saved in server.pending]
+        usable = [(one, at) for one, at in stated if not one.by_network or len(networks.network_ids(one.name, at)) == 1]
+        kinds = [*((one.kind, at) for one, at in pending), *((one.kind, at) for one, at in usable)]
+        devices = {key: self._devices(*key) for key in dict.fromkeys(kinds)}
+        # The record would be closed for a volume that is gone, so the listing's word is not enough.
+        missed = [one.id for one, at in pending if one.kind == VOLUME and one.id not in devices[VOLUME, at].by_id]
+        unlisted = {key: self.cinder.volume(key) for key in missed}
+        boots = [one.boot for one, server in pairs if one.boot and not server.id]
+        flavors = Index(self.nova.flavor_names() if boots else ())
+        images = {name: Glance(self._cloud).images_called(name) for name in {one.image for one in boots} if name}
+        bound_to = None if self._cloud.is_admin else self._project_id
+        return Found(servers, names, networks, devices, unlisted, flavors, images, self.nova.newest, bound_to)
 
-    @cached_property
-    def flavors(self) -> Index:
-        return Index(self.nova.flavor_names())
+    def _server_for(self, wanted: WantedServer, names: Index) -> Server | list[str]:
+        """A name is looked for in the token's project, and an ID wherever the token can see."""
+        ids = [key] if (key := as_uuid(wanted.name)) else [one["id"] for one in names.called(wanted.name)]
+        if wanted.boot and not ids:
+            return Server("", wanted.name, self._project_id)
+        return (self.server(ids[0]) if len(ids) == 1 else None) or ids
 
-    @cached_property
-    def networks(self) -> Index:
-        return Index(self.neutron.networks())
-
-    def images_called(self, name_or_id: str) -> list[str]:
-        if name_or_id not in self._images:
-            self._images[name_or_id] = Glance(self._cloud).images_called(name_or_id)
-        return self._images[name_or_id]
-
-    def devices(self, kind: str, project_id: str) -> Index:
-        if (kind, project_id) not in self._devices:
-            is_volume = kind == VOLUME
-            found = self.cinder.volumes(project_id) if is_volume else self.neutron.ports({"project_id": project_id})
-            self._devices[kind, project_id] = Index(found)
-        return self._devices[kind, project_id]
+    def _devices(self, kind: str, project: str) -> Index:
+        return Index(self.cinder.volumes(project) if kind == VOLUME else self.neutron.ports({"project_id": project}))
 
     def server(self, server_id: str) -> Server | None:
         body = self.nova.server(server_id)
@@ -96,6 +79,5 @@ class Inventory:
             PORT: {one["port_id"]: Attachment(one["tag"]) for one in self.nova.ports(server_id)},
         }
         names = {one["volumeId"]: one.get("device") or "" for one in volumes}
-        return Server(
-            server_id, body["name"], body["tenant_id"], body, attached, names, self._journal.pending(server_id)
-        )
+        pending = self._journal.pending(server_id)
+        return Server(server_id, body["name"], body["tenant_id"], body, attached, names, pending)

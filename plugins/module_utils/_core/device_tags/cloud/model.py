@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from ...values import as_uuid
 
 Body = Mapping[str, Any]
 
 VOLUME, PORT = "volume", "port"
 OUT = "rackwright:out:"  # then a device's ID: a tag of the server for as long as that device has a record
+FORMERLY = "rackwright:was:"  # then an ID: a tag of the port that replaces that one
 
 
 class Attachment(NamedTuple):
@@ -85,6 +89,45 @@ class Server:
         ]
         ports = [{"id": port_id, "tag": attachment.tag} for port_id, attachment in sorted(self.attached[PORT].items())]
         return {"name": self.name, "id": self.id or None, "volumes": volumes, "ports": ports}
+
+
+class Index:
+    """Resources by ID and by name."""
+
+    def __init__(self, resources: Iterable[Body]) -> None:
+        self.by_id = {one["id"]: one for one in resources}
+        self.by_name: dict[str, list[Body]] = defaultdict(list)
+        self._by_former_id: dict[str, list[Body]] = defaultdict(list)
+        for one in self.by_id.values():
+            self.by_name[one.get("name") or ""].append(one)
+            for label in (label for label in one.get("tags", ()) if label.startswith(FORMERLY)):
+                self._by_former_id[label.removeprefix(FORMERLY)].append(one)
+
+    def called(self, name_or_id: str) -> list[Body]:
+        key = name_or_id if name_or_id in self.by_id else as_uuid(name_or_id) or name_or_id
+        if key in self.by_id:
+            return [self.by_id[key]]
+        return self._by_former_id.get(key) or self.by_name.get(name_or_id, [])
+
+    def network_ids(self, name_or_id: str, project_id: str) -> list[str]:
+        """An admin sees every project's, and a name means only those that this project can use."""
+        found = self.called(name_or_id)
+        is_an_id = len(found) == 1 and found[0]["name"] != name_or_id
+        return [one["id"] for one in found if is_an_id or one["shared"] or one["project_id"] == project_id]
+
+
+class Found(NamedTuple):
+    """What was read for a plan. A listing that no entry needs is empty."""
+
+    servers: Sequence[Server | list[str]]  # for each entry its server, or else the IDs that it could mean
+    server_names: Index
+    networks: Index
+    devices: Mapping[tuple[str, str], Index]  # by kind and project
+    unlisted: Mapping[str, Body | None]  # the volumes that have a record, and that their listing lacks
+    flavors: Index
+    images: Mapping[str, list[str]]  # name -> IDs
+    nova_version: tuple[int, int]
+    bound_to: str | None  # the token's project, unless it has the admin role
 
 
 @dataclass(frozen=True)

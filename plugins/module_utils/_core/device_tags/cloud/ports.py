@@ -8,7 +8,6 @@ from typing import Any
 from .model import Body, Server
 
 KEPT = "rackwright:kept"  # it was attached by its ID, so Nova has not made it
-FORMERLY = "rackwright:was:"  # then the ID of the port that this one replaces
 MADE_HERE = "Made by rackwright.openstack.server_devices"
 
 _CLOCK_SKEW = timedelta(seconds=10)
@@ -46,9 +45,13 @@ def surely_survives(port: Body, server: Server) -> bool:
     return bool(made and booted) and _time(str(made)) + _CLOCK_SKEW < _time(str(booted))
 
 
-def own_profile(port: Body) -> list[str]:
-    """The keys of the binding profile that somebody has set. A token without the admin role sees none."""
-    return sorted(set(port.get("binding:profile") or ()) - _NOVAS_OWN)
+def hides_profile(port: Body) -> bool:
+    """A token without the admin role sees no binding profile, and only a normal port does without one."""
+    return "binding:profile" not in port and port.get("binding:vnic_type", "normal") != "normal"
+
+
+def is_irreplaceable(port: Body) -> bool:
+    return bool(port.get("trunk_details") or set(port.get("binding:profile") or ()) - _NOVAS_OWN)
 
 
 def snapshot(port: Body) -> dict[str, Any]:

@@ -17,9 +17,7 @@ Devices = Sequence[tuple[Step, str]]  # each with the ID to attach
 def boot_request(fields: Body, devices: Devices) -> Body:
     """Ports go in by their IDs, so that Nova makes none that it would delete at a detach."""
     ports = [{"port": key, **_tag(step.after)} for step, key in devices if step.kind == PORT and step.after]
-    disks = [
-        _mapping(key, step.after, is_root=step.root) for step, key in devices if step.kind == VOLUME and step.after
-    ]
+    disks = [_mapping(key, one.after, is_root=one.root) for one, key in devices if one.kind == VOLUME and one.after]
     if disks and fields["imageRef"]:
         root = {"uuid": fields["imageRef"], "source_type": "image", "destination_type": "local", "boot_index": 0}
         disks.insert(0, {**root, "delete_on_termination": True})

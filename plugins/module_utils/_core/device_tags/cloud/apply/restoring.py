@@ -6,8 +6,8 @@ from ipaddress import ip_address
 from typing import Any
 
 from ....services.neutron import Neutron
-from ..model import Body, Saved
-from ..ports import COPIED, FORMERLY, KEPT, is_same
+from ..model import FORMERLY, Body, Saved
+from ..ports import COPIED, KEPT, is_same
 
 
 class PortRestorer:

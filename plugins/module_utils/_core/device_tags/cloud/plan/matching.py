@@ -8,8 +8,7 @@ from ....codes import Code
 from ....findings import Finding, listed
 from ....spelling import closest, did_you_mean
 from ....values import shown
-from ..inventory import Index, Inventory
-from ..model import PORT, VOLUME, Attachment, Body, Saved, Server, Step, WantedDevice
+from ..model import PORT, VOLUME, Attachment, Body, Found, Index, Saved, Server, Step, WantedDevice
 from ..ports import MADE_HERE, is_same
 
 
@@ -25,8 +24,8 @@ def not_one(kind: str, name: str, ids: Sequence[str], among: Index | None = None
 class Matcher:
     """For one server. A device that an interrupted run has left detached still counts as the server's."""
 
-    def __init__(self, server: Server, inventory: Inventory) -> None:
-        self._server, self._inventory = server, inventory
+    def __init__(self, server: Server, found: Found) -> None:
+        self._server, self._found = server, found
         self.findings: list[Finding] = []
         self._taken: set[str] = set()
         self._stand_ins: list[Body] = []  # taken by entries that any port of their network would have suited
@@ -76,16 +75,10 @@ class Matcher:
             self.findings.append(Finding(Code.NOT_ATTACHABLE, wanted.kind, text, lenient=wanted.kind == VOLUME))
 
     def _network(self, wanted: WantedDevice) -> str | None:
-        found = self._inventory.networks.called(wanted.name)
-        if len(found) > 1 or (found and found[0]["name"] == wanted.name):  # an admin sees every project's
-            found = [one for one in found if one["shared"] or one["project_id"] == self._server.project_id]
-        if len(found) == 1:
-            return str(found[0]["id"])
-        if found or wanted.present:
-            self.findings.append(
-                not_one("network", wanted.name, [one["id"] for one in found], self._inventory.networks)
-            )
-        return None
+        ids = self._found.networks.network_ids(wanted.name, self._server.project_id)
+        if ids[1:] or (wanted.present and not ids):
+            self.findings.append(not_one("network", wanted.name, ids, self._found.networks))
+        return ids[0] if len(ids) == 1 else None
 
     def _tagged_on(self, network: str, wanted: WantedDevice) -> Body | None:
         same = [port for port in self._ports_on(network) if wanted.tag and self._had(PORT, port).tag == wanted.tag]
@@ -116,16 +109,13 @@ class Matcher:
     def _ports_on(self, network: str) -> list[Body]:
         known = self._index(PORT).by_id
         ports = {port_id: known[port_id] for port_id in self._server.attached[PORT] if port_id in known}
-        ports.update(
-            {key: body for key, (saved, body) in self._pending.items() if saved.kind == PORT and saved.returns}
-        )
+        ports |= {key: body for key, (saved, body) in self._pending.items() if saved.kind == PORT and saved.returns}
         return [port for key, port in sorted(ports.items()) if port["network_id"] == network and key not in self._taken]
 
     def _take(self, body: Body, wanted: WantedDevice) -> Body | None:
         if body["id"] in self._taken:
-            self.findings.append(
-                Finding(Code.DUPLICATE_NAME, wanted.kind, f"{wanted.title} is listed twice. Keep one.")
-            )
+            text = f"{wanted.title} is listed twice. Keep one."
+            self.findings.append(Finding(Code.DUPLICATE_NAME, wanted.kind, text))
             return None
         self._taken.add(body["id"])
         return body
@@ -158,9 +148,8 @@ class Matcher:
     def _now(self, saved: Saved) -> Body:
         known = self._index(saved.kind).by_id
         if saved.id in known or saved.kind == VOLUME:
-            # The record would be closed for a volume that is gone, so the listing's word is not enough.
-            return known.get(saved.id) or self._inventory.cinder.volume(saved.id) or {"id": saved.id}
+            return known.get(saved.id) or self._found.unlisted[saved.id] or {"id": saved.id}
         return next((port for port in known.values() if is_same(port, saved.port)), {**saved.port, "dns_name": ""})
 
     def _index(self, kind: str) -> Index:
-        return self._inventory.devices(kind, self._server.project_id)
+        return self._found.devices[kind, self._server.project_id]
