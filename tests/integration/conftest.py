@@ -1,9 +1,11 @@
 import pytest
 
 from tests.lab import Lab
+from tests.lab.unlike_hosts import UnlikeHosts
 from tests.support.api import Api
 from tests.support.devices import Providers, SimulatedHost
 from tests.support.servers import Project
+from tests.support.unlike_cloud import UnlikeCloud
 
 
 @pytest.fixture(scope="session")
@@ -65,3 +67,19 @@ def compute1(nova, providers, tmp_path):
     nova.delete_servers()
     for provider in providers.of_the_lab().values():
         providers.reserve(provider, 0)
+
+
+@pytest.fixture(scope="session")
+def shared_unlike_cloud(tmp_path_factory):
+    with UnlikeHosts(tmp_path_factory.mktemp("unlike")) as lab:
+        lab.start("nova", "neutron", "glance")
+        yield UnlikeCloud(lab)
+
+
+@pytest.fixture
+def unlike(shared_unlike_cloud, monkeypatch, _away_from_real_clouds):
+    """A second cloud, with five unlike hosts that are up, and no flavors, servers or aggregates."""
+    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(shared_unlike_cloud.lab.clouds_file))
+    monkeypatch.setenv("OS_CLOUD", "lab")
+    yield shared_unlike_cloud
+    shared_unlike_cloud.clear()

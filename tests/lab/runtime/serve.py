@@ -6,20 +6,7 @@ import sys
 import threading
 import traceback
 
-
-def exit_with_owner():
-    """Standard input is a pipe that only the owner holds, so it closes however the owner ends."""
-    os.read(0, 1)
-    os._exit(0)
-
-
-def lock_sqlite_at_begin():
-    """SQLite fails at once, rather than waits, when two readers both try to become writers."""
-    import sqlalchemy
-
-    @sqlalchemy.event.listens_for(sqlalchemy.engine.Engine, "before_cursor_execute", retval=True)
-    def begin_immediately(connection, cursor, statement, parameters, context, many):
-        return ("BEGIN IMMEDIATE" if statement == "BEGIN" else statement), parameters
+from lab_process import end_with_owner, lock_sqlite_at_begin
 
 
 def with_access_log(name, application, log):
@@ -40,7 +27,7 @@ def main():
     module, access_log, *listeners = sys.argv[1:]
     del sys.argv[1:]  # the services parse the command line as their own
     (name, port), *sides = (listener.split("=") for listener in listeners)
-    threading.Thread(target=exit_with_owner, daemon=True).start()
+    end_with_owner()
     loaded = importlib.import_module(module)
     if name != "keystone":  # it nests transactions on two connections, and would wait for itself
         lock_sqlite_at_begin()
