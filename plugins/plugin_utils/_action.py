@@ -20,7 +20,7 @@ from ..module_utils._core.files.limits import MAX_BYTES, too_large
 from ..module_utils._core.files.transfer import Files, pack
 from ..module_utils._core.findings import with_place
 from ..module_utils._options import FILES
-from ._arguments import options_of
+from ._arguments import options_of, refuse_garbled
 from ._hostvars import defused, evaluates_results
 
 _FILE_OPTIONS = ("src", "definitions_src")
@@ -38,6 +38,7 @@ class FileAction(ActionBase):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         try:
+            refuse_garbled(self._task.args)
             result = self.perform(self.read_files(), task_vars)
         except RackwrightError as error:
             result = {"changed": False, "findings": [], **error.result, "failed": True, "msg": str(error)}

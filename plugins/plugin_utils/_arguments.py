@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -23,6 +24,7 @@ def options_of(kind: type[Kind], arguments: Mapping[str, Any]) -> Kind:
         if name not in spec:
             hint = did_you_mean(closest(name, spec), f"The options are {', '.join(spec)}.")
             raise InputError(f"{name} is not an option. {hint}")
+    refuse_garbled(arguments)
     given = {name: plain(value, name) for name, value in arguments.items() if value is not None}
     # Ansible's validator copies all that it sees, which is slow for a long list.
     raw = {name: value for name, value in given.items() if spec[name]["type"] == "raw"}
@@ -30,6 +32,13 @@ def options_of(kind: type[Kind], arguments: Mapping[str, Any]) -> Kind:
     if result.error_messages:
         raise InputError(result.error_messages[0])
     return options_from(kind, {**result.validated_parameters, **raw})
+
+
+def refuse_garbled(arguments: Mapping[str, Any]) -> None:
+    """Before ansible-core 2.19, an expression whose result holds a date gives Python's text for that result."""
+    for name, value in arguments.items():
+        if isinstance(value, str) and value.startswith(("[", "{")) and re.search(r"datetime\.date(time)?\(\d", value):
+            raise InputError(f"{name} holds an unquoted date, so Ansible turned all of it into text. Quote the date.")
 
 
 def plain(data: Any, source: str) -> Any:

@@ -166,3 +166,9 @@ def test_a_result_is_no_template_once_it_is_defused():
     result = {"{{ a }}": ["{{{ b }}", "{% c %}{# d #}", "#jinja2:variable_start_string:'<'\n<e}}", '{"f": {}}', 1]}
     defused = ["{ { { b }}", "{ % c %}{ # d #}", "# jinja2:variable_start_string:'<'\n<e}}", '{"f": {}}', 1]
     assert plugin("plugin_utils._hostvars").defused(result) == {"{ { a }}": defused}
+
+
+def test_a_list_that_an_older_ansible_made_into_text_is_refused_with_the_cause():
+    garbled = str([{"name": "CUSTOM_A", "extra": yaml.safe_load("since: 2027-01-01")}])
+    with pytest.raises(Exception, match=r"^templates holds an unquoted date"):
+        plugin("filter.deploy_template_findings").deploy_template_findings(garbled)
