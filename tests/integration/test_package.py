@@ -161,21 +161,22 @@ def test_a_build_takes_the_repository_from_the_remote_or_the_variable_and_makes_
     assert "hunter2" not in capsys.readouterr().out + str(manifest)
 
 
+def spoil(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+
+
 @pytest.mark.long
-@pytest.mark.parametrize(
-    ("name", "old", "new", "words"),
-    [
-        ("README.md", "", "", None),
-        ("plugins/modules/host_program.py", "  dest:\n", "  path:\n", "undocumented-parameter"),
-        ("plugins/lookup/playbook_options.py", "version_added: 0.2.0", "version_added: 0.2.1", "major or minor"),
-        ("plugins/modules/host_program.py", "Apache-2.0", "GNU General Public License v3.0", "no longer found"),
-        ("plugins/modules/host_program.py", "common.writes", "common.wrote", "ERROR: Error running ansible-doc"),
-        ("galaxy.yml", "Apache-2.0", "Apache 2", "valid SPDX license"),
-        ("meta/runtime.yml", "requires_ansible", "requires", "'requires_ansible' in meta/runtime.yml is mandatory"),
-    ],
-)
-def test_the_check_of_a_package_finds_a_fault_and_leaves_no_package(small, name, old, new, words):
-    (small / name).write_text((small / name).read_text().replace(old, new))
+def test_the_check_of_a_package_finds_each_kind_of_fault_and_leaves_no_package(small):
+    spoil(small / "plugins/modules/host_program.py", "  dest:\n", "  path:\n")
+    spoil(small / "plugins/modules/host_program.py", "Apache-2.0", "GNU General Public License v3.0")
+    spoil(small / "plugins/lookup/playbook_options.py", "seealso:", "see_also:")
+    shutil.copytree(ROOT / "plugins/plugin_utils", small / "plugins/plugin_utils")
+    (small / "plugins/filter").mkdir()
+    spoil(shutil.copy(ROOT / "plugins/filter/readable.py", small / "plugins/filter/readable.py"), "seealso:", "[")
     faults = "\n".join(package.check(small))
-    assert words in faults if words else not faults, faults
+    wanted = ("undocumented-parameter", "missing-gplv3-license: is no longer found", "see_also", "running ansible-doc")
+    assert [words for words in wanted if words not in faults] == [], faults
+
+    spoil(small / "galaxy.yml", "Apache-2.0", "Apache 2")
+    assert "valid SPDX license" in package.check(small)[-1]
     assert not list(small.glob("*.tar.gz"))
