@@ -34,6 +34,8 @@ _FLOATING_IP = {"id": str, "port_id": _TEXT, "fixed_ip_address": _TEXT}
 _VOLUME = {"id": str, "status": str, "attachments": [{"server_id": _TEXT}]}
 _TEMPLATE = {"uuid": str, "name": str, "steps": [{"interface": str, "step": str, "priority": int, "args": dict}]}
 _NAMESPACE = {"namespace": str, "properties?": {"*": dict}, "resource_type_associations?": [{"name": str}]}
+_NEW_AGGREGATE = {"id": int, "uuid": str, "name": str}
+_AGGREGATE = {**_NEW_AGGREGATE, "hosts": [str], "metadata": {"*": str}}
 _INVENTORIES = {"resource_provider_generation": int, "inventories": {"*": {"total": int, "reserved": int}}}
 
 _ROUTES: dict[str, dict[str, Any]] = {
@@ -46,7 +48,7 @@ _ROUTES: dict[str, dict[str, Any]] = {
         "GET flavors/*/os-flavor-access": _ACCESS,
         "POST flavors/*/action": _ACCESS,
         "POST flavors/*/os-extra_specs": {"extra_specs": dict},
-        "DELETE flavors/*/os-extra_specs/*": type(None),  # the one 200 that is meant to be empty
+        "DELETE flavors/*/os-extra_specs/*": type(None),  # a 200 that is meant to be empty
         "GET servers": {"servers": [(_SERVER_NAME, _IN_A_DOWN_CELL)], "servers_links?": [{"rel": str}]},
         "GET servers/detail": {"servers": [(_SERVER, _IN_A_DOWN_CELL)]},
         "GET servers/*": {"server": (_SERVER, _IN_A_DOWN_CELL)},
@@ -56,6 +58,10 @@ _ROUTES: dict[str, dict[str, Any]] = {
         "GET servers/*/os-interface": {"interfaceAttachments": [{"port_id": str, "tag": _TEXT}]},
         "POST servers/*/os-interface": {"interfaceAttachment": dict},
         "GET servers/*/os-instance-actions": {"instanceActions": [{"action": str, "message": _TEXT}]},
+        "GET os-aggregates": {"aggregates": [_AGGREGATE]},
+        "POST os-aggregates": {"aggregate": _NEW_AGGREGATE},
+        "POST os-aggregates/*/action": {"aggregate": _AGGREGATE},
+        "DELETE os-aggregates/*": type(None),
         "GET os-services": {"services": [{"host": str, "status": str}]},
         "GET os-simple-tenant-usage": {"tenant_usages": list},
         "GET os-simple-tenant-usage/*": {"tenant_usage": dict},
@@ -72,6 +78,7 @@ _ROUTES: dict[str, dict[str, Any]] = {
         "PUT resource_providers/*/inventories": _INVENTORIES,
         "GET resource_providers/*/usages": {"resource_provider_generation": int, "usages": {"*": int}},
         "GET resource_providers/*/traits": {"resource_provider_generation": int, "traits": [str]},
+        "PUT resource_providers/*/traits": {"resource_provider_generation": int, "traits": [str]},
     },
     "network": {
         "GET extensions": {"extensions": [{"alias": str}]},
