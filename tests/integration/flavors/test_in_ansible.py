@@ -69,3 +69,10 @@ def test_a_mistyped_variable_in_the_role_fails_before_anything_is_pruned(lab, no
     variables = {"flavors_src": "a.yml", "flavors_prune": True, variable: "{{ mistyped }}"}
     done = ansible_playbook(write_playbook(tmp_path / "play.json", [], roles=[FLAVORS], vars=variables), lab=lab)
     assert (done.returncode, "mistyped" in done.stdout, list(nova.flavors())) == (2, True, ["precious"])
+
+
+@pytest.mark.long
+def test_the_role_passes_the_release_on_also_as_a_number(lab, nova, tmp_path):
+    variables = {"flavors_catalog": [{"name": "a", **SIZES}], "openstack_release": 2025.1}
+    done = ansible_playbook(write_playbook(tmp_path / "play.json", [], roles=[FLAVORS], vars=variables), lab=lab)
+    assert (done.returncode, "stated as 2025.1" in done.stdout, nova.flavors()) == (2, True, {})
