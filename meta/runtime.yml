@@ -21,6 +21,7 @@ action_groups:
 plugin_routing:
   modules:
     config_drive: &with_files {action_plugin: rackwright.openstack.with_files}
+    compute_host_info: *with_files
     deploy_plan_info: *with_files
     deploy_templates_info: *with_files
     device_clean: *with_files

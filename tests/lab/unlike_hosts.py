@@ -69,6 +69,7 @@ device_spec = {"vendor_id": "8086", "product_id": "0a54"}
         devices=(
             Device("0000:21:00.0", PORT, 0, vfs=3),
             Device("0000:a1:00.0", PORT, 2, vfs=2),
+            Device("0000:b1:00.0", PORT, 3, vfs=2),
             Device("0000:41:00.0", GPU, 1),
             Device("0000:c1:00.0", GPU, NO_CELL),
         ),
@@ -81,6 +82,7 @@ cpu_dedicated_set = 1-3,5-11
 [pci]
 device_spec = {"address": "0000:21:00.0", "product_id": "1515"}
 device_spec = {"address": {"bus": "a1", "function": "[1-7]"}}
+device_spec = {"address": "0000:b1:00.0", "physical_network": "physnet1"}
 device_spec = [{"vendor_id": "10de", "address": "*:41:*.*"}, {"address": "c1:00.0"}]
 """,
     ),
@@ -136,6 +138,7 @@ FILTERS = (
 ALIASES = (
     {"name": "nvme", "vendor_id": "8086", "product_id": "0a54", "device_type": "type-PCI"},
     {"name": "gpu", "vendor_id": "10de", "product_id": "20b5", "device_type": "type-PCI", "numa_policy": "preferred"},
+    {"name": "port", "vendor_id": "8086", "product_id": "1528", "device_type": "type-PF"},
     {"name": "vf", "vendor_id": "8086", "product_id": "1515", "device_type": "type-VF", "numa_policy": "required"},
 )
 

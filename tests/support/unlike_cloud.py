@@ -1,11 +1,37 @@
 """The APIs of the lab with unlike hosts, and what a test of scheduling does there."""
 
+from pathlib import Path
+from unittest import mock
+
 from tests.lab.unlike_hosts import HOSTS
 
+from . import core
 from .api import Api
+from .modules import call_module
+from .recorded import libvirt as recorded_libvirt
+
+
+def host_options(root):
+    """With which compute_host_info reads a made-up host."""
+    return {"deployment": "packages", "root": str(root), "uri": str(root / "libvirt")}
+
+
+def host_task(root):
+    """The same, as an Ansible task."""
+    variables = {"PYTHONPATH": str(Path(recorded_libvirt.__file__).parent)}
+    return {"rackwright.openstack.compute_host_info": host_options(root), "environment": variables}
+
+
+def read_host(root, /, **options):
+    with mock.patch.object(core("services.libvirt"), "binding", return_value=recorded_libvirt):
+        return call_module("compute_host_info", **host_options(root) | options)
 
 
 class UnlikeCloud(Api):
+    def read_hosts(self):
+        """The option `hosts` of flavor_fit_info."""
+        return {name: read_host(self.lab.root(name)) for name in HOSTS}
+
     def add_aggregate(self, name, hosts, **metadata):
         """`availability_zone` is metadata too."""
         number = self("nova", "POST", "/os-aggregates", {"aggregate": {"name": name}})["aggregate"]["id"]

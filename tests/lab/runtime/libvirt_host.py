@@ -76,7 +76,6 @@ class Connection(fake.Connection):
             "getCapabilities": self.getCapabilities(),
             "getHostname": self.getHostname(),
             "getCPUMap": self.getCPUMap(),
-            "getInfo": self.getInfo(),
             "getType": self.getType(),
             "getVersion": self.getVersion(),
             "baselineCPU": self.baselineCPU([], 0),

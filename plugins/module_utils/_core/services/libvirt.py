@@ -59,6 +59,16 @@ def trying_to(purpose: str, advice: str = "See libvirt's log.") -> Iterator[None
         raise LibvirtError(f"Could not {purpose}: {cause}. {advice}", error.get_error_code()) from None
 
 
+@contextmanager
+def _unless(code: int) -> Iterator[None]:
+    """Passes over one of libvirt's errors."""
+    try:
+        yield
+    except LibvirtError as error:
+        if error.code != code:
+            raise
+
+
 class Domain:
     """`handle` is libvirt's own virDomain."""
 
@@ -91,12 +101,8 @@ class Domain:
             self.handle.connect().defineXML(edit(xml))
 
     def _read(self, method: str, *arguments: int) -> Any:
-        try:
-            with trying_to(f"read the domain {self.name}"):
-                return getattr(self.handle, method)(*arguments)
-        except LibvirtError as error:
-            if error.code != binding().VIR_ERR_NO_DOMAIN:
-                raise
+        with _unless(binding().VIR_ERR_NO_DOMAIN), trying_to(f"read the domain {self.name}"):
+            return getattr(self.handle, method)(*arguments)
         return None
 
 
@@ -134,3 +140,35 @@ class Libvirt:
             xml = domain.xml()
             if xml is not None:
                 yield domain, xml
+
+    def identity(self) -> tuple[str, str, int]:
+        """The host's name, and the hypervisor's type and version."""
+        with trying_to(f"ask {self.uri} for its hypervisor"):
+            return self.connection.getHostname(), self.connection.getType(), self.connection.getVersion()
+
+    def capabilities(self) -> str:
+        with trying_to(f"read the capabilities of {self.uri}"):
+            return str(self.connection.getCapabilities())
+
+    def online_cpus(self) -> frozenset[int]:
+        with trying_to(f"list the CPUs of {self.uri}"):
+            return frozenset(cpu for cpu, is_online in enumerate(self.connection.getCPUMap()[1]) if is_online)
+
+    def with_all_features(self, cpu: str) -> str | None:
+        """A <cpu> that also lists the features of its model. None where libvirt cannot tell them."""
+        with _unless(binding().VIR_ERR_NO_SUPPORT), trying_to(f"list the CPU's features of {self.uri}"):
+            return str(self.connection.baselineCPU([cpu], binding().VIR_CONNECT_BASELINE_CPU_EXPAND_FEATURES))
+        return None
+
+    def devices(self) -> list[str]:
+        """The XML of the host's PCI devices, network interfaces and vDPA devices, but for those that vanish."""
+        libvirt, found = binding(), []
+        flags = sum(
+            getattr(libvirt, f"VIR_CONNECT_LIST_NODE_DEVICES_CAP_{kind}") for kind in ("PCI_DEV", "NET", "VDPA")
+        )
+        with trying_to(f"list the devices of {self.uri}", "Check that libvirt has its nodedev driver (virtnodedevd)."):
+            handles = self.connection.listAllDevices(flags)
+        for handle in handles:
+            with _unless(libvirt.VIR_ERR_NO_NODE_DEVICE), trying_to(f"read a device of {self.uri}"):
+                found.append(handle.XMLDesc(0))
+        return found
