@@ -6,10 +6,10 @@ template_findings = plugin("filter.deploy_template_findings").deploy_template_fi
 deploy_plan = plugin("filter.deploy_plan").deploy_plan
 
 
-def read_templates(inline=None, **files):
+def read_templates(inline=None, release=None, **files):
     """The catalog and its findings, as values."""
     api = core("deploy_templates.api")
-    return api.findings_of(api.InlineTemplates(templates=inline), files)
+    return api.findings_of(api.InlineTemplates(templates=inline, release=release), files)
 
 
 def step(label, priority=90, **args):
