@@ -21,10 +21,12 @@ from ..services.placement import Placement
 from .apply.converge import apply
 from .apply.metadefs import publish
 from .apply.planner import Policy
+from .check.boot.image import Image
+from .check.boot.needs import Layout, Node, needs_of
 from .check.checker import MODES, Checker
 from .check.one_release import is_allowed
 from .model import Flavor
-from .parse.catalog import Catalog, parse_catalog
+from .parse.catalog import Catalog, parse_catalog, read_one_flavor
 from .parse.entry import is_entry_of
 from .read.fit import USUAL_LIMIT, fit
 from .read.listing import LiveFlavors
@@ -34,7 +36,19 @@ from .registry.lookup import Registry
 from .registry.metadefs import render_metadefs
 from .registry.pages import render_page
 
-__all__ = ["Catalog", "Flavor", "LiveFlavors", "fit", "is_allowed", "is_entry_of"]
+__all__ = [
+    "Catalog",
+    "Flavor",
+    "Image",
+    "Layout",
+    "LiveFlavors",
+    "Node",
+    "fit",
+    "is_allowed",
+    "is_entry_of",
+    "needs_of",
+    "read_one_flavor",
+]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from .check import NoTraitError, unprotected
 from .model.devices import BURNED, EXPOSED, FREE, IN_USE, STATES
 from .model.holds import Holding
 from .model.pool import Expected, parse_expected
-from .parse.aliases import Offered
+from .parse.aliases import Alias, Offered, parse_alias
 from .parse.site_file import HOLDS, SITE_FILE, site_file, states_one_time_use
 from .placement.api import read_pool
 from .report import OutcomeOptions, ReportOptions, devices_report, host_outcome
@@ -19,6 +19,7 @@ __all__ = [
     "IN_USE",
     "SITE_FILE",
     "STATES",
+    "Alias",
     "Expected",
     "Holding",
     "NoTraitError",
@@ -27,6 +28,7 @@ __all__ = [
     "ReportOptions",
     "devices_report",
     "host_outcome",
+    "parse_alias",
     "parse_expected",
     "read_pool",
     "site_file",

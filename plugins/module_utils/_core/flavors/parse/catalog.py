@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...fields import Fields, Vocabulary, duplicates_in
 from ...files.documents import Document
 from ...files.lines import Step
-from ...findings import Finding
+from ...findings import Finding, fail_on_error
 from ...locations import Layout, Origin, roots_of
 from ...values import as_boolean, as_text, shown
 from ..model import Flavor
@@ -73,6 +73,22 @@ def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | N
             findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
             positions.append((place, holder, step))
     return Catalog(flavors, [*findings, *_clashes(flavors)], frozenset(_names_in(unread)), origins, positions)
+
+
+def read_one_flavor(data: Any, profiles: Mapping[str, Any] | None = None) -> Flavor:
+    """With its vcpus and ram, in any shape that a catalog of one can have. It needs no name."""
+    if not isinstance(data, (dict, list)):
+        raise InputError(f"The flavor is {shown(data)}. Give its entry: a mapping with vcpus, ram and extra_specs.")
+    if isinstance(data, dict) and not _is_one_flavor(data) and any(as_text(value) for value in data.values()):
+        data = {**data, "name": "the flavor"} if _is_flavor_body(data) else data
+    catalog = parse_catalog([Document("the flavor", data)], profiles)
+    fail_on_error(catalog.findings)
+    if len(catalog.flavors) != 1:
+        raise InputError(f"{len(catalog.flavors)} flavors were given. Give one, with vcpus, ram and extra_specs.")
+    (flavor,) = catalog.flavors
+    if flavor.vcpus is None or flavor.ram is None:
+        raise InputError(f"{flavor.name}: a flavor cannot be placed without vcpus and ram. State both.")
+    return flavor
 
 
 def _profiles_of(flavor: Origin) -> list[str]:

@@ -19,7 +19,7 @@ from ..pci_config.parse.names import class_findings, class_name, lacked_traits, 
 from ..pci_config.parse.patterns import IDS
 
 _CHOICES = {
-    "device_type": ("type-pci", "type-pf", "type-vf"),
+    "device_type": ("type-PCI", "type-PF", "type-VF"),
     "numa_policy": ("required", "legacy", "preferred", "socket"),
     "capability_type": ("pci",),
 }
@@ -36,6 +36,13 @@ class Alias(NamedTuple):
     traits: frozenset[str]
     live_migratable: bool | None
     is_sound: bool
+    device_type: str | None = None  # in lower case
+    numa_policy: str | None = None
+    capability_type: str | None = None
+
+    @property
+    def placement_class(self) -> str:
+        return self.resource_class or class_of_ids(self.devices)
 
     def obstacle(self, entry: Entry, in_placement: bool) -> str | None:
         """Why the entry offers the alias nothing. Empty if it is for other devices, and None if it may offer some."""
@@ -43,7 +50,7 @@ class Alias(NamedTuple):
         if not selection.overlaps(self.devices):
             return ""
         if in_placement:
-            wanted = self.resource_class or class_of_ids(self.devices)
+            wanted = self.placement_class
             if not may_have_class(entry, wanted):
                 has = entry.class_of(selection) or "of its IDs"
                 is_meant = self.devices != EVERYTHING and selection.only("vendor_id")
@@ -90,10 +97,11 @@ def parse_alias(given: Any, target: Target) -> tuple[Alias | None, list[Finding]
         fields.refuse(word, f"Nova refuses {shown(word)} in an alias. {did_you_mean(meant, 'Remove it.')}", meant)
     name, stated_class = (fields.text("name") or "").strip(), fields.text("resource_class")
     vendor_id, product_id = (_id(fields, field) for field in IDS)
-    for field, choices in _CHOICES.items():
-        fields.choice(field, choices)
+    chosen = {field: fields.choice(field, tuple(map(str.lower, choices))) for field, choices in _CHOICES.items()}
     traits = [trait for text in fields.names("traits") or () for trait in text.split(",")]
     live_migratable = fields.boolean("live_migratable")
+    if isinstance(given, str) and not fields.findings:
+        _hold_to_the_letter(entry, fields)
     if not fields.findings and not 0 < len(name) <= 256:
         fields.refuse("name", "an alias needs a name of 1 to 256 characters. Give it one.")
     is_vague = not (fields.findings or stated_class or (vendor_id and product_id))
@@ -104,8 +112,21 @@ def parse_alias(given: Any, target: Target) -> tuple[Alias | None, list[Finding]
     fields.findings += [finding for trait in traits for finding in trait_findings(trait)]
     resource_class = class_name(stated_class) if stated_class else None
     devices, wanted_traits = with_ids(vendor_id, product_id), frozenset(map(trait_name, traits))
-    alias = Alias(name, devices, resource_class, wanted_traits, live_migratable, is_sound)
+    alias = Alias(name, devices, resource_class, wanted_traits, live_migratable, is_sound, **chosen)
     return alias if name else None, fields.findings
+
+
+def _hold_to_the_letter(entry: dict[str, Any], fields: Fields) -> None:
+    """JSON text reaches Nova as it is, and Nova forgives no other spelling."""
+    for word, value in entry.items():
+        field = _FIELDS.field(word) or word
+        exact = next((one for one in _CHOICES.get(field, ()) if one.lower() == str(value).strip().lower()), value)
+        if word != field:
+            fields.refuse(word, f"Nova refuses {shown(word)} in an alias. Did you mean {field}?", field)
+        elif not isinstance(value, str):
+            fields.refuse(field, f"{field} is {shown(value)}, and Nova takes only text there. Write it in quotes.")
+        elif value != exact:
+            fields.refuse(field, f"Nova refuses {field} {shown(value)}. Did you mean {exact}?", exact)
 
 
 def _refusals(fields: Fields, release: Release, *, is_vague: bool) -> Iterator[Finding]:

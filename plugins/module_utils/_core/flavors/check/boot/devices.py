@@ -20,6 +20,12 @@ def check_tpm(guest: Guest) -> None:
         guest.refuse(Code.TPM_MODEL, TPM_MODEL, cause, f"Use tpm-tis, or set {TPM_VERSION}=2.0.", "tpm-tis")
 
 
+def pci_requests(guest: Guest) -> list[tuple[str, int]]:
+    """Each alias with its count, for a guest that has passed the check."""
+    pairs = (request.partition(":") for request in guest.specs[_ALIAS].split(",")) if _ALIAS in guest.specs else ()
+    return [(name.strip(), as_integer(count) or 0) for name, _, count in pairs]
+
+
 def check_pci_aliases(guest: Guest) -> None:
     for request in guest.specs[_ALIAS].split(",") if _ALIAS in guest.specs else ():
         name, _, count = request.partition(":")

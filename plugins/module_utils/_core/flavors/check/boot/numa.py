@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from ....codes import Code
-from .cpu_sets import CpuSet
+from ....cpu_sets import CpuSet
 from .guest import Guest
 from .memory import PAGE_SIZE
 
@@ -15,9 +15,23 @@ _MEMORY = "hw:numa_mem"
 _MOST_NODES = 128
 
 
+def has_numa_layout(guest: Guest, page_size: float | str | None, is_pinned: bool) -> bool:
+    return bool(guest.either(NODES) or page_size or is_pinned or "hw:pmem" in guest.specs)
+
+
+def split(guest: Guest) -> Iterator[tuple[CpuSet, int]]:
+    """The vCPUs and the MiB of each node, for a guest that has passed the check."""
+    cpus, memory = _per_node(guest, _CPUS), _per_node(guest, _MEMORY)
+    if cpus:
+        return ((CpuSet.parse(text) or CpuSet(), int(size)) for text, size in zip(cpus, memory))
+    nodes = int(guest.either(NODES) or 1)
+    each, size = (guest.vcpus or 0) // nodes, (guest.flavor.ram or 0) // nodes
+    return ((CpuSet([(node * each, (node + 1) * each - 1)]), size) for node in range(nodes))
+
+
 def check_numa(guest: Guest, page_size: float | str | None, is_pinned: bool) -> bool:
     """Tells whether the guest has a NUMA layout at all."""
-    has_layout = bool(guest.either(NODES) or page_size or is_pinned or "hw:pmem" in guest.specs)
+    has_layout = has_numa_layout(guest, page_size, is_pinned)
     _warn_of_unread_keys(guest, has_layout)
     nodes = _node_count(guest)
     if not has_layout:

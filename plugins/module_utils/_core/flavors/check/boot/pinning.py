@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from ....codes import Code
+from ....cpu_sets import CpuSet
 from ....values import as_boolean, as_integer
-from .cpu_sets import CpuSet
 from .guest import Guest
 
 POLICY = "hw:cpu_policy"
@@ -24,7 +24,7 @@ _HYPERTHREADING = re.compile(r"trait(?:[1-9][0-9]*)?:HW_CPU_HYPERTHREADING")
 class Pinning(NamedTuple):
     stated_policy: str | None  # by the flavor or the image
     policy: str | None  # also counting VCPU and PCPU requests
-    dedicated_vcpus: int  # of a mixed guest
+    dedicated_vcpus: CpuSet  # of a mixed guest
 
     @property
     def is_pinned(self) -> bool:
@@ -44,7 +44,7 @@ def check_pinning(guest: Guest) -> Pinning:
         for key in needs_pinning:
             guest.refuse(Code.CPU_POLICY, key, f"{guest.setting(key)} needs dedicated CPUs", f"Set {POLICY}=dedicated.")
     _check_mixed(guest, policy, is_realtime)
-    return Pinning(stated, policy, (dedicated or realtime or CpuSet()).size if policy == "mixed" else 0)
+    return Pinning(stated, policy, (dedicated or realtime or CpuSet()) if policy == "mixed" else CpuSet())
 
 
 def _check_image_policies(guest: Guest) -> None:
@@ -92,11 +92,22 @@ def _check_amount(guest: Guest, vcpus: int, key: str, amount: int) -> None:
         guest.warn(Code.MISLEADING_VALUE, key, text)
 
 
-def _thread_settings(guest: Guest) -> list[str]:
-    """The keys that amount to a thread policy."""
+def thread_policy(guest: Guest) -> str | None:
+    for key in _thread_traits(guest):
+        return "isolate" if guest.specs.get(key) == "forbidden" else "require"
+    return guest.either(THREADS)
+
+
+def _thread_traits(guest: Guest) -> list[str]:
     traits = [key for key in guest.specs if key.startswith("trait") and _HYPERTHREADING.match(key)][:1]
     if not traits and guest.image and "HW_CPU_HYPERTHREADING" in guest.image.required_traits:
-        traits = ["trait:HW_CPU_HYPERTHREADING"]
+        return ["trait:HW_CPU_HYPERTHREADING"]
+    return traits
+
+
+def _thread_settings(guest: Guest) -> list[str]:
+    """The keys that amount to a thread policy."""
+    traits = _thread_traits(guest)
     if not guest.either(THREADS):
         return traits
     if traits:

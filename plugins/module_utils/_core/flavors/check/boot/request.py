@@ -175,7 +175,7 @@ def _add_sizes(guest: Guest, pinning: Pinning, groups: dict[str, Group]) -> None
     flavor, resources = guest.flavor, groups[""].resources
     vcpus = flavor.vcpus or 1
     if pinning.stated_policy in ("dedicated", "mixed"):
-        pinned = vcpus if pinning.stated_policy == "dedicated" else pinning.dedicated_vcpus or 1
+        pinned = vcpus if pinning.stated_policy == "dedicated" else pinning.dedicated_vcpus.size or 1
         resources["PCPU"] = pinned + (guest.specs.get(EMULATOR) == "isolate")
         if pinning.stated_policy == "mixed":
             resources["VCPU"] = vcpus - pinned

@@ -1,8 +1,8 @@
-"""Sets of vCPU numbers, held as ranges so that 0-99999999999 costs no more than 0-3."""
+"""Sets of CPU numbers, held as ranges so that 0-99999999999 costs no more than 0-3."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class CpuSet:
@@ -38,6 +38,13 @@ class CpuSet:
     @property
     def size(self) -> int:
         return sum(last - first + 1 for first, last in self._spans)
+
+    @property
+    def highest(self) -> int:
+        return self._spans[-1][1] if self._spans else -1
+
+    def __iter__(self) -> Iterator[int]:
+        return (number for first, last in self._spans for number in range(first, last + 1))
 
     def __bool__(self) -> bool:
         return bool(self._spans)
