@@ -81,7 +81,9 @@ def test_an_override_that_would_lose_a_burn_is_refused(tmp_path, tool):
     for devices in (BURNED, None):
         assert "would delete its provider" in refusal(host, [GPU], checking={"devices": devices})
     assert "empty list" in refusal(host, [])
+    host.override.unlink()
     assert host.render([GPU], {"force": True}, force=True)["changed"]
+    assert REPORTING in host.override.read_text()
 
 
 def test_an_override_needs_the_hosts_verdict_on_the_same_list_and_a_folder_that_exists(tmp_path):
@@ -157,6 +159,7 @@ def test_an_empty_list_lets_no_entry_of_kollas_other_files_through(tmp_path):
         (KOLLA, "\ufeff[pci]\n", "byte order mark"),
         (OSA, "$ANSIBLE_VAULT;1.1;AES256\n3031\n", "encrypted"),
         (OSA, '{"a": 1}', "in braces"),
+        (OSA, "nova_nova_conf_overrides: {pci: {report_in_placement: False}}", "sets report_in_placement"),
         (OSA, "- a\n", "no mapping"),
         (OSA, "a: 1\nb: own_secret: c\n", "line 2: This is not YAML"),
         (OSA, "nova_device_spec: &specs []\nother: *specs\n", "ties nova_device_spec"),
@@ -179,7 +182,7 @@ def test_an_override_that_cannot_be_edited_for_sure_is_left_alone(tmp_path, tool
         "\ufeffnova_device_spec: []\nb: 2\n",
         "  a: 1\n  b: {c: 2}\n",
         "a: 1\nnova_device_spec:\n  - '{}'\n  # old\n  - {x: 1}\n\n# about b\nb: own_secret\n",
-        "nova_device_spec:\nnova_nova_conf_overrides: {DEFAULT: {debug: true}}\n",
+        "nova_device_spec:\nnova_nova_conf_overrides: {pci: {report_in_placement: true}}\n",
     ],
 )
 def test_openstack_ansibles_host_vars_keep_all_else_and_the_order_of_the_entries(tmp_path, text):
@@ -346,3 +349,11 @@ def test_a_tag_that_the_release_lacks_stops_the_write_and_a_doubt_softens_nothin
     host.write("[DEFAULT]\n")
     host.converge(device_spec=[ONCE], release="2025.1", ignore=["not-in-release"])
     assert host.read() == f"[DEFAULT]\n\n[pci]\n{REPORTING}{spec_lines(ONCE)}"
+
+
+@pytest.mark.parametrize(("releases", "is_certain"), [([31], True), ([31, 32], False)])
+def test_an_unlisted_device_is_put_down_to_the_release_only_if_that_is_certain(tmp_path, releases, is_certain):
+    options = SimulatedHost(tmp_path).options(nova_conf=str(tmp_path / "nova.conf"))
+    entry = {"address": ADDRESS, "one_time_use": True}
+    message, _ = failure_of("one_time_host", pool=pool_of(releases=releases), device_spec=[entry], **options)
+    assert ("The cloud is 2025.1, whose" in message, "Likely causes" in message) == (is_certain, not is_certain)

@@ -55,6 +55,7 @@ class Checked:
     wanted: Sequence[str] | None  # one line an entry. None: the host has refused the list
     deployed: Sequence[str] = ()
     is_deployed: bool = False
+    reports: bool = False  # the deployed file turns report_in_placement on
 
 
 def packed(value: Pool | Checked) -> str:

@@ -48,13 +48,17 @@ def write_override(options: OverrideOptions, files: Files, run: Run) -> dict[str
         raise InputError(
             f"The host has not passed this {SPEC}, so nothing was written. Give it to nova_pci_config first."
         )
+    # Once it has been on, Nova does not start without it.
+    reporting = checked.reports or any(entry.one_time_use for entry in wanted)
     folder = _folder(options.override_dir, tool)
     with editing_in(folder, tool), Notes(options.ignored) as notes:
         path, old = locate(deployment, folder, options.name, options.path)
         if deployment is Deployment.OPENSTACK_ANSIBLE:
-            edit = host_vars.edited(str(path), old or "", wanted)
+            edit = host_vars.edited(str(path), old or "", wanted, reporting=reporting)
         else:
-            edit = ini_file.edited(str(path), old or "", wanted, is_template=deployment is Deployment.KOLLA)
+            edit = ini_file.edited(
+                str(path), old or "", wanted, reporting=reporting, is_template=deployment is Deployment.KOLLA
+            )
         if deployment is Deployment.EDPM:
             peers = [peer for peer in map(unpack_checked, options.peers) if peer.deployment == deployment.value]
             pool = None if options.pool is None else unpack_pool(options.pool)

@@ -16,7 +16,9 @@ from .plan.host_vars import VARIABLE
 
 _ENDINGS = ("", ".yml", ".yaml", ".json")  # Ansible takes the first that exists, and no other
 _SETS_VARIABLE = re.compile(rf"""^[^#\n]*(?<!\w){VARIABLE}["']?\s*:""".encode(), re.MULTILINE)
-_SETS_OPTION = re.compile(rb"""^[^#\n]*(?<!\w)device_spec["']?\s*:""", re.MULTILINE)
+_SETS_OPTION = re.compile(
+    rb"""^[^#\n]*(?<!\w)(device_spec|report_in_placement(?=\W+(?i:false|no|off|0)\b))["']?\s*:""", re.MULTILINE
+)
 
 
 def locate(deployment: Deployment, folder: Path, host: str, on_host: str) -> tuple[Path, str | None]:
@@ -69,10 +71,10 @@ def _host_vars(folder: Path, host: str) -> Path:
 def _refuse_own_option(path: Path) -> None:
     content = content_of(str(path))
     block = re.search(rb"^nova_nova_conf_overrides\s*:.*(\n([ \t#\r].*)?(?=\n|\Z))*", content, re.MULTILINE)
-    if block and _SETS_OPTION.search(block[0]):
+    if block and (option := _SETS_OPTION.search(block[0])):
         raise InputError(
-            f"{path} sets device_spec in nova_nova_conf_overrides, which wins over {VARIABLE}. "
-            "Move its entries into the list that you give here."
+            f"{path} sets {option[1].decode()} in nova_nova_conf_overrides, which wins over {VARIABLE}. "
+            "Remove it there, and have all entries in the list that you give here."
         )
 
 

@@ -124,7 +124,7 @@ def _hold_to_the_letter(entry: dict[str, Any], fields: Fields) -> None:
         if word != field:
             fields.refuse(word, f"Nova refuses {shown(word)} in an alias. Did you mean {field}?", field)
         elif not isinstance(value, str):
-            fields.refuse(field, f"{field} is {shown(value)}, and Nova takes only text there. Write it in quotes.")
+            fields.refuse(field, f"{field} is not text, and Nova takes nothing else there. Write it in quotes.")
         elif value != exact:
             fields.refuse(field, f"Nova refuses {field} {shown(value)}. Did you mean {exact}?", exact)
 

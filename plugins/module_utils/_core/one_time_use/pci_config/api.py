@@ -1,4 +1,4 @@
-"""The door to Nova's [pci] settings: the module nova_pci_config and the filter device_spec."""
+"""The door to Nova's [pci] settings: the module nova_pci_config, the filter device_spec, and a host's files."""
 
 from __future__ import annotations
 
@@ -20,13 +20,38 @@ from ..model.addresses import host_names
 from ..model.pool import Checked, Expected, ExpectedDevice, Pool, packed, unpack_pool
 from .apply import editing, write
 from .check.entries import offline_findings, scheduler_findings
-from .files import is_missing, read_host
+from .files import is_missing, read, read_host
 from .layout import NOVA_CONF, Layout, layout_of
-from .parse.entry import TAG, Entry
+from .model.selection import is_within_reach, one_device
+from .parse.entry import FLAGS, TAG, Entry
+from .parse.ini import Assignment, Ini, literal
 from .parse.settings import REPORT, SECTION, SPEC, entries_in, file_findings, given_entries, reports
 from .plan.change import ConfigChange
 from .plan.edit import excerpt, spec_line
+from .sysfs import Device
 from .tools import TOOLS, tool_on
+
+__all__ = [
+    "FLAGS",
+    "NOVA_CONF",
+    "TOOLS",
+    "Assignment",
+    "ConfigOptions",
+    "Device",
+    "Entry",
+    "Ini",
+    "SpecOptions",
+    "configure_pci",
+    "entries_in",
+    "is_missing",
+    "is_within_reach",
+    "layout_of",
+    "literal",
+    "one_device",
+    "read",
+    "render",
+    "tool_on",
+]
 
 
 @dataclass(frozen=True)
@@ -99,18 +124,19 @@ def _configure(options: ConfigOptions, run: Run) -> dict[str, Any]:
         "findings": as_dicts(notes.findings),
     }
     if layout.owner:
-        present = _lines(entries_in([change.old]))
-        result["checked"] = packed(
-            Checked(
-                layout.owner.value, names, present if wanted is None else _lines(wanted), present, not change.changes
-            )
-        )
+        result["checked"] = packed(_verdict(layout.owner, names, change, wanted))
     if run.diff and writes:
         sides = {"before": excerpt(change.old), "after": excerpt(change.new)}
         result["diff"] = [{"before_header": name, "after_header": name, **sides}]
     if layout.owner:
         fail_on_error(notes.findings, result=result)
     return result
+
+
+def _verdict(owner: Deployment, names: Sequence[str], change: ConfigChange, wanted: Sequence[Entry] | None) -> Checked:
+    deployed = _lines(entries_in([change.old]))
+    lines = deployed if wanted is None else _lines(wanted)
+    return Checked(owner.value, names, lines, deployed, not change.changes, reports([change.old]))
 
 
 def _lines(entries: Sequence[Entry]) -> list[str]:

@@ -22,16 +22,16 @@ VARIABLE = "nova_device_spec"
 _FIX = "Make it a folder of the same name without the ending, and move the file into that."
 
 
-def edited(path: str, text: str, wanted: Sequence[Entry]) -> Edit:
+def edited(path: str, text: str, wanted: Sequence[Entry], *, reporting: bool) -> Edit:
     # config_template takes a semicolon for the start of a comment.
     value = ["[" + ", ".join(entry.line() for entry in wanted).replace(";", "\\u003b") + "]"]
-    value += [f"{REPORT} = true"] if any(entry.one_time_use for entry in wanted) else []
+    value += [f"{REPORT} = true"] if reporting else []
     pairs = _pairs(path, text)
     own = [pair for pair in pairs if pair[0].value == VARIABLE]
     if own and own[-1][1].value == "\n".join(value):
         return Edit(text, "", "")
     lines = io.StringIO(text, newline="").readlines()
-    start, stop = _lines_of(*own[-1], lines) if own else (_end_of(lines),) * 2
+    start, stop = _lines_of(own[-1], lines) if own else (_end_of(lines),) * 2
     ending, indent = "\r\n" if "\r\n" in text else "\n", " " * (pairs[0][0].start_mark.column if pairs else 0)
     block = [f"{indent}{line}{ending}" for line in (f"{VARIABLE}: |-", *(f"  {line}" for line in value))]
     head = "".join(lines[:start])
@@ -66,9 +66,9 @@ def _pairs(path: str, text: str) -> list[Any]:
     return list(root.value)
 
 
-def _lines_of(key: Any, value: Any, lines: Sequence[str]) -> tuple[int, int]:
+def _lines_of(pair: Any, lines: Sequence[str]) -> tuple[int, int]:
     """A block ends where the next key starts, so the comments and blank lines before that are given back."""
-    start, end = key.start_mark.line, value.end_mark
+    start, end = pair[0].start_mark.line, pair[1].end_mark
     has_text = end.line < len(lines) and lines[end.line][: end.column].strip()
     stop = max(end.line + 1 if has_text else end.line, start + 1)
     while stop > start + 1 and lines[stop - 1].strip()[:1] in ("", "#"):

@@ -21,13 +21,13 @@ _OURS = re.compile(rf"(?!\s*[#;]).*\b({SPEC}|{REPORT})\s*[=:]")
 _MASK = re.compile(r"[\[#]\0(\d+)\]?")
 
 
-def edited(path: str, text: str, wanted: Sequence[Entry], *, is_template: bool) -> Edit:
+def edited(path: str, text: str, wanted: Sequence[Entry], *, reporting: bool, is_template: bool) -> Edit:
     lines = io.StringIO(text, newline="").readlines()
     old = _masked(path, lines) if is_template else Ini(path, text)
     new = with_entries(old, wanted, keep_old_names=True)
     if is_template and not wanted:
         new = with_empty_list(new)
-    if any(entry.one_time_use for entry in wanted):
+    if reporting:
         new = with_reporting(new)
     restored = _MASK.sub(lambda mask: lines[int(mask[1])].rstrip("\r\n"), new.text) if is_template else new.text
     return Edit(restored, excerpt(old), excerpt(new))
