@@ -30,6 +30,5 @@ build_ignore:
   # Of the tests, only config.yml and sanity stay: ansible-test reads them.
   - tests/[!cs]*
   - tests/collections
-  - tests/conftest.py
-  - tests/screenshot.py
+  - tests/*.py
   - tests/support
