@@ -5,8 +5,8 @@ DOCUMENTATION = r"""
 module: nova_pci_override
 short_description: Write a host's PCI settings into the override of Kolla-Ansible, OpenStack-Ansible or EDPM
 description:
-  - Run it where the tool is run, after M(rackwright.openstack.nova_pci_config) has checked the entries on the host.
-    It does not run the tool. See docs/deployment-tools.md.
+  - Delegate it to the host on which the tool is run, after M(rackwright.openstack.nova_pci_config)
+    has checked the entries on the compute host. It does not run the tool. See docs/deployment-tools.md.
   - The file's other settings stay as they are, and the diff does not show them.
   - While the host does not have the entries, the findings hold the error C(not-deployed), with the command to run. That
     does not fail the task, because Ansible would then hide the diff.
@@ -63,6 +63,7 @@ extends_documentation_fragment:
   - rackwright.openstack.deployment
   - rackwright.openstack.common
   - rackwright.openstack.common.writes
+  - rackwright.openstack.common.host
 """
 
 EXAMPLES = r"""
