@@ -116,12 +116,12 @@ pci_pools:
       traits: []
       tags: {physical_network: physnet1}
 cpu_allocation_ratio:
-  description: Null unless Nova's files set it. Placement then has the one in force.
+  description: From Nova's files, or else their C(initial_cpu_allocation_ratio). Null if they set neither.
   returned: success
   type: float
   sample: 2.0
 ram_allocation_ratio:
-  description: Null unless Nova's files set it.
+  description: The same for memory.
   returned: success
   type: float
   sample: 1.0

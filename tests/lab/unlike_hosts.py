@@ -37,6 +37,7 @@ def _pages(small_gib, large_gib=0, huge_gib=0):
     return {SMALL: small_gib * HUGE // SMALL, LARGE: large_gib * HUGE // LARGE, HUGE: huge_gib}
 
 
+# Until its first periodic task, a new host has the initial ratios whatever the others say. So both are set.
 HOSTS = {
     "smt": Host(
         "smt.lab.test",
@@ -76,6 +77,7 @@ device_spec = {"vendor_id": "8086", "product_id": "0a54"}
         settings="""
 [DEFAULT]
 cpu_allocation_ratio = 2.0
+initial_cpu_allocation_ratio = 2.0
 [compute]
 cpu_shared_set = 0,4,12-15
 cpu_dedicated_set = 1-3,5-11
@@ -94,7 +96,7 @@ device_spec = [{"vendor_id": "10de", "address": "*:41:*.*"}, {"address": "c1:00.
         settings="""
 [DEFAULT]
 vcpu_pin_set = 1-11,^6
-cpu_allocation_ratio = 1.5
+initial_cpu_allocation_ratio = 1.5
 """,
     ),
     "plain": Host(
@@ -106,6 +108,7 @@ cpu_allocation_ratio = 1.5
         settings="""
 [DEFAULT]
 ram_allocation_ratio = 1.5
+initial_ram_allocation_ratio = 1.5
 reserved_host_memory_mb = 1024
 """,
     ),

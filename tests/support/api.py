@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from functools import cached_property
 
-from keystoneauth1 import identity, session
+from keystoneauth1 import exceptions, identity, session
 
 from .playbooks import environment
 
@@ -142,13 +142,28 @@ class Api:
             time.sleep(0.2)
         raise TimeoutError(name)
 
-    @cached_property
-    def image(self):
-        fields = {"name": "empty", "disk_format": "raw", "container_format": "bare", "visibility": "public"}
-        image = self("glance", "POST", "/v2/images", fields)["id"]
+    def boots(self, flavor_id, **fields):
+        """False also if Nova's API refuses the request."""
+        try:
+            return self.boot("trial", flavor_id, **fields)["status"] == "ACTIVE"
+        except exceptions.BadRequest:
+            return False
+
+    def add_image(self, name, **properties):
+        fields = {"name": name, "disk_format": "raw", "container_format": "bare", "visibility": "public"}
+        image = self("glance", "POST", "/v2/images", fields | properties)["id"]
         headers = {"Content-Type": "application/octet-stream"}
         self("glance", "PUT", f"/v2/images/{image}/file", data=bytes(1024), headers=headers)
         return image
+
+    def set_service(self, host, **fields):
+        """With `status` and `disabled_reason`, or `forced_down`."""
+        service = self("nova", "GET", f"/os-services?binary=nova-compute&host={host}")["services"][0]
+        self("nova", "PUT", f"/os-services/{service['id']}", fields)
+
+    @cached_property
+    def image(self):
+        return self.add_image("empty")
 
 
 class Requests:

@@ -89,6 +89,14 @@ class Project:
         assert self.volume(volume_id)["status"] == "available"
         return volume_id
 
+    def boot_volume(self, name, size=1, **properties):
+        """The block device of a volume as Cinder makes one from an image: bootable, and with its properties."""
+        volume_id = self.add_volume(name, size=size)
+        metadata = {key: str(value) for key, value in properties.items()}
+        for action in ({"os-set_bootable": {"bootable": True}}, {"os-set_image_metadata": {"metadata": metadata}}):
+            self.api("cinder", "POST", f"/volumes/{volume_id}/action", action, self.cloud)
+        return {"boot_index": 0, "source_type": "volume", "destination_type": "volume", "uuid": volume_id}
+
     def volume(self, volume_id):
         return self.api("cinder", "GET", f"/volumes/{volume_id}")["volume"]
 

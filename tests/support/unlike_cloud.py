@@ -1,5 +1,9 @@
 """The APIs of the lab with unlike hosts, and what a test of scheduling does there."""
 
+import json
+import sqlite3
+import time
+from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
@@ -32,24 +36,48 @@ class UnlikeCloud(Api):
         """The option `hosts` of flavor_fit_info."""
         return {name: read_host(self.lab.root(name)) for name in HOSTS}
 
+    def boot(self, name, flavor_id, cloud=None, **fields):
+        """As Api.boot, but waits on the database, since to ask Nova again and again costs more than the boot."""
+        body = {"name": name, "flavorRef": flavor_id, "imageRef": self.image, "networks": "none", **fields}
+        hints = {"os:scheduler_hints": body.pop("hints", {})}
+        server_id = self("nova", "POST", "/servers", {"server": body, **hints}, cloud)["server"]["id"]
+        self.await_state(server_id, "active", "error")
+        return self("nova", "GET", f"/servers/{server_id}")["server"]
+
+    def await_state(self, server_id, *states):
+        query = "select vm_state from instances where uuid = ?"
+        self._await(lambda: any(state in states for (state,) in self._rows(query, server_id)))
+
+    def delete_servers(self, *server_ids):
+        """With no ID, all."""
+        query = "select uuid from instances where deleted = 0"
+        doomed = {*server_ids} or {uuid for (uuid,) in self._rows(query)}
+        for server_id in doomed:
+            self("nova", "DELETE", f"/servers/{server_id}")
+        self._await(lambda: doomed.isdisjoint(uuid for (uuid,) in self._rows(query)))
+
+    def filtering_of(self, server_id):
+        """Each filter's name with the hosts that it was given and kept. Empty if Placement had no candidate."""
+        path = self.lab.state / "scheduled" / server_id
+        return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+    def _rows(self, query, *values):
+        for cell in ("nova_cell1", "nova_cell0"):
+            with closing(sqlite3.connect(self.lab.state / f"{cell}.db", timeout=60)) as database:
+                yield from database.execute(query, values).fetchall()
+
+    def _await(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
     def add_aggregate(self, name, hosts, **metadata):
         """`availability_zone` is metadata too."""
         number = self("nova", "POST", "/os-aggregates", {"aggregate": {"name": name}})["aggregate"]["id"]
         actions = [{"set_metadata": {"metadata": metadata}}, *({"add_host": {"host": host}} for host in hosts)]
         for action in actions:
             self("nova", "POST", f"/os-aggregates/{number}/action", action)
-
-    def add_image(self, name, **properties):
-        fields = {"name": name, "disk_format": "raw", "container_format": "bare", "visibility": "public"}
-        image = self("glance", "POST", "/v2/images", fields | properties)["id"]
-        headers = {"Content-Type": "application/octet-stream"}
-        self("glance", "PUT", f"/v2/images/{image}/file", data=bytes(1024), headers=headers)
-        return image
-
-    def set_service(self, host, **fields):
-        """With `status` and `disabled_reason`, or `forced_down`."""
-        service = self("nova", "GET", f"/os-services?binary=nova-compute&host={host}")["services"][0]
-        self("nova", "PUT", f"/os-services/{service['id']}", fields)
 
     def set_custom_traits(self, host, *traits):
         provider = self("placement", "GET", f"/resource_providers?name={HOSTS[host].node}")["resource_providers"][0]
@@ -62,14 +90,22 @@ class UnlikeCloud(Api):
             self("placement", "PUT", path, found | {"traits": wanted})
 
     def clear(self):
+        self.revive()
         self.delete_servers()
         self.delete_flavors()
+        self.delete_aggregates()
+        for host in HOSTS:
+            self.set_custom_traits(host)
+
+    def delete_aggregates(self, keep=()):
         for aggregate in self("nova", "GET", "/os-aggregates")["aggregates"]:
+            if aggregate["name"] in keep:
+                continue
             for host in aggregate["hosts"]:
                 self("nova", "POST", f"/os-aggregates/{aggregate['id']}/action", {"remove_host": {"host": host}})
             self("nova", "DELETE", f"/os-aggregates/{aggregate['id']}")
+
+    def revive(self):
         for service in self("nova", "GET", "/os-services?binary=nova-compute")["services"]:
             if service["forced_down"] or service["status"] != "enabled":
                 self.set_service(service["host"], status="enabled", forced_down=False)
-        for host in HOSTS:
-            self.set_custom_traits(host)

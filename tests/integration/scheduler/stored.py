@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 COLUMNS = "host, hypervisor_hostname, hypervisor_type, hypervisor_version, numa_topology, pci_stats, cpu_info, "
-COLUMNS += "supported_instances, running_vms"
+COLUMNS += "supported_instances, running_vms, cpu_allocation_ratio, ram_allocation_ratio"
 
 
 def differences(cloud, read):
@@ -31,7 +31,7 @@ def _stored(lab):
     with closing(sqlite3.connect(lab.state / "nova_cell1.db", timeout=60)) as database:
         rows = database.execute(f"select {COLUMNS} from compute_nodes").fetchall()
     found = {}
-    for host, node, hypervisor, version, *texts, servers in rows:
+    for host, node, hypervisor, version, *texts, servers, cpu_ratio, ram_ratio in rows:
         numa, pci, cpu, kinds = (json.loads(text, object_hook=_unwrapped) for text in texts)
         found[host] = {
             "host": host,
@@ -43,6 +43,8 @@ def _stored(lab):
             "cpu_info": cpu | {"features": sorted(cpu["features"])},
             "supported_instances": kinds,
             "servers": servers,
+            "cpu_allocation_ratio": None if cpu_ratio == 4 else cpu_ratio,
+            "ram_allocation_ratio": None if ram_ratio == 1 else ram_ratio,
             "unread": [],
         }
     return found

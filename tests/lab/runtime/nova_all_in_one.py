@@ -9,6 +9,7 @@ if int(version("nova").partition(".")[0]) < 32:
 
 if hosts := sorted(Path(os.environ["OS_NOVA_CONFIG_DIR"]).glob("hosts/*")):
     import forked_hosts
+    import scheduler_trace  # noqa: F401
 
     await_hosts = forked_hosts.fork(hosts)  # before this process has settings, connections or Nova's threads
 

@@ -112,8 +112,9 @@ class _Options:
         return bool(self.last(section, key, lambda text: _SWITCHES.get(text.lower()), "true or false"))
 
     def ratio(self, key: str) -> float | None:
-        """Nova takes 0 for not set."""
-        return self.last("DEFAULT", key, _ratio, "a number such as 1.5") or None
+        """Nova takes 0 for not set. The host then keeps the ratio with which it was first started."""
+        stated = (self.last("DEFAULT", name, _ratio, "a number such as 1.5") for name in (key, f"initial_{key}"))
+        return next(filter(None, stated), None)
 
     def _named(self, section: str, key: str) -> list[tuple[Ini, Assignment]]:
         return [(ini, one) for ini in self.files for one in ini.named(section, key)]
