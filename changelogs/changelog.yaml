@@ -22,6 +22,13 @@ releases:
           are reserved.
         - >-
           ``server_devices`` refuses while a cell hides a server, or while the record of a retag is elsewhere.
+        - >-
+          ``openstack_release`` is read, also from the inventory, and must name a supported release that the cloud does
+          not contradict.
+        - >-
+          ``site`` logs in before its check if it has flavors, templates or node traits, and stops there if it cannot.
+        - Nothing is erased or released on a host that has EDPM's ``nova_nvme_cleaner``.
+        - An AWX project needs the new ``explain.yml`` from ``playbooks/awx/project`` before ``awx.configure`` runs again.
         - In an AWX workflow, ``site`` refuses to apply with no previewed revision, unless
           ``rackwright_require_preview`` is false.
       minor_changes:
@@ -46,7 +53,29 @@ releases:
           ``single_port``, dual-port drives. It records capacity that no namespace can hold.
         - >-
           ``Retry-After`` is obeyed, logins are retried, and a pattern that is too slow to match gives a finding.
-        - AWX's guards also read the ``tower_`` variables.
+        - AWX's guards and ``job_artifacts`` read the ``tower_`` variables first, and pass over leftover ``awx_`` ones.
+        - The job templates ``check`` and ``audit`` ask for the release.
+        - Reports name the cloud, its region and its release. ``report_prometheus`` writes a file for node_exporter.
+        - haproxy 2.4 is supported.
+        - The package passes galaxy-importer and validate-modules.
+      major_changes:
+        - Every check knows the OpenStack releases 2024.1 to 2026.2. ``openstack_release`` or ``release`` states one, and
+          on a live cloud it is worked out. What the release lacks is the error ``not-in-release``, before any write.
+          ``check`` or ``audit`` with the next release is an upgrade check.
+        - >-
+          ``openstack_deployment`` gives the paths, commands and sockets of packages, Kolla-Ansible, OpenStack-Ansible
+          and EDPM. Where the tool owns ``nova.conf``, its override is written on the controller.
+        - ansible-core 2.16 is supported.
+        - >-
+          ``flavor_fit_info`` applies the scheduler's filters, NUMA and PCI included, and returns ``capacity`` and
+          ``unchecked``. The playbook ``explain``, the module ``compute_host_info`` and the filter ``numa_fit`` are new.
+        - The modules and site files ``aggregates`` and ``host_traits`` are new.
+      bugfixes:
+        - >-
+          ``awx.configure`` works against AWX, with ``awx.awx``, and checks names and playbooks before it writes.
+        - A vTPM flavor gets no false ``no-host`` before 2026.1, and ``hw:cpu_max_*`` is written where Nova's validator
+          refuses it.
+        - The reconciler ends at every stop signal.
   0.1.0:
     release_date: "2026-12-25"
     changes:

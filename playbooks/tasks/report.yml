@@ -4,8 +4,8 @@
   rackwright.openstack.report:
     findings: "{{ findings }}"
     about: "{{ report_about | default({}) }}"
-    # Only the page needs them, and Ansible is slow to pass a large value.
-    sections: "{{ report_sections | default({}) if 'html' in lookup('rackwright.openstack.playbook_options', 'report') else {} }}"
+    # Ansible is slow to pass a large value.
+    sections: "{{ report_sections | default({}) if lookup('rackwright.openstack.playbook_options', 'shows_sections') else {} }}"
   module_defaults:
     rackwright.openstack.report: "{{ lookup('rackwright.openstack.playbook_options', 'report') }}"
   register: reported

@@ -3,7 +3,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: report
-short_description: Write findings as an HTML page, JSON and JUnit
+short_description: Write findings as an HTML page, JSON, JUnit and metrics
 description:
   - Runs on the controller, writes the files that are named, and returns the table for a terminal.
   - The same input gives the same bytes. Errors among the findings do not fail the task.
@@ -15,7 +15,8 @@ options:
     type: raw
   sections:
     description:
-      - What the page shows besides the findings. A mapping with any of the following, read only with O(html).
+      - What the page shows besides the findings. A mapping with any of the following, read only with O(html) or
+        O(prometheus).
       - C(title) is the heading, and C(drift) is a list of mappings with C(area), C(name) and C(action).
       - C(fit) takes the flavors of M(rackwright.openstack.flavor_fit_info), and C(plans) those of
         M(rackwright.openstack.deploy_plan_info).
@@ -39,6 +40,12 @@ options:
   junit:
     description: The file for the findings as JUnit XML, in the same way.
     type: str
+  prometheus:
+    description:
+      - The file for node_exporter, in the same way, with the capacity, the device pool and the datapath's health.
+      - Its name must end in C(.prom) for node_exporter to read it. Its time of change is renewed at every run.
+    type: str
+    version_added: 0.2.0
   limit:
     description: How many findings RV(text) shows, or V(0) for all. The files always hold all.
     type: int
@@ -81,7 +88,7 @@ summary:
   type: dict
   sample: {errors: 1, warnings: 0, codes: {invalid-field: 1}}
 files:
-  description: The absolute path of each file that was asked for, under C(html), C(json) and C(junit).
+  description: The absolute path of each file that was asked for, under C(html), C(json), C(junit) and C(prometheus).
   returned: success
   type: dict
   sample: {html: /srv/reports/flavors.html}

@@ -23,6 +23,18 @@ def fit(name, hosts=(), reason=None, blockers=(), truncated=False):
     return {"name": name, **verdict, "blockers": demands}
 
 
+def verdict(name, room, causes=(), unchecked=()):
+    """With all that the scheduler's filters add. `causes` has the hosts and the cause of each step."""
+    left = len(room) + sum(len(hosts) for hosts, _ in causes)
+    funnel, found = [{"step": "compute hosts", "left": left}], []
+    for number, (hosts, cause) in enumerate(causes, 1):
+        left -= len(hosts)
+        funnel.append({"step": f"step {number}", "left": left})
+        found.append({"step": f"step {number}", "cause": cause, "hosts": hosts[:5], "count": len(hosts)})
+    more = {"capacity": sum(room.values()), "host_capacity": room, "unchecked": list(unchecked)}
+    return fit(name, room, None if room else "filtered") | more | {"funnel": funnel, "causes": found}
+
+
 def bare_metal(name, nodes=("metal1", "metal2"), template="CUSTOM_RAID_MIRROR", deployable=True):
     """With the steps that the conductor's model gives."""
     raid = {"raid_config": {"logical_disks": [{"size_gb": "MAX", "raid_level": "1"}]}}
@@ -65,6 +77,9 @@ def everything():
             fit("c.typo", reason="undefined", blockers=[("resource", "CUSTOM_GLOD", 1)]),
             fit("d.plain", reason="unavailable", blockers=[("forbidden_trait", "CUSTOM_FAST", None)]),
             fit("e.broken", reason="invalid"),
+            verdict("f.pinned", {}, [(["cmp1"], "cmp1 is disabled: disk swap"), (["cmp2"], "cell 0 has 3 free CPUs")]),
+            verdict("g.roomy", {"cmp2": 4, "cmp3": 1}, [(["cmp1"], "cmp1 is down")]),
+            verdict("h.unsure", {"cmp2": 4}, unchecked=["The filter AcmeFilter is not Nova's."]),
         ],
         "plans": [bare_metal("bm.a"), bare_metal("bm.b", nodes=()), bare_metal("bm.c", deployable=False)],
         "devices": [

@@ -48,7 +48,7 @@ def test_what_has_a_play_on_localhost_can_be_neither_limited_nor_sliced(configur
 
 
 def test_the_surveys_are_well_formed_and_ask_for_what_is_read(configured):
-    words = {"site", *core("site.setting_rules").rules()}
+    words = {"site", "flavor", "server", "image", "availability_zone", *core("site.setting_rules").rules()}
     for template in surveyed(configured):
         survey = template["survey_spec"]
         assert (template["survey_enabled"], set(survey)) == (True, {"name", "description", "spec"})

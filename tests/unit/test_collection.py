@@ -19,7 +19,7 @@ MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("*.py"))
 FILTERS = sorted(path.stem for path in (ROOT / "plugins/filter").glob("*.py"))
 OFFLINE_MODULES = [name for name in MODULES if not hasattr(plugin(f"modules.{name}"), "main")]
 CLOUD_MODULES = [name for name in MODULES if name not in OFFLINE_MODULES and "cloud" in module_named(name).spec]
-AREAS = {"flavors", "deploy_templates", "one_time_use", "device_tags", "datapath"}
+AREAS = {"flavors", "deploy_templates", "one_time_use", "device_tags", "datapath", "aggregates"}
 
 
 def test_the_core_needs_no_ansible():
@@ -50,7 +50,7 @@ def test_an_area_is_entered_only_by_its_api():
 
 
 def test_only_what_is_above_the_areas_uses_them():
-    above = ("site", "audit", "reports")
+    above = ("site", "audit", "reports", "scheduler")
     for path in CORE.rglob("*.py"):
         layer = path.relative_to(CORE).parts[0]
         used = {target.relative_to(CORE).parts[0] for target in imports_of(path)}

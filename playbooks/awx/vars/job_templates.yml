@@ -3,6 +3,7 @@
 rackwright_groups:
   one_time_use_group: "{{ rackwright_compute_group }}"
   metadata_datapath_group: "{{ rackwright_compute_group }}"
+  scheduler_group: "{{ rackwright_compute_group }}"
   device_tags_group: "{{ rackwright_hypervisor_group }}"
   guest_device_roles_group: "{{ rackwright_guest_group }}"
 rackwright_backups:
@@ -66,6 +67,16 @@ controller_templates:
       name: ""
       description: ""
       spec: "{{ ['site_to_compare', 'release', 'report'] | map('extract', rackwright_questions) | list }}"
+
+  - <<: *template
+    name: rackwright explain
+    description: Tell which hosts take a flavor, and what rules the others out
+    playbook: explain.yml
+    credentials: "{{ [rackwright_host_credential, rackwright_openstack_credential] | select | list }}"
+    survey_spec:
+      name: ""
+      description: ""
+      spec: "{{ ['flavor', 'server', 'image', 'zone', 'site_with_settings'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *template
     name: rackwright export

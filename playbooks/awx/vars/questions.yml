@@ -41,6 +41,24 @@ rackwright_questions:
     variable: report_html
     question_name: HTML report
     question_description: A path on a volume that outlasts the job. If blank, none is written.
+  flavor:
+    <<: *text
+    variable: flavor
+    question_name: Flavor
+    question_description: Give a flavor or a server.
+  server:
+    <<: *text
+    variable: server
+    question_name: Server
+    question_description: The name or ID of one that found no host. Its flavor, image, zone and server group count.
+  image:
+    <<: *text
+    variable: image
+    question_name: Image
+  zone:
+    <<: *text
+    variable: availability_zone
+    question_name: Availability zone
   batch_size:
     <<: *text
     variable: batch_size

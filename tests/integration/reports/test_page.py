@@ -46,13 +46,13 @@ def test_every_section_tells_its_state_in_words_with_the_worst_first(show, tmp_p
         "Errors 1 of 1 kind",
         "Warnings 2 of 2 kinds",
         "Drift 2 from the site",
-        "Flavor fit 1 of 5 have a host now",
+        "Flavor fit 2 of 8 have a host now, 1 more may",
         "Bare metal 1 of 3 have a valid plan",
         "Device pool 1 of 5 free, 1 exposed",
         "Datapath 1 of 4 hosts are healthy",
     ]
     assert page.value("[...document.links].every(link => document.querySelector(link.hash))")
-    assert page.texts("#errors tbody tr, #warnings > table tbody tr, summary, #drift tbody tr") == [
+    assert page.texts("#errors tbody tr, #warnings > table tbody tr, #warnings summary, #drift tbody tr") == [
         "error m1.pinned Did you mean hw:cpu_policy? unknown-key site/flavors.yml:12",
         "warning m1.windows the guest gets 4 sockets. topology-ignored",
         "1 warning that the sections below also show",
@@ -64,7 +64,10 @@ def test_every_section_tells_its_state_in_words_with_the_worst_first(show, tmp_p
         "no host b.huge No one host has 64 VCPU free and the trait CUSTOM_FAST.",
         "no host c.typo Placement does not know CUSTOM_GLOD.",
         "no host d.plain No host has a provider without the trait CUSTOM_FAST.",
+        "no host f.pinned cmp1 is disabled: disk swap cmp2: cell 0 has 3 free CPUs",
+        "may fit h.unsure At most 4 more servers on 1 host cmp2 Not checked: The filter AcmeFilter is not Nova's.",
         "fits a.fits At least 6 hosts cmp0, cmp1, cmp2, cmp3 and 2 more",
+        "fits g.roomy 5 more servers on 2 hosts cmp2, cmp3 1 host ruled out",
     ]
     assert page.texts("article header") == ["bm.c refused", "bm.b no node", "bm.a valid plan"]
     steps = ["100 deploy.deploy", "90 raid.apply_configuration CUSTOM_RAID_MIRROR", "80 deploy.write_image"]

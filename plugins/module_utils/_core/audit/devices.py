@@ -10,7 +10,7 @@ from ..cloud import Cloud
 from ..codes import Code
 from ..errors import CloudError, InputError
 from ..files.transfer import Files
-from ..findings import Finding
+from ..findings import Finding, finding_from
 from ..one_time_use.api import (
     Expected,
     Holding,
@@ -69,6 +69,7 @@ def _expected_on(results: Mapping[str, Any]) -> tuple[list[Expected], list[Findi
         if "expected" in result:
             expected.append(parse_expected(result["expected"]))
             findings += [Finding(Code.NOT_AUDITED, None, text, subject=host) for text in result.get("unread", ())]
+            findings += [one for one in map(finding_from, result.get("findings", ())) if one.code is Code.RIVAL_CLEANER]
         elif not result.get("skipped"):
             text = f"its one-time-use devices are not audited. {cause_of(result)}"
             findings.append(Finding(Code.NOT_AUDITED, None, text, subject=host))

@@ -11,13 +11,15 @@ from ..plan import Run
 from .deploy_plans import plans_report
 from .files import paths_of, write_report
 from .formats import as_json, as_junit
+from .funnel import fit_report
+from .metrics import as_metrics
 from .model import headline, read_about, read_findings, sample, summary_of, visible
 from .page.document import as_html
 from .terminal import USUAL_LIMIT, table
 
-__all__ = ["plans_report"]
+__all__ = ["fit_report", "plans_report"]
 
-_LABELS = {"html": "HTML", "json": "JSON", "junit": "JUnit"}
+_LABELS = {"html": "HTML", "json": "JSON", "junit": "JUnit", "prometheus": "Prometheus"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class ReportOptions(TableOptions):
     html: str | None = None
     json: str | None = None
     junit: str | None = None
+    prometheus: str | None = None
 
 
 def findings_table(findings: Any, options: TableOptions) -> str:
@@ -47,13 +50,14 @@ def report(options: ReportOptions, run: Run) -> dict[str, Any]:
         "html": lambda: as_html(findings, options.sections, headline(about)),
         "json": lambda: as_json(findings, about),
         "junit": lambda: as_junit(findings, about),
+        "prometheus": lambda: as_metrics(findings, options.sections, about),
     }
     changes = []
     try:
-        paths = paths_of({"html": options.html, "json": options.json, "junit": options.junit})
+        paths = paths_of({kind: getattr(options, kind) for kind in _LABELS})
         contents = {path: renderers[kind]().encode() for kind, path in paths.items()}
         for path, content in contents.items():
-            changes += write_report(path, content)
+            changes += write_report(path, content, is_watched=path == paths.get("prometheus"))
     except RackwrightError as error:
         raise RackwrightError(str(error), {"changed": bool(changes), "text": text}) from None
     written = run.result(changes, [])

@@ -55,6 +55,13 @@ class Entry:
             raise self._refusal(field, "a list of names")
         return names
 
+    def numbers(self, field: str) -> dict[str, int]:
+        part = self.entry(field)
+        return {name: part.number(name) for name in part._fields}
+
+    def entry(self, field: str) -> Entry:
+        return Entry(self._fields.get(field), f"{self._place}, {field}", self._advice)
+
     def entries(self, field: str) -> list[Entry]:
         if not isinstance(self._fields.get(field), list):
             raise self._refusal(field, "a list")

@@ -33,10 +33,13 @@ def paths_of(names: Mapping[str, str | None]) -> dict[str, Path]:
     return paths
 
 
-def write_report(path: Path, content: bytes) -> list[PartChange]:
+def write_report(path: Path, content: bytes, *, is_watched: bool) -> list[PartChange]:
+    """The time of a watched file tells its reader whether the runs still go on."""
     try:
         old = path.read_bytes() if path.exists() else None
         if old == content:
+            if is_watched:
+                os.utime(path)
             return []
         path.parent.mkdir(parents=True, exist_ok=True)
         write_bytes(path, content, _usual_mode() if old is None else stat.S_IMODE(path.stat().st_mode))

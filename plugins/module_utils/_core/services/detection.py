@@ -66,7 +66,8 @@ def _by_trait(placement: Placement, found: tuple[Release, ...], evidence: str) -
 def _target(
     found: tuple[Release, ...], evidence: str, is_supported: bool, stated: Release | None, for_upgrade: bool
 ) -> Target:
-    releases, source = ((stated,), "stated") if stated else (found, "detected" if is_supported else "assumed")
+    is_evident = is_supported and len(found) < len(Release)
+    releases, source = ((stated,), "stated") if stated else (found, "detected" if is_evident else "assumed")
     if stated and stated not in found:
         cloud_is = f"{evidence}, so it is {numbers_of(found)}" if is_supported else f"{evidence}, which is not it"
         if for_upgrade and any(stated in one.upgrades for one in found):

@@ -9,7 +9,7 @@ from typing import Any
 from ..codes import Code
 from ..errors import InputError
 from ..findings import NOTHING_WRITTEN, as_dicts, fail_on_error
-from ..values import as_boolean, words_in
+from ..values import as_boolean, as_text, words_in
 from .awx_guard import guard
 from .folder import DATAPATH, DOMAINS, FLAVORS, KINDS, NODE_TRAITS, ONE_TIME_USE, SERVERS, TEMPLATES
 from .run_variables import FILE_OF_ROLE, RunVariables
@@ -91,7 +91,7 @@ def _release_info(run: RunVariables, role: str) -> Arguments:
 
 
 def report(run: RunVariables) -> Arguments:
-    return _of(run, "report", "html", "json", "junit", "limit")
+    return _of(run, "report", "html", "json", "junit", "prometheus", "limit")
 
 
 def deploy_plan_info(run: RunVariables) -> Arguments:
@@ -160,6 +160,32 @@ def one_time_host(run: RunVariables) -> Arguments:
     return {"device_spec": value("device_spec") or [], **_stated(**given), **_of(run, "openstack", "deployment")}
 
 
+def compute_host_info(run: RunVariables) -> Arguments:
+    value = _audited(run, "one_time_use")
+    given = {name: value(name) for name in ("nova_conf", "config_files", "root")}
+    return {**_stated(**given), **_of(run, "openstack", "deployment"), **_of(run, "scheduler", "uri")}
+
+
+def scheduler(run: RunVariables) -> Any:
+    """Not from the inventory, where so common a word may mean something else."""
+    return run.chosen("scheduler") or next(iter(files(run).get("nova_conf", ())), None)
+
+
+def explain(run: RunVariables) -> Arguments:
+    run.refuse_mistakes()
+    flavor, server = (as_text(run.get(name) or "") for name in ("flavor", "server"))
+    if bool(flavor) == bool(server):
+        raise InputError("explain takes one flavor or one server. Give either -e flavor=NAME or -e server=NAME.")
+    boot = {name: run.get(name) for name in ("image", "availability_zone", "project", "boot_from_volume")}
+    return {
+        **_login(run, FLAVORS),
+        **_of(run, FLAVORS, "definitions", "definitions_src", "ignore"),
+        **_of(run, "openstack", "release"),
+        **_stated(names=flavor and [flavor], server=server, scheduler=scheduler(run), **boot),
+        "explain": True,
+    }
+
+
 def become(run: RunVariables, role: str) -> bool:
     own = run.get(f"{role}_become")
     return not _is_false(run.get("metadata_datapath_become") if own is None else own)
@@ -214,10 +240,11 @@ TERMS: dict[str, Callable[..., Any]] = {
     **{term.__name__: term for term in (hosts, audited_hosts, site_hosts, become, files, audit_ignore)},
     **{term.__name__: term for term in (site_check, report, deploy_plan_info, server_devices, site_export)},
     **{term.__name__: term for term in (audit_info, metadata_datapath_info, one_time_host)},
-    **{term.__name__: term for term in (nova_release, ironic_release)},
+    **{term.__name__: term for term in (nova_release, ironic_release, compute_host_info, explain)},
     # After a mistake in settings.yml, the login might be to another cloud than was meant.
     "asks_nova": lambda run: bool(files(run)[FLAVORS]) and not run.findings(),
     "asks_ironic": lambda run: bool(files(run)[TEMPLATES] or files(run)[NODE_TRAITS]) and not run.findings(),
+    "shows_sections": lambda run: not report(run).keys().isdisjoint(("html", "prometheus")),
     "awx_guard": guard,
     "serial": lambda run: run.get("batch_size") or "100%",
     "folder": lambda run: run.path,

@@ -12,7 +12,7 @@ from typing import Any
 from ..codes import Code
 from ..errors import InputError
 from ..findings import NOTHING_WRITTEN, Finding, codes_named, fail_on_error, silence
-from ..host_file import is_pattern
+from ..plan import is_pattern
 from ..options import option
 from ..role_variables import ROLES, mistyped
 from ..spelling import closest, squashed
@@ -58,6 +58,10 @@ class RunVariables:
         if name not in self._stated or self._is_extra(name):
             return self._given(name)
         return joined(name, self._given, self._stated[name])
+
+    def chosen(self, name: str) -> Any:
+        """Only from -e or settings.yml."""
+        return self.get(name) if name in self._stated or self._is_extra(name) else None
 
     def login(self, role: str, name: str = "cloud") -> Any:
         """A role's own variable wins where -e or settings.yml gives it. That of the inventory never did."""

@@ -22,12 +22,14 @@ DEFAULT_GROUPS = {
     "metadata_datapath": "compute",
     "device_tags": "hypervisors",
     "guest_device_roles": "guests",
+    "scheduler": "compute",  # no role: the hosts whose hardware audit and explain read
 }
 # Every role that has a use for one reads it under this name.
 OF_ALL_ROLES = ("openstack_release", "openstack_deployment")
 OF_THE_PLAYBOOKS: dict[str, Rule] = {
     **dict.fromkeys(OF_ALL_ROLES, _TEXT),
     **dict.fromkeys(("cloud", "baremetal_cloud", "report_html", "report_json", "report_junit"), _TEXT),
+    **dict.fromkeys(("report_prometheus", "scheduler_uri"), _TEXT),
     **{f"{role}_group": _NAMES for role in DEFAULT_GROUPS},
     **dict.fromkeys(("export_overwrite", "rackwright_require_preview"), _FLAG),
     **dict.fromkeys(("server_devices_detach", "server_devices_recreate_ports"), _FLAG),
@@ -49,7 +51,7 @@ _OF_RAW: dict[str, Rule] = {
 # Files of the controller. Any other path is one of a host.
 FILE_NAMES = (
     *("flavors_definitions_src", "flavors_backup_dir", "server_devices_backup_dir", "metadata_datapath_secret_file"),
-    *("report_html", "report_json", "report_junit", "one_time_use_override_dir"),
+    *("report_html", "report_json", "report_junit", "report_prometheus", "one_time_use_override_dir"),
 )
 # One name for all hosts would have each act on the devices or the ports of another.
 OF_ONE_HOST = ("one_time_use_host", "metadata_datapath_host", "one_time_use_override_name")
