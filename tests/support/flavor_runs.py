@@ -10,8 +10,8 @@ INTERNAL = core("services.nova_internal").INTERNAL_PREFIX
 class Clock:
     def __init__(self, monkeypatch):
         self.seconds, self.on_sleep, start = 0.0, lambda: None, int(time.time())
-        monkeypatch.setattr(core("flavors.apply.lock"), "time", self)
-        monkeypatch.setattr(core("flavors.apply.lock"), "_POLL", 5.0)
+        monkeypatch.setattr(core("nova_lock"), "time", self)
+        monkeypatch.setattr(core("nova_lock"), "_POLL", 5.0)
         monkeypatch.setattr(core("services.nova").Nova, "now", lambda nova: start + int(self.seconds))
         monkeypatch.setattr(core("cloud"), "_PAUSES", (0, 0))
 

@@ -65,6 +65,16 @@ class Code(Enum):
     REPLACEMENT_RESUMED = WARNING, "A flavor's replacement or creation is open, or a late request has hit it."
     NO_HOST = WARNING, "No host can take the flavor now, or a site's settings reach no host of the inventory."
 
+    # Host aggregates and the traits of hosts
+    UNKNOWN_HOST = BLOCKER, "No compute host, or more than one, has the name. Or it is a node of Ironic."
+    ZONE_CONFLICT = BLOCKER, "A host would be in two availability zones, or an aggregate would lose its zone."
+    ZONE_IN_USE = BLOCKER, "A host that has servers would change its availability zone."
+    HELD_AGGREGATE = BLOCKER, "A host would leave an aggregate that keeps its one-time-use devices on hold."
+    ISOLATION_LIFTED = WARNING, "A host is no longer kept for certain projects, flavors or traits."
+    HOST_FENCED = WARNING, "An earlier run stopped while it moved the host, which is kept isolated until that is done."
+    FOREIGN_AGGREGATE = WARNING, "Blazar moves the hosts of this aggregate."
+    UNMATCHED_SPEC = WARNING, "A flavor asks for metadata that no aggregate of the site has."
+
     # Deploy templates
     INVALID_TRAIT = BLOCKER, "The name is neither a standard trait nor a CUSTOM_ one."
     INCOMPLETE_TEMPLATE = BLOCKER, "A template that does not exist yet lacks its name or its steps."
@@ -173,7 +183,7 @@ class Code(Enum):
         ERROR,
         "No device_spec entry of the site offers the devices of a PCI alias that a flavor asks for.",
     )
-    UNPROVIDED_TRAIT = WARNING, "A flavor requires a trait that no node of the site has."
+    UNPROVIDED_TRAIT = WARNING, "A flavor requires a trait that no node or host of the site has."
     DRIFT = WARNING, "The cloud differs from the site."
     NOT_AUDITED = WARNING, "A service or a host could not be read, so its part is missing from the report."
 

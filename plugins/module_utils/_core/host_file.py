@@ -14,7 +14,7 @@ from .fields import Vocabulary, duplicates_in
 from .files.limits import repeated_keys
 from .findings import Finding
 from .locations import Origin
-from .plan import matches_any
+from .plan import is_pattern, matches_any
 from .spelling import did_you_mean, squashed
 from .values import Unquoted, shown
 
@@ -154,10 +154,6 @@ class HostFileKind(Generic[Checked]):
     shape: Shape
     check: Callable[[HostFile], Checked]  # adds to the file's findings
     variables: Callable[[Mapping[str, Any]], dict[str, Any]]  # from one host's settings to those of the role
-
-
-def is_pattern(name: str) -> bool:
-    return any(sign in name for sign in "*?[")
 
 
 def _key(word: str) -> str:

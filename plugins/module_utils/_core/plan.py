@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from .errors import CloudError, InputError, RackwrightError
 from .findings import Finding, as_dicts, counted
 
 MOST_AT_ONCE = 32
+_RANGE = re.compile(r"\[(\w+:\w+|\d\d+-\d|\d-\d\d+[],])")
 
 
 class Change(Protocol):
@@ -121,6 +123,15 @@ class Pruning:
 
 def matches_any(name: str, patterns: Iterable[str]) -> bool:
     return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def is_pattern(name: str) -> bool:
+    return any(sign in name for sign in "*?[")
+
+
+def is_range(name: str) -> bool:
+    """As in an inventory or in Slurm. To a shell pattern, [1:3] is one of three characters."""
+    return bool(_RANGE.search(name))
 
 
 def _may_have_written(failure: RackwrightError) -> bool:

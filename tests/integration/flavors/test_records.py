@@ -280,7 +280,7 @@ def test_a_run_that_slept_past_the_limit_puts_back_what_its_delete_took(nova, ol
 
 
 def test_a_run_waits_for_one_that_is_at_work_and_then_gives_up(nova, old, clock):
-    with core("flavors.apply.lock").Lock(
+    with core("nova_lock").Lock(
         core("services.nova").Nova(core("cloud").Cloud(core("options").Connection("lab")))
     ) as lock:
         clock.on_sleep = lock.renew

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..findings import listed
-from ..plan import matches_any
+from ..plan import is_pattern, is_range, matches_any
 from .model import Node
 from .traits import placement_class
-
-# As in an inventory or in Slurm. To a shell pattern, [1:3] is one of three characters.
-_RANGE = re.compile(r"\[(\w+:\w+|\d\d+-\d|\d-\d\d+[],])")
 
 
 @dataclass(frozen=True)
@@ -32,21 +28,21 @@ class Selection:
         if self.conductor_group is not None:
             nodes = [node for node in nodes if node.conductor_group.lower() == self.conductor_group.lower()]
         if self.names is not None:
-            names, patterns = set(self.names), [name for name in self.names if _is_pattern(name)]
+            names, patterns = set(self.names), [name for name in self.names if is_pattern(name)]
             uuids = {name.lower() for name in names}
             nodes = [one for one in nodes if one.name in names or one.uuid in uuids or matches_any(one.name, patterns)]
         return nodes
 
     def unknown_names(self, nodes: Sequence[Node]) -> list[str]:
-        literal = [name for name in self.names or () if not _is_pattern(name)]
+        literal = [name for name in self.names or () if not is_pattern(name)]
         names, uuids = ({node.name for node in nodes}, {node.uuid for node in nodes}) if literal else (set(), set())
         return [name for name in literal if name not in names and name.lower() not in uuids]
 
     def ranges(self) -> list[str]:
-        return [name for name in self.names or () if _RANGE.search(name)]
+        return [name for name in self.names or () if is_range(name)]
 
     def idle_patterns(self, nodes: Sequence[Node]) -> list[str]:
-        patterns = filter(_is_pattern, self.names or ())
+        patterns = filter(is_pattern, self.names or ())
         return [pattern for pattern in patterns if not any(matches_any(node.name, [pattern]) for node in nodes)]
 
     def __str__(self) -> str:
@@ -68,7 +64,3 @@ class Assignment:
 
     def applied_to(self, traits: frozenset[str]) -> frozenset[str]:
         return {"present": traits | self.traits, "absent": traits - self.traits}.get(self.state, self.traits)
-
-
-def _is_pattern(name: str) -> bool:
-    return any(sign in name for sign in "*?[")

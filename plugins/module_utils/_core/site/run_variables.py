@@ -12,8 +12,8 @@ from typing import Any
 from ..codes import Code
 from ..errors import InputError
 from ..findings import NOTHING_WRITTEN, Finding, codes_named, fail_on_error, silence
-from ..plan import is_pattern
 from ..options import option
+from ..plan import is_pattern
 from ..role_variables import ROLES, mistyped
 from ..spelling import closest, squashed
 from ..values import as_text, names_in, words_in

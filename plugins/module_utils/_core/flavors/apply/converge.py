@@ -9,6 +9,7 @@ from typing import Any
 from ...cloud import Cloud, tolerating
 from ...errors import CloudError, RackwrightError
 from ...findings import NOTHING_WRITTEN, Finding, Notes, errors_in, fail_on_error, listed
+from ...nova_lock import ROUNDS, Lock, OutdatedError
 from ...plan import Pruning, Run
 from ...services.detection import nova_target
 from ...services.nova import Nova
@@ -20,13 +21,11 @@ from ..read.release import naming
 from ..read.servers import Servers
 from ..records import Record, State
 from .backups import Backups
-from .lock import Lock, OutdatedError
 from .planner import Planner, Policy, Snapshot
 from .record_store import RecordStore
 from .trial import Trial
 from .writer import Writer
 
-_ROUNDS = 4
 _NO_CATALOG = Catalog([], [], frozenset())
 
 
@@ -78,7 +77,7 @@ class _Application:
             return self._run.result(self._plan(snapshot), self._notes.findings)
         if not self._is_due(snapshot):
             return self._outcome()
-        for _ in range(_ROUNDS):
+        for _ in range(ROUNDS):
             try:
                 with Lock(self._nova) as lock:
                     self._converge(lock)
@@ -89,7 +88,7 @@ class _Application:
                 outcome = self._outcome()
                 outcome["changed"] |= error.result.get("changed", False)
                 raise RackwrightError(str(error), outcome) from None
-        text = f"{cause} That happened {_ROUNDS} times. Run again when nothing else changes flavors."
+        text = f"{cause} That happened {ROUNDS} times. Run again when nothing else changes flavors."
         raise RackwrightError(text, self._outcome())
 
     def _is_due(self, snapshot: Snapshot) -> bool:

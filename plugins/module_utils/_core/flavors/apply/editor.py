@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ...errors import CloudError
+from ...nova_lock import Lock
 from ...services.nova import Nova
 from ..model import Flavor, from_nova
-from .lock import Lock
 
 
 class SpecsRefusedError(CloudError):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ...cloud import Cloud
 from ...codes import Code
 from ...findings import Finding, errors_in
+from ...nova_lock import NAME as LOCK_NAME
 from ...plan import Pruning, Run
 from ...services.keystone import Keystone
 from ...services.nova import Nova
@@ -18,7 +19,6 @@ from ..plan import FlavorChange, name_clashes, obstacles, plan_changes
 from ..read.access import Projects, with_access
 from ..records import Record, records_in
 from .backups import Backups
-from .lock import NAME as LOCK_NAME
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ...errors import CloudError
+from ...nova_lock import Lock, OutdatedError
 from ...services.nova import Nova
 from ..model import Flavor
 from ..records import RECORD_PREFIX, Record, State
-from .lock import Lock, OutdatedError
 
 
 class RecordStore:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ...errors import CloudError, RackwrightError
+from ...nova_lock import Lock, OutdatedError
 from ...retries import LONGEST_WAIT
 from ...services.nova import Nova
 from ..model import FIXED_FIELDS, Flavor, for_nova
@@ -16,7 +17,6 @@ from ..plan import FlavorChange
 from ..records import Record, State
 from .backups import Backups
 from .editor import Editor, SpecsRefusedError, id_of
-from .lock import Lock, OutdatedError
 from .record_store import RecordStore
 
 _LEFT_A_TRACE = {"changed": True}

@@ -15,11 +15,11 @@ from ...fields import Fields, Vocabulary, duplicates_in
 from ...files.documents import Document
 from ...files.lines import Step
 from ...findings import Finding, fail_on_error
+from ...key_values import parse_specs
 from ...locations import Layout, Origin, roots_of
 from ...values import as_boolean, as_text, shown
 from ..model import Flavor
 from .entry import FLAVOR_FIELDS, parse_flavor
-from .specs import parse_specs
 
 _SECTIONS = Vocabulary({"flavors": ("flavours",), "profiles": (), "mandatory": (), "recommended": (), "reference": ()})
 _LISTS = ("flavors", "mandatory", "recommended")

@@ -10,12 +10,12 @@ from typing import Any
 from ...codes import Code
 from ...fields import Fields, Vocabulary
 from ...findings import Finding, errors_in
+from ...key_values import parse_specs
 from ...services.nova_internal import INTERNAL_PREFIX
 from ...spelling import closest, did_you_mean, squashed
 from ...values import as_text, shown
 from ..model import Flavor
 from ..registry.lookup import BUILT_IN
-from .specs import parse_specs
 
 FLAVOR_FIELDS = Vocabulary(
     {

@@ -1,4 +1,4 @@
-"""One run at a time writes a cloud's flavors.
+"""One run at a time writes a cloud's flavors or aggregates.
 
 The lock is an internal flavor with a fixed name, so only one create of it succeeds. Its ID is new each time, so a
 renewal reaches only the run's own lock, and a delete only the lock that was meant.
@@ -10,14 +10,15 @@ import time
 import uuid
 from contextlib import suppress
 
-from ...errors import CloudError, RackwrightError
-from ...services.nova import Nova
-from ...services.nova_internal import INTERNAL_PREFIX
+from .errors import CloudError, RackwrightError
+from .services.nova import Nova
+from .services.nova_internal import INTERNAL_PREFIX
 
 NAME = f"{INTERNAL_PREFIX}lock"
 # In seconds. Each is measured on the clock of one run, and never compared with another's.
 SILENCE = 15.0  # after which the owner is taken for dead
 PATIENCE = 120.0  # with an owner that is at work
+ROUNDS = 4  # how often a run starts again after it has lost the lock
 _FRESH = 1.0
 _POLL = 1.0
 
@@ -39,8 +40,8 @@ class Lock:
             self._wait(deadline)
             if time.monotonic() >= deadline:
                 raise RackwrightError(
-                    f"Another run is changing flavors, and held the flavor {NAME} for all of {PATIENCE:.0f} seconds. "
-                    "Run again when it has ended."
+                    f"Another run is changing flavors or aggregates, and held the flavor {NAME} for all of "
+                    f"{PATIENCE:.0f} seconds. Run again when it has ended."
                 )
             time.sleep(_POLL)
         self.since = self._nova.now()
@@ -64,7 +65,7 @@ class Lock:
     def _take(self) -> bool:
         self.id, self._renewed = f"{NAME}-{uuid.uuid4().hex}", time.monotonic()
         try:
-            self._nova.create_internal("lock the flavors", NAME, self.id, _sign_of_life())
+            self._nova.create_internal("take the lock", NAME, self.id, _sign_of_life())
         except CloudError as error:
             if error.status == 409:
                 return False
@@ -92,4 +93,4 @@ class Lock:
 
 
 def _sign_of_life() -> str:
-    return f"A run of rackwright.openstack.flavors is at work. The next one removes this if it is dead. {uuid.uuid4()}"
+    return f"A run of rackwright.openstack is at work. The next one removes this if it is dead. {uuid.uuid4()}"

@@ -1,4 +1,4 @@
-"""Extra specs in each form that sites write, turned into the strings that Nova stores."""
+"""Extra specs, or an aggregate's metadata, in each form that sites write, turned into the strings that Nova stores."""
 
 from __future__ import annotations
 
@@ -8,12 +8,16 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from ...codes import Code
-from ...fields import alterations, duplicates_in
-from ...files.limits import mapping_of, repeated_keys
-from ...findings import Finding
-from ...values import as_text, shown
+from .codes import Code
+from .fields import alterations, duplicates_in
+from .files.limits import mapping_of, repeated_keys
+from .findings import Finding
+from .values import as_text, shown
 
+_FIELDS = {
+    "extra_specs": ("the extra specs are", "hw:cpu_policy: dedicated"),
+    "metadata": ("metadata is", "ssd: 'true'"),
+}
 _LONGEST = 255
 _LONGEST_TEXT_FORM = 65536
 _KEY = re.compile(r"[a-zA-Z0-9_:. -]{1,255}")
@@ -24,13 +28,16 @@ _CLIENT_PAIR = re.compile(r"([\w:. -]{1,255})='(.{0,255}?)'(?:,\s*(?=[\w:. -]{1,
 _NEXT_PAIR = re.compile(r",[^,=]*:[^,=]*=|\s(?:\w+:[\w:.-]+|group_policy)=")
 
 
-def parse_specs(given: Any, inherited: Mapping[str, str]) -> tuple[dict[str, str], list[Finding]]:
+def parse_specs(
+    given: Any, inherited: Mapping[str, str], field: str = "extra_specs"
+) -> tuple[dict[str, str], list[Finding]]:
     """Lay `given` over `inherited`. A null takes an inherited key away."""
     specs = dict(inherited)
     mapping = _as_mapping(given)
     if mapping is None:
-        text = f"the extra specs are {shown(given)}. Give a mapping, such as {{hw:cpu_policy: dedicated}}."
-        return specs, [Finding(Code.INVALID_FIELD, "extra_specs", text)]
+        what, example = _FIELDS[field]
+        text = f"{what} {shown(given)}. Give a mapping, such as {{{example}}}."
+        return specs, [Finding(Code.INVALID_FIELD, field, text)]
     findings = duplicates_in(mapping)
     for key, value in mapping.items():
         if type(value) is not str:
