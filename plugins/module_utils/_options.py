@@ -11,7 +11,7 @@ Spec = dict[str, dict[str, Any]]
 
 FILES = "_files"
 _RULES = {
-    **{name: {"type": name} for name in ("bool", "int", "str")},
+    **{name: {"type": name} for name in ("bool", "float", "int", "str")},
     "Any": {"type": "raw"},
     "Mapping[str, Any]": {"type": "dict"},
     "Names": {"type": "list", "elements": "str"},

@@ -5,6 +5,7 @@ from __future__ import annotations
 from copy import copy
 from itertools import tee
 
+from ...releases import Release, Span
 from . import reasons
 from .arrangements import Arrangement, arrangements, in_order, usable_cells
 from .cells import ENDLESS, Load, Rules, page_sizes
@@ -13,8 +14,13 @@ from .model import CPU_RATIO, RAM_RATIO, Hardware
 from .outcome import Effort, ExhaustedError, Fit, Refusal
 from .request import HardwareRequest
 
+# Like the filter, the host's claim keeps a guest that wants no device away from the cells that have some.
+_CLAIM_SPARES_DEVICES = Span(Release.HIBISCUS)
+
 _UNREAD_DEVICES = "The host's PCI devices were not read."
 _NO_CELLS = "The host reports no NUMA cells, so only its driver decides on the guest's NUMA layout."
+_BLIND_BOOKING = "Without NUMATopologyFilter, the scheduler may book PCI devices that are far from the guest's cells."
+_MISPLACED = "Nova confuses the guest's unequal nodes and puts one on a cell without room, so a server may not start."
 _CUT_SHORT = "The count of servers was cut short, so more may fit."
 _UNDECIDED = "The search of the host's cells and devices was cut short, so Nova may yet find a place."
 
@@ -30,6 +36,8 @@ def judge(request: HardwareRequest, hardware: Hardware, most: int = ENDLESS, *, 
         request, unchecked = request._replace(demands=()), (_UNREAD_DEVICES,)
     if request.layout and not hardware.cells and not numa_filter:
         request, unchecked = request._replace(layout=None), (*unchecked, _NO_CELLS)
+    if request.layout and request.device_groups and not numa_filter:
+        unchecked += (_BLIND_BOOKING,)
     if not request.needs_hardware:
         return Fit(most, None, unchecked)
     capacity, refusal, doubts = _Host(request, hardware, numa_filter=numa_filter).fill(most)
@@ -43,6 +51,11 @@ class _Host:
         self._rules = Rules(request.layout, request.release) if request.layout else None
         self._loads = [Load(cell, ratios if numa_filter else None) for cell in hardware.cells] if self._rules else []
         self._stock = Stock(hardware, request.demands, self._effort, isolates=request.isolates_groups)
+        self._is_uneven = bool(request.layout and len(set(request.layout.nodes)) > 1)
+        self._has_misplaced = False
+        self._claim_ranks_anew = bool(
+            hardware.pci_pools and not request.demands and request.release not in _CLAIM_SPARES_DEVICES
+        )
 
     def fill(self, most: int) -> Fit:
         refusal = self._unsuited()
@@ -54,7 +67,8 @@ class _Host:
         if room == 0:
             rules = self._rules
             return Fit(0, reasons.no_arrangement(self._loads, rules) if rules else reasons.too_few_devices(self._stock))
-        return self._one_by_one(most)
+        fit = self._one_by_one(most)
+        return fit._replace(unchecked=(*fit.unchecked, _MISPLACED)) if self._has_misplaced and fit.fits else fit
 
     def _unsuited(self) -> Refusal | None:
         if not self._rules:
@@ -72,7 +86,7 @@ class _Host:
             return self._stock.room()
         layout = self._rules.layout
         node = layout.nodes[0]
-        is_plain = layout.thread_policy == "prefer" and node.memory_mb > 0 and len(set(layout.nodes)) == 1
+        is_plain = layout.thread_policy == "prefer" and node.memory_mb > 0 and not self._is_uneven
         sizes = self._page_sizes(layout.page_size)
         if self._stock.claimants or not is_plain or len(sizes) != 1:
             return None
@@ -113,7 +127,8 @@ class _Host:
         stock, rules = self._stock, self._rules
         if not rules:
             return next(((booking, {}) for booking in stock.bookings()), None)
-        loads = in_order(self._loads, rules, stock.ranks(), packs=self._hardware.packs_cells)
+        ranks = stock.ranks() if self._is_filtered or not self._claim_ranks_anew else {}
+        loads = in_order(self._loads, rules, ranks, packs=self._hardware.packs_cells)
         if not stock.claimants:
             return next((((), one) for one in arrangements(loads, rules, self._effort)), None)
         (every,) = tee(arrangements(loads, rules, self._effort), 1)
@@ -136,12 +151,22 @@ class _Host:
         return reasons.too_few_devices(self._stock)
 
     def _claim(self, booking: Booking, arrangement: Arrangement) -> Refusal | None:
+        if self._rules and self._claim_ranks_anew:
+            loads = in_order(self._loads, self._rules, {}, packs=self._hardware.packs_cells)
+            arrangement = next(arrangements(loads, self._rules, self._effort), {})
+            if not arrangement:
+                return reasons.refused_order(loads, self._rules)
         if booking and not self._stock.claim(booking, arrangement):
             return reasons.refused_devices(self._stock)
+        return self._seat(arrangement)
+
+    def _seat(self, arrangement: Arrangement) -> Refusal | None:
         for load in self._loads:
             if seat := arrangement.get(load.cell.id):
                 pinning = seat.pinning
                 if pinning and pinning.cpus and (pinning.cell != seat.cell or pinning.threads_left is None):
                     return reasons.refused_pinning(seat.cell, is_stale=pinning.cell != seat.cell)
+                if self._is_uneven and self._rules and self._rules.miss(load, seat.node):
+                    self._has_misplaced = True
                 load.take(seat)
         return None

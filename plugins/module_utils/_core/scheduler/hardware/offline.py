@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ...codes import Code
 from ...findings import errors_in
 from ...flavors.api import BootImage, read_one_flavor
 from ...releases import ForRelease
@@ -14,7 +15,7 @@ from .model import CPU_RATIO, RAM_RATIO, Hardware
 from .parse import parse_cells, parse_ratio
 from .request import hardware_request
 
-_NO_LAYOUT = "the flavor has no NUMA layout, so the cells set it no limit"
+_NO_LAYOUT = "The flavor has no NUMA layout, so the cells set it no limit."
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,13 @@ def fit_cells(options: NumaFitOptions) -> dict[str, Any]:
     )
     flavor = read_one_flavor(options.flavor, options.profiles)
     (checker,) = options.permissive_checker({}, options.offline_target).by_release.values()
-    errors = errors_in(checker.check(flavor))
-    if errors:
+    findings = checker.check(flavor)
+    if errors := errors_in(findings):
         return {"fits": False, "capacity": 0, "reason": " ".join(error.text for error in errors)}
     request = hardware_request(checker.as_obeyed(flavor), checker.image, checker.release, None)
+    typos = [one.text for one in findings if one.code is Code.UNKNOWN_KEY and one.suggestion]
     if not request.layout:
-        return {"fits": True, "capacity": None, "reason": ". ".join([_NO_LAYOUT, *request.unchecked])}
+        return {"fits": True, "capacity": None, "reason": " ".join([_NO_LAYOUT, *typos, *request.unchecked])}
     fit = judge(request, hardware)
-    reason = fit.refusal.reason if fit.refusal else " ".join(request.unchecked + fit.unchecked)
+    reason = fit.refusal.reason if fit.refusal else " ".join([*typos, *request.unchecked, *fit.unchecked])
     return {"fits": fit.fits, "capacity": fit.capacity, "reason": reason or None}

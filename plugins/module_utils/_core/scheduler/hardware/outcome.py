@@ -26,13 +26,14 @@ class Cause(Enum):
     NO_DEVICE = "no device for a PCI alias"
     DEVICES = "too few free PCI devices"
     AFFINITY = "no free PCI device near the guest"
+    ORDER_CLAIM = "cells that the host passes over"
     PINNING_CLAIM = "a pinning that the host refuses"
     DEVICE_CLAIM = "a physical function with its own virtual functions"
     UNDECIDED = "too many ways to try"
 
     @property
     def step(self) -> str:
-        if self in (Cause.PINNING_CLAIM, Cause.DEVICE_CLAIM):
+        if self in (Cause.ORDER_CLAIM, Cause.PINNING_CLAIM, Cause.DEVICE_CLAIM):
             return CLAIM
         return PCI if self in (Cause.NO_DEVICE, Cause.DEVICES) else NUMA
 

@@ -71,6 +71,13 @@ def no_affinity(stock: Stock, tried: Iterable[Collection[int]]) -> Refusal:
     return min((_no_affinity(stock, cells) for cells in tried), key=lambda refusal: refusal.shortfall)
 
 
+def refused_order(loads: Sequence[Load], rules: Rules) -> Refusal:
+    reason = no_arrangement(loads, rules).reason
+    return Refusal(
+        Cause.ORDER_CLAIM, f"the scheduler passes the host, which tries its cells in another order: {reason}", 0.0
+    )
+
+
 def refused_pinning(cell: int, *, is_stale: bool) -> Refusal:
     cause = (
         f"Nova pins a node on cell {cell} to another cell's CPUs, because {_MIXED_UP}"

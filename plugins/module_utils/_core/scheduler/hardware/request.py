@@ -119,9 +119,7 @@ def _refusal(name: str, aliases: Aliases, release: Release) -> Finding | None:
     misfits = _misfits(aliases.by_name.get(name, ()), release, in_placement=aliases.in_placement)
     fault = aliases.fault or next((f"{shown(name)}: {text}" for text in misfits), None)
     if fault:
-        return Finding(
-            Code.PCI_ALIAS, _KEY, f"no server of this flavor can boot, as Nova refuses the PCI alias {fault}"
-        )
+        return Finding(Code.PCI_ALIAS, _KEY, f"no server of this flavor can boot, because of the PCI alias {fault}")
     if name in aliases.by_name:
         return None
     meant = closest(name, aliases.by_name)

@@ -1,0 +1,142 @@
+"""Seeded hosts and requests, judged by us and by the filters and claims of each release's own Nova."""
+
+import time
+from collections import Counter
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+import pytest
+
+from tests.support import core
+from tests.support import hardware as seeded
+from tests.support.oracle import JUDGED_RELEASES, ask
+from tests.support.sweeps import IS_FULL, sweep
+
+api, flavors, releases = core("scheduler.hardware.api"), core("flavors.api"), core("releases")
+
+# For each release: cases as they come, and then further ones of which only the rare kinds go to Nova.
+AS_THEY_COME = sweep(40, 1000, "HARDWARE_CASES")
+OF_EACH_KIND = sweep(2, 20)
+RACING_HOSTS = sweep(15, 200)
+RARE = {api.Cause.ORDER_CLAIM}  # one case in thousands, so only the full sweep looks for it
+KINDS = {"fits", "full", "bad alias", *api.Cause} - {api.Cause.UNDECIDED, *RARE}
+
+
+def request_of(entry, properties, release, aliases):
+    """None for a flavor with errors, which tests of the boot rules hold against Nova."""
+    target = releases.Target((release,), "stated")
+    checker = flavors.BootImage(image_properties=properties).permissive_checker({}, target).by_release[release]
+    flavor = flavors.read_one_flavor(entry)
+    if core("findings").errors_in(checker.check(flavor)):
+        return None
+    return api.hardware_request(flavor, checker.image, release, aliases)
+
+
+class Judged(NamedTuple):
+    case: dict
+    request: object
+    fit: object
+
+    @property
+    def kind(self):
+        if self.request.refusal:
+            return "bad alias"
+        if self.fit.refusal:
+            return self.fit.refusal.cause
+        return "fits" if self.fit.capacity == self.case["most"] else "full"
+
+
+def judged(random, release):
+    while True:
+        case = seeded.case(random)
+        aliases = api.read_aliases(case["aliases"], release, in_placement=case["in_placement"])
+        request = request_of(case["flavor"], case["image"], release, aliases)
+        if request and (request.needs_hardware or request.refusal):
+            hardware = api.parse_hardware(case["host"]).with_placement(case["free_in_placement"])
+            yield Judged(case, request, api.judge(request, hardware, case["most"], numa_filter=case["numa_filter"]))
+
+
+def chosen(release):
+    kinds, found = Counter(), []
+    for number, one in enumerate(islice(judged(Random(int(release)), release), AS_THEY_COME + 2000 * OF_EACH_KIND)):
+        if number < AS_THEY_COME or kinds[one.kind] < OF_EACH_KIND:
+            kinds[one.kind] += 1
+            found.append(one)
+        elif all(kinds[kind] >= OF_EACH_KIND for kind in KINDS):
+            break
+    return found
+
+
+def racers(release):
+    random = Random(0)
+    hosts, aliases = [seeded.host(random) for _ in range(RACING_HOSTS)], seeded.aliases(random)
+    drawn = [seeded.request(random, with_devices=number % 3 == 0, most_nodes=2) for number in range(30)]
+    requests = [request_of(*one, release, api.read_aliases(aliases, release)) for one in drawn]
+    kept = [(one, request) for one, request in zip(drawn, requests, strict=True) if request and request.needs_hardware]
+    return {"hosts": hosts, "aliases": aliases, "requests": [one for one, _ in kept]}, [one for _, one in kept]
+
+
+class Sweep(NamedTuple):
+    pairs: list
+    race: dict
+    requests: list
+    nova_in_race: dict
+
+
+@pytest.fixture(scope="module", params=JUDGED_RELEASES)
+def swept(request):
+    release = releases.release_named(request.param)
+    ours, (race, requests) = chosen(release), racers(release)
+    answer = ask("nova_hardware", {"cases": [one.case for one in ours], "race": race}, request.param)
+    return Sweep(list(zip(ours, answer["cases"], strict=True)), race, requests, answer["race"])
+
+
+def placed(swept):
+    return [(one, nova) for one, nova in swept.pairs if not one.request.refusal and "refused" not in nova]
+
+
+def test_the_cases_reach_both_verdicts_and_every_cause(swept):
+    is_expected = IS_FULL and swept.requests[0].release < releases.Release.HIBISCUS
+    assert {one.kind for one, _ in swept.pairs} >= KINDS | (RARE if is_expected else set())
+    assert [one for one, _ in swept.pairs if "cut short" in str(one.fit.unchecked)] == []
+
+
+def test_the_same_aliases_are_refused(swept):
+    assert [(one, nova) for one, nova in swept.pairs if bool(one.request.refusal) != ("refused" in nova)] == []
+
+
+def test_the_filters_pass_the_same_hosts(swept):
+    def agrees(one, nova):
+        step = one.fit.refusal.cause.step if one.fit.refusal else None
+        if step == api.PCI:
+            return not nova["pci_passes"]
+        return nova["passes"] == (step != api.NUMA) or not one.case["numa_filter"]
+
+    assert [pair for pair in placed(swept) if not agrees(*pair)] == []
+
+
+def test_as_many_servers_are_claimed(swept):
+    assert [(one, nova) for one, nova in placed(swept) if one.fit.capacity != nova["capacity"]] == []
+
+
+def test_placement_is_asked_for_the_same_devices(swept):
+    def groups(request):
+        return [[name, sorted(traits)] for name, traits, count in request.device_groups for _ in range(count)]
+
+    assert any(nova["groups"] for _, nova in placed(swept))
+    assert [(one, nova) for one, nova in placed(swept) if groups(one.request) != nova["groups"]] == []
+
+
+def test_it_is_ten_times_as_fast_as_the_filters(swept):
+    def run():
+        hosts, start = [api.parse_hardware(one) for one in swept.race["hosts"]], time.process_time()
+        refusals = [[api.judge(request, host, 1).refusal for host in hosts] for request in swept.requests]
+        return time.process_time() - start, [
+            [not one or one.cause.step == api.CLAIM for one in row] for row in refusals
+        ]
+
+    seconds, passed = min(run() for _ in range(3))
+    assert passed == swept.nova_in_race["passed"]
+    print(f"{swept.nova_in_race['seconds'] / seconds:.0f} times as fast")
+    assert seconds * 10 < swept.nova_in_race["seconds"]
