@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...codes import Code
+from ...files.ini import Ini
 from ...findings import Finding, listed
 from ..model.pool import Checked, Pool
 from ..pci_config.check.losses import doubts, losses, may_own, unclean_among
 from ..pci_config.parse.entries import from_json
 from ..pci_config.parse.entry import Entry
-from ..pci_config.parse.ini import Ini
 from ..pci_config.parse.settings import SPEC, entries_in
 
 _SHARED = "EDPM gives this file to every node of the service"

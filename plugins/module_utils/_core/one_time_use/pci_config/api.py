@@ -24,7 +24,6 @@ from .files import is_missing, read, read_host
 from .layout import NOVA_CONF, Layout, layout_of
 from .model.selection import is_within_reach, one_device
 from .parse.entry import FLAGS, TAG, Entry
-from .parse.ini import Assignment, Ini, literal
 from .parse.settings import REPORT, SECTION, SPEC, entries_in, file_findings, given_entries, reports
 from .plan.change import ConfigChange
 from .plan.edit import excerpt, spec_line
@@ -35,18 +34,15 @@ __all__ = [
     "FLAGS",
     "NOVA_CONF",
     "TOOLS",
-    "Assignment",
     "ConfigOptions",
     "Device",
     "Entry",
-    "Ini",
     "SpecOptions",
     "configure_pci",
     "entries_in",
     "is_missing",
     "is_within_reach",
     "layout_of",
-    "literal",
     "one_device",
     "read",
     "render",

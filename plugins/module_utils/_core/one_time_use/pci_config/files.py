@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from ...codes import Code
 from ...errors import InputError
+from ...files.ini import Ini
 from ...files.limits import MAX_BYTES, too_large
 from ...findings import Finding
 from .layout import Layout
-from .parse.ini import Ini
 from .sysfs import Device, devices_under
 
 

@@ -12,15 +12,13 @@ from typing import TypeVar
 from ...cpu_sets import CpuSet
 from ...deployments import Deployment
 from ...errors import InputError
+from ...files.ini import Assignment, Ini, literal
 from ...one_time_use.pci_config.api import (
     TOOLS,
-    Assignment,
     Entry,
-    Ini,
     entries_in,
     is_missing,
     layout_of,
-    literal,
     read,
     tool_on,
 )

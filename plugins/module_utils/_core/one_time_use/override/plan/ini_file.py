@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 
 from ....errors import FileError
+from ....files.ini import Ini
 from ...pci_config.parse.entry import Entry
-from ...pci_config.parse.ini import Ini
 from ...pci_config.parse.settings import REPORT, SECTION, SPEC
 from ...pci_config.plan.edit import excerpt, with_empty_list, with_entries, with_reporting
 from .edit import Edit

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ....codes import Code
+from ....files.ini import Ini
 from ....findings import Finding
 from ....releases import Target
 from ..parse.entry import TAG, Entry, claims
-from ..parse.ini import Ini
 from ..parse.settings import REPORT, last_word
 
 NO_VFS = f"Nova does not start with {TAG} on a virtual function, even if it is false."

@@ -9,12 +9,12 @@ from typing import Any
 from ....codes import Code
 from ....errors import InputError
 from ....fields import Vocabulary
+from ....files.ini import Assignment, Ini, literal
 from ....findings import Finding
 from ....spelling import squashed
 from ....values import shown
 from .entries import from_json, from_list, tagged
 from .entry import TAG, Entry, Unreadable
-from .ini import Assignment, Ini, literal
 
 SECTION = "pci"
 SPEC = "device_spec"

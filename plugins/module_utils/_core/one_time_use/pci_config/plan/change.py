@@ -7,6 +7,7 @@ from typing import Any
 
 from ....codes import Code
 from ....errors import InputError
+from ....files.ini import Ini
 from ....findings import Finding, listed
 from ....releases import Target
 from ..check.devices import Matching, meant_to_burn
@@ -15,7 +16,6 @@ from ..check.losses import EMPTY_SCAN, NO_SCAN, doubts, losses, unclean_among
 from ..files import HostConfig
 from ..orders import Order
 from ..parse.entry import TAG, Entry
-from ..parse.ini import Ini
 from ..parse.settings import REPORT, SECTION, SPEC, entries_in, file_findings, last_word, reports, under_old_names
 from .edit import with_entries, with_reporting
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from ....files.ini import Ini
 from ..parse.entry import Entry, Unreadable
-from ..parse.ini import Ini
 from ..parse.settings import REPORT, SECTION, SPEC, boolean_of, entries_at, spec_assignments
 
 

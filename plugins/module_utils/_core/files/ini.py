@@ -6,7 +6,7 @@ import io
 import re
 from typing import NamedTuple
 
-from ....errors import InputError
+from ..errors import InputError
 
 _VARIABLE = re.compile(r"\$(?:(\$)|[_a-z]|\{[_a-z][._a-z0-9]*\})", re.IGNORECASE | re.ASCII)
 
