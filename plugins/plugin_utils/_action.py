@@ -19,8 +19,9 @@ from ..module_utils._core.errors import FileError, InputError, RackwrightError
 from ..module_utils._core.files.limits import MAX_BYTES, too_large
 from ..module_utils._core.files.transfer import Files, pack
 from ..module_utils._core.findings import with_place
+from ..module_utils._core.scheduler.settings import from_file, from_mapping
 from ..module_utils._options import FILES
-from ._arguments import options_of, refuse_garbled
+from ._arguments import options_of, plain, refuse_garbled
 from ._hostvars import defused, evaluates_results
 
 _FILE_OPTIONS = ("src", "definitions_src")
@@ -57,11 +58,22 @@ class FileAction(ActionBase):
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:
         in_background = bool(self._task.async_val) and not self._connection.has_native_async
         try:
-            arguments = {**self._task.args, FILES: pack(files), **self._token_dir()}
+            arguments = {**self._task.args, **self._scheduler(), FILES: pack(files), **self._token_dir()}
             return dict(self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=in_background))
         finally:
             if not in_background:
                 self._remove_tmp_path(self._connection._shell.tmpdir)  # type: ignore[no-untyped-call]
+
+    def _scheduler(self) -> dict[str, Any]:
+        """A nova.conf holds passwords, so the module gets only the options that choose a host."""
+        given = plain(self._task.args.get("scheduler"), "scheduler")
+        if given in (None, ""):
+            return {}
+        if not isinstance(given, str):
+            return {"scheduler": from_mapping(given)}
+        if "\n" in given or given.lstrip().startswith(("[", "{")):
+            raise InputError("scheduler is text, and no file name. Give the name of the nova.conf, or a mapping.")
+        return {"scheduler": from_file(given, self._read("scheduler", given))}
 
     def _token_dir(self) -> dict[str, str]:
         is_local = self._connection.transport in ("local", "ansible.builtin.local")

@@ -74,6 +74,7 @@ class Code(Enum):
     HOST_FENCED = WARNING, "An earlier run stopped while it moved the host, which is kept isolated until that is done."
     FOREIGN_AGGREGATE = WARNING, "Blazar moves the hosts of this aggregate."
     UNMATCHED_SPEC = WARNING, "A flavor asks for metadata that no aggregate of the site has."
+    UNREAD_SPEC = WARNING, "The extra spec chooses a host only through a filter that the scheduler does not run."
 
     # Deploy templates
     INVALID_TRAIT = BLOCKER, "The name is neither a standard trait nor a CUSTOM_ one."

@@ -126,5 +126,5 @@ def test_placement_is_asked_what_the_scheduler_would_ask(release, verdicts):
         if image is None and "hw:mem_encryption" in flavor["extra_specs"]:
             image = ENCRYPTABLE_IMAGE
         parsed = None if image is None else core("flavors.check.boot.image").Image(image, REGISTRY, release)
-        query = core("flavors.read.fit").request_of(core("flavors.model").Flavor(**flavor), parsed, release).query()
+        query = core("scheduler.query").query_of(core("flavors.model").Flavor(**flavor), parsed, release).parameters()
         assert {name: sorted(value.split(",")) for name, value in query.items()} == nova["query"], (flavor, image)

@@ -69,8 +69,7 @@ def test_an_export_warns_of_each_error_that_check_will_find_across_its_files(clo
 
 def test_audit_and_export_judge_a_flavor_with_the_image_that_check_is_given(cloud, site, monkeypatch):
     add_flavor(cloud, "rt", {"hw:cpu_thread_policy": "require"})
-    monkeypatch.setattr(core("audit.audit"), "Placement", lambda cloud: None)
-    monkeypatch.setattr(core("flavors.api"), "fit", lambda *given: ([], []))
+    monkeypatch.setattr(core("scheduler.api"), "fit", lambda *given, **named: ([], [], {}))
     for module, options in {"audit_info": {}, "site_export": {"dest": str(site)}}.items():
         assert codes(call_module(module, **options)["findings"]) == ["cpu-policy"]
         assert call_module(module, image_properties={"hw_cpu_policy": "dedicated"}, **options)["findings"] == []

@@ -19,7 +19,7 @@ from ..locations import Origin, located
 from ..options import BareMetalConnection, Entries, Names, Words
 from ..plan import Pruning, Run
 from ..releases import ForRelease
-from ..services.placement import Placement
+from ..scheduler import api as scheduler
 from ..site.targets import IRONIC, NOVA
 from .devices import DeviceAudit, audit_devices
 from .live import LiveCloud
@@ -100,8 +100,10 @@ class _Audit:
         self._findings += [*live.caveats, *self._checker.against(self._cloud.target(NOVA)).check_all(live.flavors)]
         with self._part("fit"):
             lenient = self._options.permissive_checker(self._files, self._cloud.running_nova())
-            placement, ignored = Placement(self._cloud.main), self._ignored
-            self._sections["fit"], findings = flavors.fit(live.flavors, lenient, placement, self._run, ignored=ignored)
+            cloud, options, ignored = self._cloud.main, scheduler.Scheduling(), self._ignored
+            self._sections["fit"], findings, _ = scheduler.fit(
+                cloud, live.flavors, lenient, options, self._run, ignored=ignored
+            )
             self._findings += [finding for finding in findings if finding.code is Code.NO_HOST]
         if self._options.drift:
             with self._part("drift of the flavors"):

@@ -13,22 +13,23 @@ from ..files.transfer import Files
 from ..findings import Finding, Notes, as_dicts, fail_on_error, silence
 from ..locations import located
 from ..options import Checking, Connection, Entries, Ignoring, Names, Words, option
-from ..plan import Pruning, Run, matches_any
+from ..plan import Pruning, Run
 from ..releases import ASSUMED, ForRelease, Target
 from ..services.detection import nova_target
 from ..services.glance import Glance
-from ..services.placement import Placement
 from .apply.converge import apply
 from .apply.metadefs import publish
 from .apply.planner import Policy
+from .check.boot.guest import Guest
 from .check.boot.image import Image
 from .check.boot.needs import Layout, Node, needs_of
+from .check.boot.pinning import check_pinning
+from .check.boot.request import host_traits, request_groups
 from .check.checker import MODES, Checker
-from .check.one_release import is_allowed
-from .model import Flavor
+from .check.one_release import ReleaseChecker, is_allowed
+from .model import BLANK, Flavor
 from .parse.catalog import Catalog, parse_catalog, read_one_flavor
 from .parse.entry import is_entry_of
-from .read.fit import USUAL_LIMIT, fit
 from .read.listing import LiveFlavors
 from .read.release import naming, target_even_without_nova
 from .registry.custom import parse_definitions
@@ -37,17 +38,24 @@ from .registry.metadefs import render_metadefs
 from .registry.pages import render_page
 
 __all__ = [
+    "BLANK",
     "Catalog",
+    "Checker",
     "Flavor",
+    "Guest",
     "Image",
     "Layout",
     "LiveFlavors",
     "Node",
-    "fit",
+    "ReleaseChecker",
+    "check_pinning",
+    "host_traits",
     "is_allowed",
     "is_entry_of",
     "needs_of",
     "read_one_flavor",
+    "request_groups",
+    "target_even_without_nova",
 ]
 
 
@@ -120,12 +128,6 @@ class InfoOptions(Validation, DefinitionFiles, ForRelease, Ignoring, Connection)
 
 
 @dataclass(frozen=True)
-class FitOptions(FlavorFiles, BootImage, ForRelease, Ignoring, Connection):
-    names: Names | None = None
-    limit: int = USUAL_LIMIT
-
-
-@dataclass(frozen=True)
 class MetadefsOptions(DefinitionFiles, ForRelease, Ignoring, Connection):
     prune: bool = False
 
@@ -180,26 +182,6 @@ def list_flavors(options: InfoOptions, files: Files, run: Run) -> dict[str, Any]
         "findings": as_dicts(silence([*target.findings, *live.caveats, *checker.check_all(flavors)], ignored)),
         **target.as_result(),
     }
-
-
-def fit_flavors(options: FitOptions, files: Files, run: Run) -> dict[str, Any]:
-    if options.limit < 1:
-        raise InputError(f"limit is {options.limit}. Give a number from 1 up.")
-    names, ignored, checker = options.names, options.ignored, options.permissive_checker(files, options.offline_target)
-    catalog = None if options.flavors is None and "src" not in files else _catalog_of(options, files)
-    if catalog:
-        fail_on_error(silence(catalog.findings, ignored))
-    cloud = Cloud(options)
-    if catalog:
-        caveats = catalog.findings
-        flavors = [one for one in catalog.flavors if not one.absent and (names is None or matches_any(one.name, names))]
-    else:
-        live = LiveFlavors(cloud, run, names)
-        flavors, caveats = live.flavors, live.caveats
-    target = _confirmed(target_even_without_nova(cloud, options))
-    entries, findings = fit(flavors, checker.against(target), Placement(cloud), run, options.limit, ignored)
-    findings = silence([*target.findings, *caveats, *findings], ignored)
-    return {"changed": False, "flavors": entries, "findings": as_dicts(findings), **target.as_result()}
 
 
 def publish_metadefs(options: MetadefsOptions, files: Files, run: Run) -> dict[str, Any]:

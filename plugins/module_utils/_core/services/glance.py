@@ -1,4 +1,4 @@
-"""Glance's metadata definition calls."""
+"""Glance's calls for images and metadata definitions."""
 
 from __future__ import annotations
 
@@ -23,6 +23,27 @@ class Glance:
             doing, "images", items="images", marker="id", version=None, query={"name": name_or_id}
         )
         return [image["id"] for image in named]
+
+    def image(self, image_id: str) -> dict[str, Any] | None:
+        with tolerating(404):
+            return dict(self._api.call(f"read image {image_id}", "GET", "images", image_id))
+        return None
+
+    def public_images(self) -> list[dict[str, Any]]:
+        query = {"visibility": "public", "status": "active", "limit": "1000"}
+        return self._api.listing("list the images", "images", items="images", marker="id", version=None, query=query)
+
+    def is_open_to(self, image: Mapping[str, Any], project_id: str) -> bool:
+        """A member can boot a shared image even before it has accepted it."""
+        if image["visibility"] in ("public", "community") or image.get("owner") == project_id:
+            return True
+        if image["visibility"] == "shared":
+            with tolerating(404):
+                self._api.call(
+                    f"read the members of {image['id']}", "GET", "images", image["id"], "members", project_id
+                )
+                return True
+        return False
 
     def namespace_names(self) -> list[str]:
         path = ("metadefs", "namespaces")

@@ -36,7 +36,7 @@ class Placement:
     def providers(self, query: Mapping[str, str]) -> list[dict[str, Any]]:
         return list(self._get("resource_providers", query)["resource_providers"])
 
-    def candidates(self, query: Mapping[str, str]) -> dict[str, Any]:
+    def candidates(self, query: Mapping[str, str | list[str]]) -> dict[str, Any]:
         return dict(self._get("allocation_candidates", query))
 
     def read(self, uuid: str, part: str) -> Reading:
@@ -52,5 +52,5 @@ class Placement:
         answer = self._api.call("write the inventories", "PUT", *path, version=_VERSION, body=body, repeatable=True)
         return int(answer["resource_provider_generation"])
 
-    def _get(self, path: str, query: Mapping[str, str]) -> Any:
+    def _get(self, path: str, query: Mapping[str, str | list[str]]) -> Any:
         return self._api.call(f"list the {path.replace('_', ' ')}", "GET", path, version=_VERSION, query=query)

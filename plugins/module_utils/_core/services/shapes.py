@@ -36,6 +36,9 @@ _TEMPLATE = {"uuid": str, "name": str, "steps": [{"interface": str, "step": str,
 _NAMESPACE = {"namespace": str, "properties?": {"*": dict}, "resource_type_associations?": [{"name": str}]}
 _NEW_AGGREGATE = {"id": int, "uuid": str, "name": str}
 _AGGREGATE = {**_NEW_AGGREGATE, "hosts": [str], "metadata": {"*": str}}
+_HYPERVISOR = {"id": str, "hypervisor_hostname": str, "hypervisor_type": str, "service": {"host": str}}
+_PROVIDER = {"uuid": str, "name": str, "generation": int, "root_provider_uuid": str}
+_SUMMARY = {"root_provider_uuid": str, "traits": list, "resources": {"*": {"capacity": int, "used": int}}}
 _INVENTORIES = {"resource_provider_generation": int, "inventories": {"*": {"total": int, "reserved": int}}}
 
 _ROUTES: dict[str, dict[str, Any]] = {
@@ -63,21 +66,25 @@ _ROUTES: dict[str, dict[str, Any]] = {
         "POST os-aggregates/*/action": {"aggregate": _AGGREGATE},
         "DELETE os-aggregates/*": type(None),
         "GET os-services": {"services": [{"host": str, "status": str}]},
+        "GET os-hypervisors/detail": {"hypervisors": [_HYPERVISOR]},
+        "GET os-server-groups/*": {"server_group": {"name": str, "policy": str, "project_id": str, "members": [str]}},
         "GET os-simple-tenant-usage": {"tenant_usages": list},
         "GET os-simple-tenant-usage/*": {"tenant_usage": dict},
     },
     "placement": {
         "GET traits": {"traits": [str]},
         "GET resource_classes": {"resource_classes": [{"name": str}]},
-        "GET resource_providers": {"resource_providers": [{"uuid": str, "name": str, "generation": int}]},
+        "GET resource_providers": {"resource_providers": [_PROVIDER]},
         "GET allocation_candidates": {
-            "allocation_requests": [{"allocations": dict}],
-            "provider_summaries": {"*": dict},
+            "allocation_requests": [{"allocations": {"*": {"resources": dict}}}],
+            "provider_summaries": {"*": _SUMMARY},
         },
         "GET resource_providers/*/inventories": _INVENTORIES,
         "PUT resource_providers/*/inventories": _INVENTORIES,
         "GET resource_providers/*/usages": {"resource_provider_generation": int, "usages": {"*": int}},
         "GET resource_providers/*/traits": {"resource_provider_generation": int, "traits": [str]},
+        "GET resource_providers/*/aggregates": {"resource_provider_generation": int, "aggregates": [str]},
+        "PUT resource_providers/*/aggregates": {"resource_provider_generation": int, "aggregates": [str]},
         "PUT resource_providers/*/traits": {"resource_provider_generation": int, "traits": [str]},
     },
     "network": {
@@ -98,7 +105,7 @@ _ROUTES: dict[str, dict[str, Any]] = {
         "GET nodes/*/traits": {"traits": [str]},
     },
     "image": {
-        "GET images/*": {"id": str},
+        "GET images/*": {"id": str, "status": str, "visibility": str},
         "GET metadefs/namespaces/*": _NAMESPACE,
         "POST metadefs/namespaces": _NAMESPACE,
         "PUT metadefs/namespaces/*": _NAMESPACE,

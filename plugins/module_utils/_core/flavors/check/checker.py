@@ -31,14 +31,17 @@ class Checker:
         self.target = target
         self._validation = validation
         self._allow = allow
-        self._image_properties = image_properties
+        self.image_properties = image_properties
         self.by_release = {
             release: ReleaseChecker(release, registry, validation, allow, image_properties)
             for release in target.releases
         }
 
     def against(self, target: Target) -> Checker:
-        return Checker(self.registry, self._validation, self._allow, self._image_properties, target)
+        return Checker(self.registry, self._validation, self._allow, self.image_properties, target)
+
+    def with_image(self, properties: Mapping[str, Any]) -> Checker:
+        return Checker(self.registry, self._validation, self._allow, properties, self.target)
 
     def check_catalog(self, catalog: Catalog) -> list[Finding]:
         return [*catalog.findings, *self.check_all(catalog.flavors)]
