@@ -100,6 +100,12 @@ def test_a_version_of_no_known_release_is_not_taken_for_the_newest(nova, older, 
     assert found(cloud=older("nova", version)) == expected
 
 
+def test_no_upgrade_is_promised_from_a_cloud_older_than_every_release(nova, older):
+    cloud = core("cloud").Cloud(core("options").Connection(older("nova", "2.95")))
+    target = core("services.detection").nova_target(cloud, core("releases").Release.EPOXY, for_upgrade=True)
+    assert [(one.severity, "older than every release" in one.text) for one in target.findings] == [("error", True)]
+
+
 def test_a_stated_release_that_the_cloud_contradicts_cannot_be_silenced(nova, older):
     for cloud in ("lab", older("nova", "2.100", [USB])):
         result = call_module("release_info", cloud=cloud, release=2025.2, ignore=["wrong-release"])

@@ -24,7 +24,7 @@ def test_the_numbers_are_openstacks():
     assert [one.number for one in Release] == ["2024.1", "2024.2", "2025.1", "2025.2", "2026.1", "2026.2"]
 
 
-@pytest.mark.parametrize("value", ["2023.2", "zed", 2025, "2025.3", "2025.1 caracal", "28.0.0", True, ["2025.1"], {}])
+@pytest.mark.parametrize("value", ["2023.2", "zed", 2025, "2025.3", "2025.1 caracal", "28.0.0", True, ["2025.1"]])
 def test_any_other_gets_the_list_of_supported_ones(value):
     with pytest.raises(InputError, match=r"no supported OpenStack release.* 2024\.1 \(caracal\), .*2026\.2 \(hib"):
         releases.release_named(value)
@@ -41,6 +41,11 @@ def test_a_slip_gets_a_suggestion():
 def test_a_blank_states_nothing(blank):
     assert releases.ForRelease(blank).offline_target.as_result() == {"release": "2026.2", "release_source": "assumed"}
     assert deployments.deployment_named(blank) is None
+
+
+@pytest.mark.parametrize("empty", [[], {}])
+def test_what_the_playbooks_drop_as_a_blank_is_one_to_the_roles_too(empty):
+    assert releases.release_named(empty) is None
 
 
 @pytest.mark.parametrize("name", ["kolla", "Kolla-Ansible", "kolla_ansible", "kayobe"])

@@ -66,6 +66,12 @@ class Target(NamedTuple):
     releases: tuple[Release, ...]
     source: str  # stated, detected or assumed
     findings: tuple[Finding, ...] = ()  # of the release itself, which the caller must report
+    unrefuted: tuple[Release, ...] = ()  # what the cloud may be, where it cannot confirm the stated release
+
+    @property
+    def possible(self) -> tuple[Release, ...]:
+        """A write must be safe on each of these, since a stated release can be wrong."""
+        return self.unrefuted or self.releases
 
     @property
     def label(self) -> str:
@@ -112,7 +118,7 @@ class ForRelease:
 def release_named(value: object) -> Release | None:
     """None for a blank. OpenStack-Ansible sets openstack_release to its own version, which starts with Nova's."""
     text = as_text(value)
-    if value is None or (text is not None and not text.strip()):
+    if value in (None, [], {}) or (text is not None and not text.strip()):
         return None
     known = {word: one for one in Release for word in (one.number, one.name.lower())}
     words = re.split(r"[\s()]+", re.sub(r"^(stable|unmaintained)/", "", (text or "").strip().lower()).rstrip(")"))
@@ -125,7 +131,8 @@ def release_named(value: object) -> Release | None:
     supported = ", ".join(f"{one.number} ({one.name.lower()})" for one in Release)
     raise InputError(
         f"release is {shown(value)}, which is no supported OpenStack release. "
-        f"{f'Did you mean {meant}? ' if meant else ''}Set release, or openstack_release, to one of {supported}.",
+        f"{f'Did you mean {meant}? ' if meant else ''}Set release, or openstack_release, to one of {supported}. "
+        "For any other cloud, leave it blank.",
         key="release",
     )
 

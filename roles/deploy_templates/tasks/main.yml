@@ -11,7 +11,7 @@
          | combine({'cloud': deploy_templates_cloud} if deploy_templates_cloud | default('') else {})
          | combine({'baremetal_cloud': deploy_templates_baremetal_cloud}
                    if deploy_templates_baremetal_cloud | default('') else {})
-         | combine({'release': openstack_release} if openstack_release | default('') else {})
+         | combine({'release': openstack_release} if openstack_release is defined else {})
          | combine({'ignore': deploy_templates_ignore or []}) }}
   vars:
     deploy_templates_sets_traits: "{{ deploy_templates_node_traits | length + deploy_templates_node_traits_src | length > 0 }}"

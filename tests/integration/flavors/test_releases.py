@@ -81,7 +81,15 @@ def test_each_module_names_the_release_and_refuses_a_wrong_one(lab, nova, module
     assert (codes(result["findings"]), requests.writes) == (["wrong-release"], [])
 
 
-@pytest.mark.parametrize("options", [{}, {"allow": ["hw:*"]}, {"ignore": ["not-in-release"], "release": "2025.1"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"allow": ["hw:*"]},
+        {"ignore": ["not-in-release"], "release": "2025.1"},
+        {"allow": ["hw:*"], "release": "2025.2"},  # which the cloud can neither confirm nor refute
+    ],
+)
 def test_in_doubt_novas_validator_is_asked_before_the_first_write(lab, nova, older, options):
     options = options | {"flavors": [PLAIN, SEV]}
     with Requests(lab) as requests:

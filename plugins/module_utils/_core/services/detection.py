@@ -68,15 +68,17 @@ def _target(
 ) -> Target:
     is_evident = is_supported and len(found) < len(Release)
     releases, source = ((stated,), "stated") if stated else (found, "detected" if is_evident else "assumed")
+    side = "older" if found == (OLDEST,) else "newer"
+    cloud_is = f"{evidence}, so it is " + (
+        numbers_of(found) if is_supported else f"{side} than every release that the checks know"
+    )
     if stated and stated not in found:
-        cloud_is = f"{evidence}, so it is {numbers_of(found)}" if is_supported else f"{evidence}, which is not it"
-        if for_upgrade and any(stated in one.upgrades for one in found):
+        if for_upgrade and is_supported and any(stated in one.upgrades for one in found):
             text = f"{cloud_is}. It is checked as if it had been upgraded to {stated.number}."
             return Target(releases, source, (Finding(Code.WRONG_RELEASE, "release", text, None, "cloud", True),))
         text = f"the release is stated as {stated.number}, but {cloud_is}. Correct openstack_release, or leave it out."
         return Target(releases, source, (Finding(Code.WRONG_RELEASE, "release", text, found[-1].number, "cloud"),))
     if is_supported:
-        return Target(releases, source)
-    side = "older" if found == (OLDEST,) else "newer"
-    text = f"{evidence}, so it is {side} than every release that the checks know. It is checked as {found[0].number}."
+        return Target(releases, source, unrefuted=found if stated else ())
+    text = f"{cloud_is}. It is checked as {found[0].number}."
     return Target(releases, source, (Finding(Code.UNKNOWN_RELEASE, "release", text, subject="cloud", lenient=True),))

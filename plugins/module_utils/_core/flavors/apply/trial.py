@@ -30,7 +30,7 @@ class Trial:
                     yield Finding(Code.NOT_IN_RELEASE, key, self._told(key, value), subject=change.name)
 
     def _told(self, key: str, value: str) -> str:
-        oldest = min(self._checker.target.releases)
+        oldest = min(self._checker.target.possible)
         lack = self._checker.registry.lack(key, value, oldest)
         cause = f"which {lack.span.lacked_by(oldest)}" if lack else "so it would not obey it"
         return f"this cloud's Nova refuses {key}={value}, {cause}. Remove it until the cloud is upgraded."

@@ -73,7 +73,7 @@ class Checker:
 
     def nova_should_validate(self, key: str, value: str) -> bool:
         """Nova's validator is a second opinion, so it is asked wherever it can have one."""
-        definition, releases = self.registry.find(key), self.target.releases
+        definition, releases = self.registry.find(key), self.target.possible
         if self._validation == "off" or definition is None:
             return False
         if any(self.registry.upstream_lack(key, value, release) for release in releases):
@@ -87,4 +87,4 @@ class Checker:
         return (is_unknown or self._may_lack(key, value)) and self.nova_should_validate(key, value)
 
     def _may_lack(self, key: str, value: str) -> bool:
-        return any(self.registry.lack(key, value, release) for release in self.target.releases)
+        return any(self.registry.lack(key, value, release) for release in self.target.possible)
