@@ -151,7 +151,7 @@ class _Export:
 
     def _warn_of(self, findings: Iterable[Finding]) -> None:
         """The cloud's own errors do not make the export a failure."""
-        tail = "Until then, check and site stop at it."
+        tail = "Until then, site stops at it."
         self._findings += [one._replace(text=f"{one.text} {tail}", lenient=True) for one in errors_in(findings)]
 
     def _leave_out(self, subject: str, cause: object) -> None:

@@ -15,6 +15,7 @@ Sample = tuple[str, Mapping[str, str], int]
 
 _GAUGES = {
     "findings": "Findings of the last run.",
+    "release_info": "Always 1. Its labels name the OpenStack release that was checked against.",
     "section_read": "Whether the run has read this part. If not, its gauges are missing.",
     "flavor_capacity": "Further servers of the flavor that fit, if no other server is started.",
     "flavor_hosts": "Hosts that take the flavor.",
@@ -37,6 +38,8 @@ def as_metrics(findings: Sequence[Reported], sections: Any, about: Mapping[str, 
     series: dict[str, dict[str, int]] = {name: {} for name in _GAUGES}
     for name, labels, value in _samples(findings, sections or {}):
         series[name][_written({**common, **labels})] = value
+    if "release" in about:
+        series["release_info"][_written(about)] = 1
     lines = []
     for name, values in series.items():
         if values:

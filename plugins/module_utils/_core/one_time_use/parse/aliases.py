@@ -137,8 +137,9 @@ def _refusals(fields: Fields, release: Release, *, is_vague: bool) -> Iterator[F
             )
             yield Finding(Code.NOT_IN_RELEASE, field, text)
     if is_vague and release in _NEEDS_IDS_OR_CLASS:
-        text = "Nova refuses it as it is. Give resource_class, or vendor_id and product_id."
-        yield Finding(Code.INVALID_FIELD, "resource_class", text)
+        since = _NEEDS_IDS_OR_CLASS.since.number
+        text = f"From OpenStack {since}, Nova refuses it as it is. Give resource_class, or vendor_id and product_id."
+        yield Finding(Code.NOT_IN_RELEASE, "resource_class", text)
 
 
 def _id(fields: Fields, field: str) -> str | None:

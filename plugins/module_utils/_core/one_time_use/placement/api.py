@@ -58,6 +58,7 @@ class PoolOptions(_InPlacement, ForRelease):
 def list_devices(options: ListOptions, files: Files, run: Run) -> dict[str, Any]:
     ignored, hold = options.ignored, _hold(options)
     expected = list(map(parse_expected, options.expected))
+    options.stated_release  # noqa: B018 - a bad one is told before the login, and before the wait for a restart
     if run.check_mode and options.restart_timeout > 0:
         expected = []  # nothing was restarted
     cloud = Cloud(options)
