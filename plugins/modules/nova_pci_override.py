@@ -38,9 +38,11 @@ options:
         EDPM, give the folder with the files of the ConfigMap C(nova-extra-config).
     type: path
   peers:
-    description: Under EDPM, the C(checked) of the hosts that share the override. All must have passed the same entries.
+    description:
+      - The hosts of the run, each with its C(checked), C(name) and C(override_dir).
+      - Under EDPM, all with this folder must have passed the same entries. Otherwise no other may have this O(name).
     type: list
-    elements: str
+    elements: dict
     default: []
   pool:
     description:

@@ -115,6 +115,9 @@ class DeployedHost:
     def check(self, entries, **options):
         return call_module("nova_pci_config", device_spec=entries, ignore=["not-deployed"], **self.options | options)
 
+    def as_peer(self, entries):
+        return {"checked": self.check(entries)["checked"], "name": self.name, "override_dir": str(self.overrides)}
+
     def render(self, entries, checking=None, **options):
         checked = self.check(entries, **checking or {})["checked"]
         given = {"deployment": self.deployment, "name": self.name, "override_dir": str(self.overrides)}

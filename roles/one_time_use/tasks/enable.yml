@@ -5,21 +5,31 @@
 
 - name: Work on the host
   block:
-    - name: Check and write the device_spec
-      rackwright.openstack.nova_pci_config:
-        path: "{{ one_time_use_nova_conf }}"
-        config_files: "{{ one_time_use_config_files or [] }}"
-        device_spec: "{{ one_time_use_device_spec if _one_time_use_has_spec | bool else omit }}"
-        pool: "{{ one_time_use_pool.pool }}"
-        host: "{{ one_time_use_host }}"
-        force: "{{ one_time_use_force }}"
-        root: "{{ one_time_use_root }}"
-        deployment: "{{ openstack_deployment | default(omit) }}"
-        release: "{{ openstack_release | default(omit) }}"
-        ignore: "{{ [one_time_use_ignore, 'not-deployed'] | flatten }}"  # the override's task says that, with the way out
-      become: "{{ one_time_use_become }}"
-      register: one_time_use_config
-      notify: Nova's [pci] settings changed
+    - name: Check the host's files
+      block:
+        - name: Check and write the device_spec
+          rackwright.openstack.nova_pci_config:
+            path: "{{ one_time_use_nova_conf }}"
+            config_files: "{{ one_time_use_config_files or [] }}"
+            device_spec: "{{ one_time_use_device_spec if _one_time_use_has_spec | bool else omit }}"
+            pool: "{{ one_time_use_pool.pool }}"
+            host: "{{ one_time_use_host }}"
+            force: "{{ one_time_use_force }}"
+            root: "{{ one_time_use_root }}"
+            deployment: "{{ openstack_deployment | default(omit) }}"
+            release: "{{ openstack_release | default(omit) }}"
+            ignore: "{{ [one_time_use_ignore, 'not-deployed'] | flatten }}"  # the override's task says that
+          become: "{{ one_time_use_become }}"
+          register: one_time_use_config
+          notify: Nova's [pci] settings changed
+      always:
+        - name: Leave the verdict for the hosts that may share the override
+          ansible.builtin.set_fact:
+            one_time_use_verdict:
+              checked: "{{ one_time_use_config.checked }}"
+              name: "{{ one_time_use_override_name or inventory_hostname }}"
+              override_dir: "{{ one_time_use_override_dir }}"
+          when: _one_time_use_is_owned | bool
 
     - name: Write the deployment tool's override
       ansible.builtin.include_tasks: override.yml

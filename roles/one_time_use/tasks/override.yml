@@ -3,9 +3,7 @@
 - name: Collect the hosts' verdicts  # noqa: run-once[task]
   ansible.builtin.set_fact:
     one_time_use_verdicts: >-
-      {{ ansible_play_hosts_all | map('extract', hostvars) | map(attribute='one_time_use_override_dir', default='')
-         | zip(ansible_play_hosts_all | map('extract', hostvars) | map(attribute='one_time_use_config.checked', default=''))
-         | map('list') | list }}
+      {{ ansible_play_hosts_all | map('extract', hostvars) | map(attribute='one_time_use_verdict', default={}) | select | list }}
   run_once: true
 
 - name: Write the override on the controller
@@ -13,11 +11,10 @@
     deployment: "{{ openstack_deployment }}"
     device_spec: "{{ one_time_use_device_spec }}"
     path: "{{ one_time_use_nova_conf }}"
-    checked: "{{ one_time_use_config.checked }}"
-    name: "{{ one_time_use_override_name or inventory_hostname }}"
+    checked: "{{ one_time_use_verdict.checked }}"
+    name: "{{ one_time_use_verdict.name }}"
     override_dir: "{{ one_time_use_override_dir or omit }}"
-    peers: >-
-      {{ one_time_use_verdicts | selectattr(0, 'in', ['', one_time_use_override_dir]) | map('last') | select | list }}
+    peers: "{{ one_time_use_verdicts }}"
     pool: "{{ one_time_use_pool.pool }}"
     force: "{{ one_time_use_force }}"
     ignore: "{{ one_time_use_ignore }}"

@@ -79,6 +79,17 @@ def test_packages_are_restarted_by_their_unit_unless_a_command_is_given(lab, com
     assert log.read_text() == "restart openstack-nova-compute\nown\n"
 
 
+def test_an_audit_names_the_host_with_a_second_cleaner(nova, tmp_path):
+    add_unit(tmp_path, "etc/systemd/system/edpm_nova_nvme_cleaner.service", "podman start nova_nvme_cleaner")
+    hosts = {"cmp1": call_module("one_time_host", **SimulatedHost(tmp_path, name="cmp1").options())}
+
+    def rivals(**options):
+        found = call_module("audit_info", device_hosts=hosts, **options)["findings"]
+        return [(one["subject"], one["severity"]) for one in found if one["code"] == "rival-cleaner"]
+
+    assert (rivals(), rivals(ignore=["rival-cleaner"])) == ([("cmp1", "warning")], [])
+
+
 def test_nova_is_asked_before_a_write_and_not_for_a_pool_in_use(lab, nova):
     with Requests(lab) as idle:
         assert call_module("one_time_pool", release="2026.2")["findings"] == []

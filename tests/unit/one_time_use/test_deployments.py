@@ -1,6 +1,7 @@
 """Host trees laid out as packages, Kolla-Ansible, OpenStack-Ansible and EDPM lay them out. No such tool runs."""
 
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import jinja2
@@ -122,6 +123,7 @@ def test_the_whitelist_of_kollas_template_outlasts_the_override(tmp_path):
         '[pci]\r\n# old\r\ndevice_spec = {}\r\nalias = {"name": "{{ own_secret }}"}\r\nreport_in_placement = no\r\n',
         "{% if gpu %}\n[pci]\nalias = a\n  b\n{% endif %}\n{# a\nnote #}\n[libvirt]\npassword = own_secret\n",
         "[pci]\n{% for name in 'ab' %}\nalias = {{ name }}\n{% endfor %}\ndevice_spec = {}\n",
+        "{% if gpu -%}\n[libvirt]\npassword = own_secret\n{% endif -%}\n",
         "{% set a = 1 %}\n[DEFAULT]\nhost = {% if gpu %}a{% else %}b{% endif %}\n",
     ],
 )
@@ -155,6 +157,7 @@ def test_an_empty_list_lets_no_entry_of_kollas_other_files_through(tmp_path):
         (KOLLA, "{% if a %}\n[pci]\n{% endif %}\ndevice_spec = {}\n", "line 4: Jinja decides"),
         (KOLLA, "{% include 'pci.conf' %}\n", "Another template"),
         (KOLLA, "[pci]\n{% if a %}\n", "has no end"),
+        (KOLLA, "[libvirt]\npassword = {{ own_secret -}}\n", "line 2: The minus sign"),
         (KOLLA, "[PCI]\n", "would not merge"),
         (KOLLA, "\ufeff[pci]\n", "byte order mark"),
         (OSA, "$ANSIBLE_VAULT;1.1;AES256\n3031\n", "encrypted"),
@@ -182,6 +185,7 @@ def test_an_override_that_cannot_be_edited_for_sure_is_left_alone(tmp_path, tool
         "\ufeffnova_device_spec: []\nb: 2\n",
         "  a: 1\n  b: {c: 2}\n",
         "a: 1\nnova_device_spec:\n  - '{}'\n  # old\n  - {x: 1}\n\n# about b\nb: own_secret\n",
+        "nova_device_spec:\n  - '{}'\n  # - '{x: 1}'\n\n    # about b\nb: own_secret\n",
         "nova_device_spec:\nnova_nova_conf_overrides: {pci: {report_in_placement: true}}\n",
     ],
 )
@@ -223,12 +227,59 @@ def test_hosts_that_write_at_once(tmp_path, tool):
     assert len({host.override.read_text() for host in hosts}) == 1
 
 
+def test_hosts_that_go_by_one_name_do_not_write_each_others_file(tmp_path):
+    for tool in (KOLLA, OSA):
+        (tmp_path / tool).mkdir()
+        host, other = (DeployedHost(tmp_path / tool, tool, name) for name in ("cmp1", "cmp2"))
+        own, peer = host.as_peer([ONCE]), other.as_peer([ONCE])
+        assert "cmp2 goes by the name cmp1" in refusal(host, [ONCE], peers=[own, peer | {"name": "cmp1"}])
+        assert host.render([ONCE], peers=[own, peer, peer | {"name": "cmp1", "override_dir": "/other"}])["changed"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "links"),
+    [
+        (KOLLA, {"nova/cmp2": "cmp1"}),
+        (KOLLA, {"nova/cmp1": "../gpu", "nova/cmp2": "../gpu"}),
+        (OSA, {"host_vars/cmp2.yml": "cmp1.yml"}),
+        (OSA, {"host_vars/cmp1.yml": "../gpu/a.yml", "host_vars/cmp2/a.yml": "../../gpu/a.yml"}),
+    ],
+)
+def test_a_file_that_links_give_to_another_host_is_not_changed(tmp_path, tool, links):
+    host = DeployedHost(tmp_path, tool)
+    (host.overrides / "gpu").mkdir()
+    (host.overrides / "gpu/a.yml").touch()
+    for name, target in links.items():
+        (host.overrides / name).parent.mkdir(parents=True, exist_ok=True)
+        (host.overrides / name).symlink_to(target)
+    host.override.parent.mkdir(exist_ok=True)
+    assert "/cmp2" in refusal(host, [ONCE])
+    (host.overrides / name).unlink()
+    assert host.render([ONCE])["changed"]
+    (host.overrides / name).symlink_to(target)
+    assert not host.render([ONCE])["changed"]
+
+
+def test_an_override_keeps_its_mode_and_check_mode_knows_that_its_owner_cannot_be_kept(tmp_path, monkeypatch):
+    host = DeployedHost(tmp_path, KOLLA)
+    host.write_override("[DEFAULT]\n")
+    host.override.chmod(0o660)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "geteuid", lambda: host.override.stat().st_uid + 1)
+        assert "belongs to another user" in refusal(host, [ONCE], check_mode=True)
+    assert (host.render([ONCE])["changed"], host.override.stat().st_mode & 0o777) == (True, 0o660)
+
+
 def test_edpms_one_override_has_to_suit_every_node(tmp_path):
     host, other = (DeployedHost(tmp_path, EDPM, name) for name in ("cmp1", "compute1"))
-    assert "of compute1 is not that of cmp1" in refusal(host, [ONCE], peers=[other.check([GPU])["checked"]])
+    peer = other.as_peer([GPU])
+    (tmp_path / "link").symlink_to(host.overrides)
+    for folder in (str(host.overrides), f"{host.overrides}/", str(tmp_path / "link")):
+        assert "of compute1 is not that of cmp1" in refusal(host, [ONCE], peers=[peer | {"override_dir": folder}])
     failed = outcome("nova_pci_config", device_spec=[{"vendor_id": 1}], **other.options)
-    assert "failed the check on compute1" in refusal(host, [ONCE], peers=[failed["checked"]])
-    assert host.render([ONCE], peers=[DeployedHost(tmp_path, KOLLA, "cmp3").check([GPU])["checked"]])["changed"]
+    assert "failed the check on compute1" in refusal(host, [ONCE], peers=[peer | {"checked": failed["checked"]}])
+    strangers = [DeployedHost(tmp_path, KOLLA, "cmp3").as_peer([GPU]), peer | {"override_dir": str(tmp_path)}]
+    assert host.render([ONCE], peers=strangers)["changed"]
     host.deploy()
     host.override.unlink()  # as on another controller
     narrow, free = [ONCE | {"address": "0000:03:00.0"}], {"devices": [{"address": ADDRESS, "state": "free"}]}
@@ -292,6 +343,13 @@ def test_a_given_path_wins_and_an_edit_that_a_tool_would_undo_is_warned_of(tmp_p
     (warning,) = (one for one in edited["findings"] if one["code"] == "passing-edit")
     assert (edited["changed"], warning["suggestion"]) == (True, tool)
     assert f"to {tool}." in failure_of("nova_pci_config", path=str(tmp_path / "none"), root=str(host.root))[0]
+
+
+@pytest.mark.parametrize(("text", "is_osa"), [('DISTRIB_ID="OSA"\n', True), ("OPENSTACK_CODENAME=flamingo\n", False)])
+def test_ubuntus_own_release_file_is_no_sign_of_openstack_ansible(tmp_path, text, is_osa):
+    host = PciHost(tmp_path)
+    (tmp_path / "etc/openstack-release").write_text(text)
+    assert ("passing-edit" in codes(host.run(device_spec=[ONCE])["findings"])) == is_osa
 
 
 @pytest.mark.parametrize("tool", [*TOOLS, "packages"])

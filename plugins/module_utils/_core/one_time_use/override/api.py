@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,15 +14,15 @@ from ...deployments import Deployment, ForDeployment
 from ...errors import InputError
 from ...files.transfer import Files
 from ...findings import Finding, Notes, as_dicts
-from ...options import Ignoring, Words, option
+from ...options import Entries, Ignoring, option
 from ...plan import Run
-from ..model.pool import unpack_checked, unpack_pool
+from ..model.pool import Checked, unpack_checked, unpack_pool
 from ..pci_config.layout import NOVA_CONF
 from ..pci_config.parse.settings import SPEC, given_entries
 from ..pci_config.tools import TOOLS, Tool
 from .apply import editing_in, save
-from .check import shared_findings
-from .files import locate
+from .check import refuse_namesakes, shared_findings
+from .files import locate, refuse_linked
 from .plan import host_vars, ini_file
 
 
@@ -32,7 +34,7 @@ class OverrideOptions(Ignoring, ForDeployment):
     one_time_use: bool = False
     override_dir: str | None = option(type="path")
     path: str = NOVA_CONF
-    peers: Words = ()
+    peers: Entries = ()
     pool: str | None = None
     force: bool = False
 
@@ -51,6 +53,7 @@ def write_override(options: OverrideOptions, files: Files, run: Run) -> dict[str
     # Once it has been on, Nova does not start without it.
     reporting = checked.reports or any(entry.one_time_use for entry in wanted)
     folder = _folder(options.override_dir, tool)
+    peers = list(_peers(options, deployment, folder))
     with editing_in(folder, tool), Notes(options.ignored) as notes:
         path, old = locate(deployment, folder, options.name, options.path)
         if deployment is Deployment.OPENSTACK_ANSIBLE:
@@ -59,11 +62,14 @@ def write_override(options: OverrideOptions, files: Files, run: Run) -> dict[str
             edit = ini_file.edited(
                 str(path), old or "", wanted, reporting=reporting, is_template=deployment is Deployment.KOLLA
             )
+        is_changed = edit.text != (old or "")
         if deployment is Deployment.EDPM:
-            peers = [peer for peer in map(unpack_checked, options.peers) if peer.deployment == deployment.value]
             pool = None if options.pool is None else unpack_pool(options.pool)
             notes.add_or_stop(shared_findings(str(path), old or "", wanted, checked, peers, pool, force=options.force))
-        is_changed = edit.text != (old or "")
+        else:
+            refuse_namesakes(options.name, checked, peers)
+            if is_changed:
+                refuse_linked(folder, path)
         if is_changed:
             save(path, old, edit.text, check_mode=run.check_mode)
     command = tool.deploy.format(host=shlex.quote(options.name), file=shlex.quote(str(path)))
@@ -85,6 +91,17 @@ def write_override(options: OverrideOptions, files: Files, run: Run) -> dict[str
             {"before_header": str(path), "after_header": str(path), "before": edit.before, "after": edit.after}
         ]
     return result
+
+
+def _peers(options: OverrideOptions, deployment: Deployment, folder: Path) -> Iterator[Checked]:
+    """The hosts that would write the same file, however they spell its folder."""
+    for peer in options.peers:
+        if deployment is Deployment.EDPM or peer.get("name") == options.name:
+            checked = unpack_checked(str(peer.get("checked")))
+            stated = str(peer.get("override_dir") or TOOLS[deployment].override_dir or folder)
+            theirs = os.path.realpath(os.path.expanduser(os.path.expandvars(stated)))
+            if (checked.deployment, theirs) == (deployment.value, os.path.realpath(folder)):
+                yield checked
 
 
 def _folder(stated: str | None, tool: Tool) -> Path:

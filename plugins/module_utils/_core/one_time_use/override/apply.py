@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +30,7 @@ def save(path: Path, old: str | None, new: str, *, check_mode: bool) -> None:
     try:
         require_writable(path.resolve().parent)
         if old is not None:
+            _require_owner(path)
             write(str(path), old, new, check_mode=check_mode)
         elif not check_mode:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -36,3 +38,11 @@ def save(path: Path, old: str | None, new: str, *, check_mode: bool) -> None:
     except OSError as error:
         fix = "Run as the user who runs the deployment tool."
         raise RackwrightError(f"{path} cannot be written on the controller ({error.strerror}). {fix}") from None
+
+
+def _require_owner(path: Path) -> None:
+    """Only root can give the new file another's owner or group, and check mode has to know that."""
+    status, user = path.stat(), os.geteuid()
+    groups = (os.getegid(), path.resolve().parent.stat().st_gid, *os.getgroups())
+    if user and (status.st_uid != user or status.st_gid not in groups):
+        raise PermissionError(errno.EPERM, "it belongs to another user or group")

@@ -1,10 +1,11 @@
-"""EDPM gives one override to every node of a service, so it has to be safe for all of them."""
+"""Several hosts and one override. EDPM gives it to every node of a service, so it has to be safe for all of them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from ...codes import Code
+from ...errors import InputError
 from ...files.ini import Ini
 from ...findings import Finding, listed
 from ..model.pool import Checked, Pool
@@ -15,6 +16,15 @@ from ..pci_config.parse.settings import SPEC, entries_in
 
 _SHARED = "EDPM gives this file to every node of the service"
 _NO_SCAN = f"{_SHARED}. Give a whole pool, from one_time_pool, to show that none has such a device, or set force."
+
+
+def refuse_namesakes(name: str, own: Checked, peers: Sequence[Checked]) -> None:
+    """The tool would give one host a list that another has passed."""
+    if others := sorted({peer.names[0] for peer in peers} - {own.names[0]}):
+        raise InputError(
+            f"{listed(others)} goes by the name {name} too, so nothing was written. "
+            "Give each host its own one_time_use_override_name."
+        )
 
 
 def shared_findings(

@@ -41,6 +41,19 @@ def locate(deployment: Deployment, folder: Path, host: str, on_host: str) -> tup
     return path, text
 
 
+def refuse_linked(folder: Path, path: Path) -> None:
+    """Hosts may share a file through links, and the others have not checked this list."""
+    area, own = path.relative_to(folder).parts[:2]
+    places = [place for place in (folder / area).glob("*") if place.name != own]
+    target = os.path.realpath(path)
+    for place in places:
+        if target in map(os.path.realpath, (place, place / path.name, *place.glob("*"))):
+            raise InputError(
+                f"{path} and {place} are linked, so the list would reach a host that has not checked it. "
+                "Give each host a file of its own."
+            )
+
+
 def _of_the_config_map(folder: Path, name: str) -> Path:
     if name != EDPM_FILE and is_missing(str(folder / name)):
         raise InputError(

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import glob
 import os
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from ...deployments import Deployment
 
 EDPM_FILE = "25-nova-one-time-use.conf"
 EDPM_PATTERN = "*nova*.conf"
+_RELEASE_FILE = "etc/openstack-release"
 
 
 class Tool(NamedTuple):
@@ -36,7 +39,7 @@ TOOLS = {
         "OpenStack-Ansible",
         ("etc/nova",),
         "nova.conf",
-        ("openstack/venvs/nova-*", "etc/openstack-release"),
+        ("openstack/venvs/nova-*", _RELEASE_FILE),
         "nova-compute",
         "/etc/openstack_deploy",
         "openstack-ansible openstack.osa.nova --limit localhost,{host}",
@@ -58,6 +61,14 @@ def tool_on(root: str) -> tuple[Deployment, str] | None:
     """The tool that the host plainly belongs to, and the path that shows it."""
     for deployment, tool in TOOLS.items():
         for sign in tool.signs:
-            if found := glob.glob(os.path.join(glob.escape(root), sign)):
+            found = glob.glob(os.path.join(glob.escape(root), sign))
+            if found and not _is_ubuntus(found[0]):
                 return deployment, min(found)
     return None
+
+
+def _is_ubuntus(path: str) -> bool:
+    """Its package openstack-release has a file of the same name as OpenStack-Ansible's."""
+    with suppress(OSError):
+        return path.endswith(_RELEASE_FILE) and b"OPENSTACK_CODENAME" in Path(path).read_bytes()
+    return False

@@ -10,6 +10,7 @@ from __future__ import annotations
 import io
 import sys
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from ....errors import FileError, MissingLibraryError
@@ -20,6 +21,7 @@ from .edit import Edit
 VARIABLE = "nova_device_spec"
 
 _FIX = "Make it a folder of the same name without the ending, and move the file into that."
+_FIX_TIE = "Remove it there, and end the file with a line break."
 
 
 def edited(path: str, text: str, wanted: Sequence[Entry], *, reporting: bool) -> Edit:
@@ -33,7 +35,10 @@ def edited(path: str, text: str, wanted: Sequence[Entry], *, reporting: bool) ->
     lines = io.StringIO(text, newline="").readlines()
     start, stop = _lines_of(own[-1], lines) if own else (_end_of(lines),) * 2
     ending, indent = "\r\n" if "\r\n" in text else "\n", " " * (pairs[0][0].start_mark.column if pairs else 0)
-    block = [f"{indent}{line}{ending}" for line in (f"{VARIABLE}: |-", *(f"  {line}" for line in value))]
+    # A comment below the text would join it, unless the text is indented further.
+    comments = filter(str.strip, takewhile(_says_nothing, lines[stop:]))
+    depth = 2 + max([len(indent), *(line.index("#") for line in comments)])
+    block = [f"{indent}{VARIABLE}: |-{ending}", *(f"{' ' * depth}{line}{ending}" for line in value)]
     head = "".join(lines[:start])
     if not head and text.startswith("\ufeff"):
         head = "\ufeff"
@@ -71,9 +76,13 @@ def _lines_of(pair: Any, lines: Sequence[str]) -> tuple[int, int]:
     start, end = pair[0].start_mark.line, pair[1].end_mark
     has_text = end.line < len(lines) and lines[end.line][: end.column].strip()
     stop = max(end.line + 1 if has_text else end.line, start + 1)
-    while stop > start + 1 and lines[stop - 1].strip()[:1] in ("", "#"):
+    while stop > start + 1 and _says_nothing(lines[stop - 1]):
         stop -= 1
     return start, stop
+
+
+def _says_nothing(line: str) -> bool:
+    return line.strip()[:1] in ("", "#")
 
 
 def _end_of(lines: Sequence[str]) -> int:
@@ -91,4 +100,4 @@ def _require_same_but_for_ours(path: str, old: Sequence[Any], new: str, value: s
     except FileError:
         pairs = []
     if others(pairs) != others(old) or [pair[1].value for pair in pairs if pair[0].value == VARIABLE][-1:] != [value]:
-        raise FileError(path, f"ties {VARIABLE} to other variables, so it cannot be replaced alone. Remove it there.")
+        raise FileError(path, f"ties {VARIABLE} to other variables, so it cannot be set alone. {_FIX_TIE}")

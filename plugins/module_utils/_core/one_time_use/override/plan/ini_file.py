@@ -18,6 +18,8 @@ _OPENS = re.compile(r"\{%[-+]?\s*((if|for|block|macro|call|filter|with|raw)\b|se
 _CLOSES = re.compile(r"\{%[-+]?\s*end")
 _INCLUDES = re.compile(r"\{%[-+]?\s*(include|extends)\b")
 _OURS = re.compile(rf"(?!\s*[#;]).*\b({SPEC}|{REPORT})\s*[=:]")
+# At the end of a line that gives text, this takes the line break away.
+_JOINS = re.compile(r"(?!\{[%#][^-][^{]*$).*-[%#}]\}$")
 _MASK = re.compile(r"[\[#]\0(\d+)\]?")
 
 
@@ -29,6 +31,10 @@ def edited(path: str, text: str, wanted: Sequence[Entry], *, reporting: bool, is
         new = with_empty_list(new)
     if reporting:
         new = with_reporting(new)
+    if is_template and SECTION in new.headers.keys() - old.headers.keys():
+        *above, last = text.rstrip().split("\n")
+        if _JOINS.match(last):
+            raise FileError(path, f"The minus sign would join [{SECTION}] to this line. Remove it.", len(above) + 1)
     restored = _MASK.sub(lambda mask: lines[int(mask[1])].rstrip("\r\n"), new.text) if is_template else new.text
     return Edit(restored, excerpt(old), excerpt(new))
 
