@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from tests.support.certificates import Authority
@@ -6,7 +9,7 @@ from tests.support.proxy_host import (
     proxy_service,
 )
 
-from .rig import THREE, haproxy_version
+from .rig import THREE
 
 
 @pytest.fixture(scope="module")
@@ -26,8 +29,8 @@ def novas_tls(authority):
 
 
 @pytest.fixture
-def keeps_idle_connections(host):
-    if haproxy_version(host) < (2, 4, 12):
+def keeps_idle_connections():
+    if b"idle-close-on-response" not in Path(shutil.which("haproxy") or "/usr/sbin/haproxy").read_bytes():
         pytest.skip("this haproxy closes idle connections at a reload")
 
 

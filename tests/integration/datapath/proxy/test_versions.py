@@ -7,7 +7,7 @@ import pytest
 from tests.support import core
 from tests.support.proxy_host import PROVIDER, proxy_service, settings_with
 
-from .rig import ONE, THREE, errors, haproxy_version, planned
+from .rig import ONE, THREE, errors, planned
 
 configuration = core("datapath.proxy.configuration")
 
@@ -24,10 +24,15 @@ COMMANDS_ON_2_4 = {"prompt", "show info", "show map", "prepare map", "add map", 
 
 @pytest.fixture
 def posing(tmp_path):
-    """The words that start a haproxy which gives this version."""
+    """The words that start a haproxy which gives this version. A first release refuses idle-close-on-response."""
 
     def pose(version):
-        script = f'case $1 in -v) echo "HAProxy version {version}" ;; *) exec haproxy "$@" ;; esac'
+        check = "sed s/idle-close/unknown/" if version.endswith(".0") else "cat"
+        script = f"""case $1 in
+            -v) echo "HAProxy version {version}" ;;
+            -c) {check} | haproxy "$@" ;;
+            *) exec haproxy "$@" ;;
+        esac"""
         (tmp_path / "posing").write_text(script)
         return ("sh", tmp_path / "posing")
 
@@ -81,11 +86,13 @@ def test_the_filters_configuration_lets_haproxy_choose(host, authority, tmp_path
         host.sealed.run("haproxy", "-C", tmp_path, "-c", "-f", "/dev/stdin", input=text)
 
 
-def test_a_reconciler_follows_an_upgrade_that_the_module_has_seen(host, converge, posing):
-    if haproxy_version(host) < (2, 4, 12):
-        pytest.skip("this haproxy cannot pose as a later one")
-    resident = converge(command=posing("2.4.0"))
-    converge(command=posing("2.4.22"))
+def test_a_reconciler_follows_an_upgrade_that_the_module_has_seen(
+    host, converge, posing, folder, keeps_idle_connections
+):
+    resident = converge(command=posing("2.5.0"))
+    assert "idle-close" not in (folder / "haproxy.cfg").read_text()
+    converge(command=posing("2.5.1"))
+    assert "idle-close" in (folder / "haproxy.cfg").read_text()
     assert planned(resident, THREE, host.tap_index) == {}
 
 

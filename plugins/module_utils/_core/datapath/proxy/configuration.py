@@ -50,7 +50,7 @@ frontend guests
 {% endif %}
     option disable-h2-upgrade
     option http-buffer-request
-{{ since("2.4.12", "    option idle-close-on-response") -}}
+{{ since("2.4" if has_backport else "2.6", "    option idle-close-on-response") -}}
 {% if proxy.log_target %}
     option dontlognull
     option log-separate-errors
@@ -132,6 +132,7 @@ class Installed(NamedTuple):
 
     version: tuple[int, ...] = ()
     system_cas: str = SYSTEM_CAS[0]
+    has_backport: bool = False  # of idle-close-on-response, which came in 2.6 and went into some 2.4 and 2.5
 
 
 def render(
@@ -159,6 +160,7 @@ def render(
         address=address and with_port(address, proxy.port),
         since=partial(_since, installed.version),
         system_cas=installed.system_cas,
+        has_backport=installed.has_backport,
         client_file=CLIENT_FILE,
         control_socket=CONTROL_SOCKET,
     )

@@ -30,6 +30,7 @@ OLDEST = (2, 4)  # the first that can replace a map in one step
 _RUNNING, _OUTDATED = {"state": "running"}, {"state": "running with another configuration or certificate"}
 _FIRST_ALERT = re.compile(r"\[ALERT\] \(\d+\) : (.+?)\.?(?= \[[A-Z]+\]|$)")
 _VERSION = re.compile(r"HA-?Proxy version (\d+)\.(\d+)(?:\.(\d+))?")
+_NO_LISTENER = 2  # the exit status for a sound configuration that serves nothing
 _render = lru_cache(maxsize=4)(render)
 
 
@@ -139,7 +140,16 @@ class Proxy:
         except CommandError:  # the check of the configuration names it, and it must not hold up a withdrawal
             found = None
         version = tuple(map(int, found.groups("0"))) if found else ()
-        return Installed(version, next(filter(os.path.exists, SYSTEM_CAS), SYSTEM_CAS[0]))
+        system_cas = next(filter(os.path.exists, SYSTEM_CAS), SYSTEM_CAS[0])
+        return Installed(version, system_cas, OLDEST <= version < (2, 6) and self._knows("idle-close-on-response"))
+
+    def _knows(self, option: str) -> bool:
+        command = [*self._command, "-c", "-f", "/dev/stdin"]
+        try:
+            output_of(command, f"ask haproxy for {option}", f"defaults\n    option {option}\n", fine=[_NO_LISTENER])
+        except CommandError:
+            return False
+        return True
 
     def _update(self, control: Control, entries: Entries) -> None:
         live = control.entries()
