@@ -210,8 +210,9 @@ def answer(case):
 
 
 def race(question):
-    """The hosts that pass each request, and the CPU seconds that the filters alone take."""
+    """The hosts that pass each request, and the CPU seconds that the filters alone take. No host packs."""
     set_aliases(question["aliases"], False)
+    CONF.clear_override("packing_host_numa_cells_allocation_strategy", "compute")
     states = [Host(data).give_to(HostState("host", "node", UUID)) for data in question["hosts"]]
     specs = [request_spec(*one) for one in question["requests"]]
     passed, start = [], time.process_time()

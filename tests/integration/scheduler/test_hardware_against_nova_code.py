@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import pytest
 from tests.support import core
 from tests.support import hardware as seeded
 from tests.support.oracle import JUDGED_RELEASES, ask
-from tests.support.sweeps import IS_FULL, sweep
+from tests.support.sweeps import sweep
 
 api, flavors, releases = core("scheduler.hardware.api"), core("flavors.api"), core("releases")
 
@@ -19,8 +19,7 @@ api, flavors, releases = core("scheduler.hardware.api"), core("flavors.api"), co
 AS_THEY_COME = sweep(40, 1000, "HARDWARE_CASES")
 OF_EACH_KIND = sweep(2, 20)
 RACING_HOSTS = sweep(15, 200)
-RARE = {api.Cause.ORDER_CLAIM}  # one case in thousands, so only the full sweep looks for it
-KINDS = {"fits", "full", "bad alias", *api.Cause} - {api.Cause.UNDECIDED, *RARE}
+KINDS = {"fits", "full", "bad alias", *api.Cause} - {api.Cause.UNDECIDED, api.Cause.ORDER_CLAIM}
 
 
 def request_of(entry, properties, release, aliases):
@@ -47,9 +46,25 @@ class Judged(NamedTuple):
         return "fits" if self.fit.capacity == self.case["most"] else "full"
 
 
+def sorted_anew(random):
+    """Too rare to be drawn. The filter starts with the cell that has no device. An older host starts with the other,
+    settles on its pages, finds no CPU there, and then no such pages in the first."""
+    cells = [
+        {"id": number, "socket": 0, "shared_cpus": cpus, "siblings": [[0]], "used_vcpus": 0, "memory_mb": size}
+        | {"dedicated_cpus": [], "pinned_cpus": [], "pages": [{"size_kb": size, "total": 4096, "used": 0}]}
+        for number, cpus, size in ((0, [0], seeded.LARGE), (1, [], seeded.HUGE))
+    ]
+    pool = {"address": "0000:01:00.0", "vendor_id": "10de", "product_id": "20b5", "device_type": "type-PCI", "tags": {}}
+    for cell in cells:
+        cell["pages"].append({"size_kb": seeded.SMALL, "total": 0, "used": 0})
+    host = seeded.host(random) | {"cells": cells, "pci_pools": [pool | {"numa_node": 1, "free": 1}]}
+    host |= {"packs_cells": False, "cpu_allocation_ratio": None}
+    flavor = {"name": "f", "vcpus": 1, "ram": 1024, "disk": 1, "extra_specs": {"hw:mem_page_size": "large"}}
+    return seeded.case(random) | {"host": host, "flavor": flavor, "image": {}, "numa_filter": True}
+
+
 def judged(random, release):
-    while True:
-        case = seeded.case(random)
+    for case in chain([sorted_anew(Random(0))], iter(lambda: seeded.case(random), None)):
         aliases = api.read_aliases(case["aliases"], release, in_placement=case["in_placement"])
         request = request_of(case["flavor"], case["image"], release, aliases)
         if request and (request.needs_hardware or request.refusal):
@@ -70,7 +85,7 @@ def chosen(release):
 
 def racers(release):
     random = Random(0)
-    hosts, aliases = [seeded.host(random) for _ in range(RACING_HOSTS)], seeded.aliases(random)
+    hosts, aliases = [seeded.host(random) | {"packs_cells": False} for _ in range(RACING_HOSTS)], seeded.aliases(random)
     drawn = [seeded.request(random, with_devices=number % 3 == 0, most_nodes=2) for number in range(30)]
     requests = [request_of(*one, release, api.read_aliases(aliases, release)) for one in drawn]
     kept = [(one, request) for one, request in zip(drawn, requests, strict=True) if request and request.needs_hardware]
@@ -97,8 +112,8 @@ def placed(swept):
 
 
 def test_the_cases_reach_both_verdicts_and_every_cause(swept):
-    is_expected = IS_FULL and swept.requests[0].release < releases.Release.HIBISCUS
-    assert {one.kind for one, _ in swept.pairs} >= KINDS | (RARE if is_expected else set())
+    of_older = {api.Cause.ORDER_CLAIM} if swept.requests[0].release < releases.Release.HIBISCUS else set()
+    assert {one.kind for one, _ in swept.pairs} == KINDS | of_older
     assert [one for one, _ in swept.pairs if "cut short" in str(one.fit.unchecked)] == []
 
 

@@ -20,7 +20,6 @@ _FIXED = {
     Cause.NO_THREADS: "has no sibling threads, which the thread policy require needs",
     Cause.HAS_THREADS: "has sibling threads, and with cpu_dedicated_set the thread policy isolate needs a host without",
 }
-_MIXED_UP = "it confuses guest nodes that differ from each other, or that it has moved to be near a device"
 
 
 def too_few_cells(cells: int, layout: Layout) -> Refusal:
@@ -80,7 +79,7 @@ def refused_order(loads: Sequence[Load], rules: Rules) -> Refusal:
 
 def refused_pinning(cell: int, *, is_stale: bool) -> Refusal:
     cause = (
-        f"Nova pins a node on cell {cell} to another cell's CPUs, because {_MIXED_UP}"
+        f"Nova pins a node on cell {cell} to another cell's CPUs, left from an earlier try"
         if is_stale
         else f"Nova isolates the emulator threads on a core of cell {cell} that is partly pinned"
     )
@@ -131,7 +130,7 @@ def _lack(miss: Miss, layout: Layout) -> str:
 
 
 def _passed_over(cells: Collection[int], layout: Layout) -> Refusal:
-    causes = [_MIXED_UP] if len(set(layout.nodes)) > 1 else []
+    causes = ["it confuses guest nodes that differ from each other"] if len(set(layout.nodes)) > 1 else []
     if isinstance(layout.page_size, str):
         causes.append(f"with the page size {layout.page_size} it keeps to the size of the first cell that it tries")
     return Refusal(Cause.PASSED_OVER, f"{_have_room(cells)}, but Nova misses it: {', or '.join(causes)}", 0.0)
