@@ -72,9 +72,10 @@ EXAMPLES = r"""
 RETURN = r"""
 _value:
   description:
-    - C(fits) tells whether one more server fits, and C(capacity) how many do. C(reason) says why none does.
+    - C(fits) is the filter's verdict, and C(capacity) the number of further servers. C(reason) says why there is none.
+    - In rare cases the filter passes a pinning that the host refuses. Then C(fits) is true, and C(capacity) is 0.
     - A flavor with no NUMA layout fits, and its C(capacity) is null, because the cells set it no limit.
-    - If the flavor fits, C(reason) is null, unless it has no layout or something was not checked.
+    - Where there is room, C(reason) is null, unless the flavor has no layout or something was not checked.
   type: dict
   sample: {fits: false, capacity: 0, reason: "cell 0 has 3 free pinned CPUs, and 4 are needed"}
 """

@@ -127,6 +127,14 @@ def test_a_flavor_that_cannot_boot_does_not_fit(specs, words):
     assert words in answer["reason"]
 
 
+def test_the_filter_can_pass_what_the_host_refuses():
+    cell = {**CELL, "shared_cpus": CELL["dedicated_cpus"]}
+    specs = {**PINNED, "hw:cpu_thread_policy": "isolate", "hw:emulator_threads_policy": "isolate"}
+    answer = numa_fit(flavor(specs), cells=[cell])
+    assert (answer["fits"], answer["capacity"]) == (True, 0)
+    assert "a core of cell 0 that is partly pinned" in answer["reason"]
+
+
 def test_a_host_without_cells_takes_no_layout():
     assert numa_fit(flavor(PINNED), cells=[])["reason"] == "the host reports no NUMA cells, and 1 is needed"
 

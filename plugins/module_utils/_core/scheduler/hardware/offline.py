@@ -12,6 +12,7 @@ from ...flavors.api import BootImage, read_one_flavor
 from ...releases import ForRelease
 from .judge import judge
 from .model import CPU_RATIO, RAM_RATIO, Hardware
+from .outcome import CLAIM
 from .parse import parse_cells, parse_ratio
 from .request import hardware_request
 
@@ -46,4 +47,5 @@ def fit_cells(options: NumaFitOptions) -> dict[str, Any]:
         return {"fits": True, "capacity": None, "reason": " ".join([_NO_LAYOUT, *typos, *request.unchecked])}
     fit = judge(request, hardware)
     reason = fit.refusal.reason if fit.refusal else " ".join([*typos, *request.unchecked, *fit.unchecked])
-    return {"fits": fit.fits, "capacity": fit.capacity, "reason": reason or None}
+    is_passed = not fit.refusal or fit.refusal.cause.step == CLAIM
+    return {"fits": is_passed, "capacity": fit.capacity, "reason": reason or None}
