@@ -151,7 +151,8 @@ def test_an_alias_is_judged_as_nova_judges_it(tmp_path):
         flavors = [{"name": "f", "pci_passthrough:alias": "a:1"}]
         files = {"flavors.json": flavors, "one_time_use.json": {"aliases": [alias], "device_spec": [entry]}}
         codes = {finding["code"] for finding in site_findings(tmp_path / "site", files)}
-        return "refused" if "invalid-field" in codes else "unmatched" if "unmatched-alias" in codes else "offered"
+        is_refused = codes & {"invalid-field", "not-in-release"}
+        return "refused" if is_refused else "unmatched" if "unmatched-alias" in codes else "offered"
 
     answers = ask("nova_alias", {"device": device("0000:03:00.0", **ids), "cases": cases})
     assert [(case, answer) for case, answer in zip(cases, answers, strict=True) if verdict(*case) != answer] == []
