@@ -96,6 +96,20 @@ def test_a_device_that_placement_holds_back_is_not_counted():
     assert api.judge(wanted, hardware.with_placement({"0000:01:00.0": 1})).refusal.cause is api.Cause.AFFINITY
 
 
+def test_isolated_groups_need_a_provider_each():
+    pools = [
+        pool._replace(device_type="type-VF", free=free)
+        for pool, free in zip(host([4], [0, 0]).pci_pools, (5, 1), strict=True)
+    ]
+    hardware, isolated = api.Hardware(pci_pools=tuple(pools)), {"group_policy": "isolate"}
+    assert api.judge(request({ALIAS: "gpu:2"}, in_placement=True), hardware).capacity == 3
+    assert api.judge(request({ALIAS: "gpu:2", **isolated}, in_placement=True), hardware).capacity == 1
+    assert (
+        "separate providers"
+        in api.judge(request({ALIAS: "gpu:3", **isolated}, in_placement=True), hardware).refusal.reason
+    )
+
+
 def test_what_cannot_be_judged_is_unchecked():
     unread = api.parse_hardware({"cells": host([4]).as_dict()["cells"]})
     assert api.judge(request({ALIAS: "gpu:1", **PINNED}), unread) == (
