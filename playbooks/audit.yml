@@ -27,6 +27,13 @@
       failed_when: false
       when: audited_datapath | default({}) is not unreachable
 
+- name: Ask each compute host about its hardware
+  hosts: "{{ lookup('rackwright.openstack.playbook_options', 'audited_hosts', role='scheduler') }}"
+  gather_facts: false
+  tasks:
+    - name: Read its NUMA cells and PCI devices
+      ansible.builtin.import_tasks: tasks/read_hardware.yml
+
 - name: Check a live cloud, and change nothing
   hosts: localhost
   gather_facts: false
@@ -45,7 +52,9 @@
     - name: Read and check the cloud
       rackwright.openstack.audit_info:
         device_hosts: "{{ dict(read | zip(read | map('extract', hostvars, 'audited_devices'))) }}"
+        hosts: "{{ dict(measured | zip(measured | map('extract', hostvars, 'audited_hardware'))) }}"
       vars:
+        measured: "{{ groups.all | map('extract', hostvars) | selectattr('audited_hardware', 'defined') | map(attribute='inventory_hostname') | list }}"
         # Only names: before ansible-core 2.19, a list of hostvars would work out every variable of every host.
         read: "{{ groups.all | map('extract', hostvars) | selectattr('audited_devices', 'defined') | map(attribute='inventory_hostname') | list }}"
       module_defaults:

@@ -35,5 +35,5 @@
       ansible.builtin.import_tasks: tasks/report.yml
       vars:
         findings: "{{ explained.findings }}"
-        report_about: "{{ explained_on.about }}"
+        report_about: "{{ explained_on.about | combine({'scheduler_source': explained.scheduler_source}) }}"
         report_sections: {title: Hosts for a flavor, fit: "{{ explained.flavors }}"}

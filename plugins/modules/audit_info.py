@@ -6,6 +6,7 @@ module: audit_info
 short_description: Check all that a cloud holds, and compare it with a site
 description:
   - Checks the flavors and their fit, the deploy templates and their plans, and the one-time-use devices.
+  - It holds the flavors against the public images, and warns of each pair that cannot boot.
   - A service that the cloud lacks is passed over, and so is one-time use on a cloud that is too old for it, unless
     a host or the site has such devices.
   - A service that cannot be read gives the warning C(not-audited).
@@ -81,6 +82,8 @@ extends_documentation_fragment:
   - rackwright.openstack.flavors.image
   - rackwright.openstack.hold
   - rackwright.openstack.release
+  - rackwright.openstack.scheduler
+  - rackwright.openstack.scheduler.hosts
 """
 
 EXAMPLES = r"""

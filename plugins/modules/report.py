@@ -26,7 +26,7 @@ options:
   about:
     description:
       - What the findings are about, as M(rackwright.openstack.release_info) and others return it. Every report names it.
-      - It may have C(cloud), C(region), C(release), C(release_source) and C(ironic_release).
+      - It may have C(cloud), C(region), C(release), C(release_source), C(ironic_release) and C(scheduler_source).
     type: dict
     version_added: 0.2.0
   html:

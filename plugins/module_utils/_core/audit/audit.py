@@ -32,6 +32,7 @@ class AuditOptions(
     flavors.DefinitionFiles,
     deploy_templates.InlineTemplates,
     DeviceAudit,
+    scheduler.Scheduling,
     ForRelease,
     BareMetalConnection,
 ):
@@ -56,9 +57,11 @@ class _Audit:
         self._ignored = options.ignored
         self._checker = options.checker(files)
         self._site_steps = options.declared_steps()
+        options.scheduler_settings, options.readings  # noqa: B018 - bad ones fail before the login
         self._cloud = LiveCloud(options, run, options.stated_release, for_upgrade=True)
         self._findings: list[Finding] = []
         self._sections: dict[str, Any] = {}
+        self._about: dict[str, str] = {}
         self._differences: list[Difference] = []
 
     def result(self) -> dict[str, Any]:
@@ -81,7 +84,7 @@ class _Audit:
         return {
             "changed": False,
             "sections": self._sections,
-            **self._cloud.about(),
+            **self._cloud.about(**self._about),
             "findings": as_dicts(silence([*self._cloud.release_findings(), *self._findings], self._ignored)),
         }
 
@@ -99,16 +102,20 @@ class _Audit:
             return False
         self._findings += [*live.caveats, *self._checker.against(self._cloud.target(NOVA)).check_all(live.flavors)]
         with self._part("fit"):
-            lenient = self._options.permissive_checker(self._files, self._cloud.running_nova())
-            cloud, options, ignored = self._cloud.main, scheduler.Scheduling(), self._ignored
-            self._sections["fit"], findings, _ = scheduler.fit(
-                cloud, live.flavors, lenient, options, self._run, ignored=ignored
-            )
-            self._findings += [finding for finding in findings if finding.code is Code.NO_HOST]
+            self._fit(live.flavors)
+        with self._part("flavors with the public images"):
+            lenient = self._options.permissive_checker(self._files, self._cloud.target(NOVA))
+            self._findings += scheduler.image_clashes(self._cloud.main, live.flavors, lenient)
         if self._options.drift:
             with self._part("drift of the flavors"):
                 self._flavor_drift()
         return True
+
+    def _fit(self, live: Sequence[flavors.Flavor]) -> None:
+        lenient = self._options.permissive_checker(self._files, self._cloud.running_nova())
+        fit = scheduler.fit(self._cloud.main, live, lenient, self._options, self._run, ignored=self._ignored)
+        self._sections["fit"], self._about = fit.entries, {"scheduler_source": fit.about["scheduler_source"]}
+        self._findings += [finding for finding in fit.findings if finding.code in scheduler.OWN_CODES]
 
     def _bare_metal(self, has_flavors: bool) -> None:
         specs = {flavor.name: flavor.extra_specs or {} for flavor in self._cloud.nova.flavors} if has_flavors else {}

@@ -55,8 +55,8 @@ class LiveCloud:
     def release_findings(self) -> list[Finding]:
         return [finding for target in self._targets.values() for finding in target.findings]
 
-    def about(self) -> dict[str, Any]:
-        return about(self._targets, names_of(self.main))
+    def about(self, **more: str) -> dict[str, Any]:
+        return about(self._targets, {**names_of(self.main), **more})
 
     @cached_property
     def nova(self) -> LiveFlavors:

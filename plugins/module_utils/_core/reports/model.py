@@ -40,7 +40,7 @@ class Reported(NamedTuple):
         return {field: value for field, value in self._asdict().items() if value or field not in ("file", "line")}
 
 
-_ABOUT = ("cloud", "region", "release", "release_source", "ironic_release")
+_ABOUT = ("cloud", "region", "release", "release_source", "ironic_release", "scheduler_source")
 
 
 def read_about(given: Any) -> dict[str, str]:
@@ -51,6 +51,7 @@ def read_about(given: Any) -> dict[str, str]:
 def headline(about: Mapping[str, str]) -> str:
     """Such as: Cloud prod, region RegionOne, OpenStack 2025.1 (detected)"""
     forms = {"cloud": "cloud {}", "region": "region {}", "release": "OpenStack {}", "ironic_release": "Ironic of {}"}
+    forms["scheduler_source"] = "scheduler's settings {}"
     parts = {field: form.format(about[field]) for field, form in forms.items() if field in about}
     if "release" in parts and "release_source" in about:
         parts["release"] += f" ({about['release_source']})"
