@@ -1,6 +1,7 @@
 """enable_devices on hosts that a deployment tool owns, and the playbooks on a Nova that does not burn."""
 
 import json
+import re
 
 import pytest
 
@@ -128,3 +129,26 @@ def test_on_nova_31_no_device_is_burned_and_enable_reclaim_and_audit_say_so(tmp_
         ordinary = [{"address": LAB_ADDRESSES[0], "managed": False}]
         status, output = play(lab, "enable_devices", host.inventory(device_spec=ordinary, nova_conf=str(conf)))
         assert (status, "managed" in conf.read_text()) == (0, True), output
+
+
+@pytest.mark.long
+def test_a_sites_settings_name_the_tool_for_site_and_audit(lab, nova, providers, tmp_path):
+    hosts = [DeployedHost(tmp_path, "kolla-ansible", name) for name in ("cmp1", "cmp2")]
+    site, inventory = tmp_path / "site", inventory_of(tmp_path, hosts)
+    inventory.write_text(
+        re.sub(r'"(openstack_deployment|one_time_use_override_dir)"', r'"unused_\1"', inventory.read_text())
+    )
+    site.mkdir()
+    for name, content in {
+        "settings": {"openstack_deployment": "kolla", "one_time_use_override_dir": "../overrides"},
+        "one_time_use": {"device_spec": ONCE},
+        "flavors": [{"name": "nvme", "ram": 512, "vcpus": 1, "disk": 1}],
+    }.items():
+        (site / f"{name}.yml").write_text(json.dumps(content))
+    status, output = play(lab, "site", inventory, "-e", f"site={site}")
+    assert (status, "[not-deployed]" in output, list(nova.flavors())) == (2, True, []), output
+    assert [host.override.exists() for host in hosts] == [True, True]
+    hosts[0].deploy()
+    providers.add("cmp1_0000:8A:00.0")
+    status, output = play(lab, "audit", inventory, "-e", f"site={site}")
+    assert (status, "cmp2_0000:8A:00.0" in output, "nova.conf has no tag" in output) == (2, True, True), output
