@@ -2,6 +2,7 @@
 requires_ansible: ">=2.16.0"
 action_groups:
   openstack:
+    - aggregates
     - audit_info
     - deploy_plan_info
     - deploy_templates
@@ -9,6 +10,7 @@ action_groups:
     - flavor_fit_info
     - flavors
     - flavors_info
+    - host_traits
     - metadata_ports_info
     - metadefs
     - node_traits
@@ -18,9 +20,11 @@ action_groups:
     - release_info
     - server_devices
     - site_export
+    - site_preview
 plugin_routing:
   modules:
     config_drive: &with_files {action_plugin: rackwright.openstack.with_files}
+    aggregates: *with_files
     compute_host_info: *with_files
     deploy_plan_info: *with_files
     deploy_templates_info: *with_files
@@ -30,6 +34,7 @@ plugin_routing:
     flavor_fit_info: *with_files
     flavors: *with_files
     flavors_info: *with_files
+    host_traits: *with_files
     metadata_datapath: *with_files
     metadata_datapath_info: *with_files
     metadata_ports_info: *with_files

@@ -8,14 +8,14 @@
     site_files: "{{ lookup('rackwright.openstack.playbook_options', 'files') }}"
   tasks:
     # A cloud that cannot be asked is a finding of the check.
-    - name: Work out Nova's release
-      rackwright.openstack.release_info:
+    - name: Work out Nova's release, and whether each flavor would have a host
+      rackwright.openstack.site_preview:
       module_defaults:
-        rackwright.openstack.release_info: "{{ lookup('rackwright.openstack.playbook_options', 'nova_release') }}"
+        rackwright.openstack.site_preview: "{{ lookup('rackwright.openstack.playbook_options', 'site_preview') }}"
       register: site_nova
       failed_when: false
       when: lookup('rackwright.openstack.playbook_options', 'asks_nova')
-      tags: [flavors]
+      tags: [flavors, aggregates]
 
     - name: Work out Ironic's release
       rackwright.openstack.release_info:
@@ -112,13 +112,31 @@
         name: rackwright.openstack.device_tags
       when: site_host.in_host_file
 
-- name: Apply the site's flavors and servers
+- name: Apply the site's aggregates, flavors and servers
   hosts: localhost
   gather_facts: false
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     site_files: "{{ lookup('rackwright.openstack.playbook_options', 'files') }}"
   tasks:
+    - name: Take the settings from the site
+      ansible.builtin.import_tasks: tasks/site_variables.yml
+      vars: {site_role: aggregates}
+      when: site_files.aggregates + site_files.host_traits != []
+      tags: [aggregates]
+
+    # Just before the flavors, so that none asks for metadata or a trait that is not there yet.
+    - name: Apply the aggregates and the traits of the hosts
+      ansible.builtin.include_role:
+        name: rackwright.openstack.aggregates
+        apply: {tags: [aggregates]}
+      vars:
+        aggregates_src: "{{ site_files.aggregates }}"
+        aggregates_host_traits_src: "{{ site_files.host_traits }}"
+        aggregates_cloud: "{{ site_host.cloud }}"
+      when: site_files.aggregates + site_files.host_traits != []
+      tags: [aggregates]
+
     - name: Take the settings from the site
       ansible.builtin.import_tasks: tasks/site_variables.yml
       vars: {site_role: flavors}

@@ -15,7 +15,7 @@ options:
   role:
     description: The role's name.
     type: str
-    choices: [one_time_use, flavors, deploy_templates, device_tags, guest_device_roles, metadata_datapath]
+    choices: [one_time_use, flavors, deploy_templates, aggregates, device_tags, guest_device_roles, metadata_datapath]
     required: true
 seealso:
   - module: rackwright.openstack.site_settings

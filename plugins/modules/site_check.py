@@ -7,6 +7,7 @@ short_description: Check a whole site without a cloud
 description:
   - Checks each file of a site's folder by the rules of its area, and then the areas against each other.
   - A file that cannot be read is one finding, and the others are still checked. The guide is C(docs/files.md).
+  - Without O(scheduler), the scheduler's settings are those of C(settings.yml), or else the folder's C(nova.conf).
   - Runs on the controller, and fails if it finds an error. A code whose error a module would not write past is reported
     even if it is ignored.
 options:
@@ -27,7 +28,8 @@ options:
     type: dict
   detected:
     description:
-      - Registered results of M(rackwright.openstack.release_info), which take the place of O(release) for their service.
+      - Registered results of M(rackwright.openstack.release_info) or M(rackwright.openstack.site_preview), which take
+        the place of O(release) for their service.
       - Their findings are reported, and so is the failure of one.
     type: list
     elements: dict
@@ -54,6 +56,7 @@ extends_documentation_fragment:
   - rackwright.openstack.flavors.validation
   - rackwright.openstack.flavors.image
   - rackwright.openstack.baremetal.steps
+  - rackwright.openstack.scheduler
 """
 
 EXAMPLES = r"""

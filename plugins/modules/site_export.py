@@ -5,8 +5,8 @@ DOCUMENTATION = r"""
 module: site_export
 short_description: Write a live cloud as a site folder
 description:
-  - Writes C(flavors.yml), C(deploy_templates.yml) and C(node_traits.yml), which the playbook C(site) applies back with
-    no change. The cloud is only read.
+  - Writes C(flavors.yml), C(aggregates.yml), C(host_traits.yml), C(deploy_templates.yml) and C(node_traits.yml), which
+    the playbook C(site) applies back with no change. The cloud is only read.
   - Secrets in deploy templates are written as masks, which leave the cloud's values alone.
   - Extra specs that the registry lacks are added to C(flavors_allow) in C(settings.yml), whose other content stays.
     They are also listed in C(vars/allow.yml), for C(-e @FILE).
@@ -56,7 +56,9 @@ changes:
   elements: dict
   sample: [{name: flavors.yml, action: create}]
 exported:
-  description: The number of C(flavors), C(deploy_templates) and C(nodes) with traits, for each that could be read.
+  description:
+    - The number of C(flavors), C(deploy_templates) and C(nodes) with traits, for each that could be read.
+    - Also that of C(aggregates), and as C(host_traits) that of hosts with custom traits, if the folder has their file.
   returned: success
   type: dict
   sample: {flavors: 5, deploy_templates: 4, nodes: 1}

@@ -13,6 +13,15 @@ def test_flavors(lab, nova, tmp_path):
     assert sorted(nova.flavors()) == ["m1.grown", "m1.new", "other"]
 
 
+@pytest.mark.long
+def test_aggregates(lab, nova, tmp_path):
+    nova.add_aggregate("rack0", ["compute1"], availability_zone="west")
+    nova.add_aggregate("other", [])
+    molecule("aggregates", lab, tmp_path)
+    assert nova.aggregates() == {"other": ([], {}), "rack1": (["compute1"], {"availability_zone": "east"})}
+    assert "CUSTOM_RACK_1" in nova.traits("compute1")
+
+
 def test_deploy_templates(lab, ironic, tmp_path):
     ironic.add_node("metal1", ["CUSTOM_OTHER"])
     molecule("deploy_templates", lab, tmp_path)

@@ -69,6 +69,40 @@ class Api:
             time.sleep(0.2)
         raise TimeoutError("servers")
 
+    def add_aggregate(self, name, hosts, **metadata):
+        """`availability_zone` is metadata too."""
+        number = self("nova", "POST", "/os-aggregates", {"aggregate": {"name": name}})["aggregate"]["id"]
+        actions = [{"set_metadata": {"metadata": metadata}}, *({"add_host": {"host": host}} for host in hosts)]
+        for action in actions:
+            self("nova", "POST", f"/os-aggregates/{number}/action", action)
+
+    def delete_aggregates(self, keep=()):
+        for aggregate in self("nova", "GET", "/os-aggregates")["aggregates"]:
+            if aggregate["name"] in keep:
+                continue
+            for host in aggregate["hosts"]:
+                self("nova", "POST", f"/os-aggregates/{aggregate['id']}/action", {"remove_host": {"host": host}})
+            self("nova", "DELETE", f"/os-aggregates/{aggregate['id']}")
+
+    def aggregates(self):
+        """The hosts and the metadata of each."""
+        found = self("nova", "GET", "/os-aggregates")["aggregates"]
+        return {one["name"]: (sorted(one["hosts"]), one["metadata"]) for one in found}
+
+    def traits(self, node):
+        provider = self("placement", "GET", f"/resource_providers?name={node}")["resource_providers"][0]
+        return set(self("placement", "GET", f"/resource_providers/{provider['uuid']}/traits")["traits"])
+
+    def set_custom_traits(self, node, *traits):
+        provider = self("placement", "GET", f"/resource_providers?name={node}")["resource_providers"][0]
+        path = f"/resource_providers/{provider['uuid']}/traits"
+        for trait in traits:
+            self("placement", "PUT", f"/traits/{trait}")
+        found = self("placement", "GET", path)
+        wanted = [*traits, *(trait for trait in found["traits"] if not trait.startswith("CUSTOM_"))]
+        if set(wanted) != set(found["traits"]):
+            self("placement", "PUT", path, found | {"traits": wanted})
+
     def templates(self):
         """With their real secrets, which only the database shows."""
         query = "select name, uuid, extra, interface, step, priority, args from deploy_templates t "

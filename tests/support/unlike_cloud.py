@@ -72,22 +72,8 @@ class UnlikeCloud(Api):
             assert time.monotonic() < deadline
             time.sleep(0.05)
 
-    def add_aggregate(self, name, hosts, **metadata):
-        """`availability_zone` is metadata too."""
-        number = self("nova", "POST", "/os-aggregates", {"aggregate": {"name": name}})["aggregate"]["id"]
-        actions = [{"set_metadata": {"metadata": metadata}}, *({"add_host": {"host": host}} for host in hosts)]
-        for action in actions:
-            self("nova", "POST", f"/os-aggregates/{number}/action", action)
-
     def set_custom_traits(self, host, *traits):
-        provider = self("placement", "GET", f"/resource_providers?name={HOSTS[host].node}")["resource_providers"][0]
-        path = f"/resource_providers/{provider['uuid']}/traits"
-        for trait in traits:
-            self("placement", "PUT", f"/traits/{trait}")
-        found = self("placement", "GET", path)
-        wanted = [*traits, *(trait for trait in found["traits"] if not trait.startswith("CUSTOM_"))]
-        if set(wanted) != set(found["traits"]):
-            self("placement", "PUT", path, found | {"traits": wanted})
+        super().set_custom_traits(HOSTS[host].node, *traits)
 
     def clear(self):
         self.revive()
@@ -96,14 +82,6 @@ class UnlikeCloud(Api):
         self.delete_aggregates()
         for host in HOSTS:
             self.set_custom_traits(host)
-
-    def delete_aggregates(self, keep=()):
-        for aggregate in self("nova", "GET", "/os-aggregates")["aggregates"]:
-            if aggregate["name"] in keep:
-                continue
-            for host in aggregate["hosts"]:
-                self("nova", "POST", f"/os-aggregates/{aggregate['id']}/action", {"remove_host": {"host": host}})
-            self("nova", "DELETE", f"/os-aggregates/{aggregate['id']}")
 
     def revive(self):
         for service in self("nova", "GET", "/os-services?binary=nova-compute")["services"]:

@@ -29,6 +29,11 @@ variables = core("role_variables")
         ("flavors", "flavor_prune_pattern", "prune_pattern"),
         ("flavors", "flavors_catalogue", "catalog"),
         ("deploy_templates", "deploy_template_prune_glob", "prune_pattern"),
+        ("aggregates", "host_aggregates_prune_pattern", "prune_pattern"),
+        ("aggregates", "aggregate_prune_patterns", "prune_pattern"),
+        ("aggregates", "aggregates_host_traits_prune_patterns", "host_traits_prune_pattern"),
+        ("aggregates", "host_traits_prune_pattern", "host_traits_prune_pattern"),
+        ("aggregates", "aggregates_keep_traits", "host_traits_keep"),
         ("device_tags", "device_tags_domain", "domains"),
         ("guest_device_roles", "guest_device_roles_require", "required"),
         ("metadata_datapath", "metadata_datapath_port", "ports"),
@@ -62,7 +67,7 @@ def test_every_role_refuses_before_it_does_anything_unless_the_value_gets_throug
     ]
     first = [{"block": [role], "rescue": rescued} for role in roles]
     (said, *results), _ = run_tasks(tmp_path, tasks, vars=slips, pre_tasks=first)
-    assert [f"Did you mean {name[:-1]}?" in text for name, text in zip(slips, said["msg"], strict=True)] == [True] * 6
+    assert [f"Did you mean {name[:-1]}?" in text for name, text in zip(slips, said["msg"], strict=True)] == [True] * 7
     assert [bool(result.get("failed")) for result in results] == [False, False, False, True]
 
 

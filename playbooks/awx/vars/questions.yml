@@ -92,6 +92,14 @@ rackwright_questions:
     <<: *opt_in
     variable: flavors_prune
     question_name: Delete the flavors that the site does not name?
+  prune_aggregates:
+    <<: *opt_in
+    variable: aggregates_prune
+    question_name: Delete the host aggregates that the site does not name?
+  prune_host_traits:
+    <<: *opt_in
+    variable: aggregates_host_traits_prune
+    question_name: Take from the compute hosts the custom traits that the site does not give them?
   detach:
     <<: *opt_in
     variable: server_devices_detach
@@ -146,6 +154,7 @@ rackwright_questions:
 # A device is recorded before it is unplugged, which is of no use in a folder that ends with the job.
 rackwright_backed_up: [detach, recreate_ports]
 rackwright_site_questions: >-
-  {{ (['site', 'batch_size', 'erase', 'prune_templates', 'prune_tags', 'prune_flavors', 'replace_flavors']
+  {{ (['site', 'batch_size', 'erase', 'prune_templates', 'prune_tags', 'prune_aggregates', 'prune_host_traits',
+       'prune_flavors', 'replace_flavors']
       + (rackwright_backed_up if rackwright_volume else []))
      | map('extract', rackwright_questions) | list }}

@@ -10,7 +10,13 @@ from .findings import Finding, listed
 from .plan import Pruning
 
 UNMANAGED = "unmanaged"
-_NOUNS = {"flavors": "flavor", "deploy_templates": "template", "node_traits": "node"}
+_NOUNS = {
+    "flavors": "flavor",
+    "deploy_templates": "template",
+    "node_traits": "node",
+    "aggregates": "aggregate",
+    "host_traits": "host",
+}
 _TEXTS = {
     "create": "the cloud lacks this {noun}. Run site to create it.",
     "update": "the cloud's {noun} differs from the site in {parts}. Run site, or correct the site.",

@@ -22,6 +22,7 @@ class Role(NamedTuple):
     other_prefixes: Sequence[str]
     guards: Mapping[str, Sequence[str]]  # each with other words that people may take for it
     shared: Sequence[str] = ()  # those that it reads with the prefix openstack, as other roles do
+    bare: Sequence[str] = ()  # guards that look whole without the prefix
 
 
 _PRUNING = {"prune": (), "prune_pattern": ("prune_glob", "prune_filter", "prune_only", "prune_regex", "prune_match")}
@@ -44,6 +45,16 @@ ROLES = {
     ),
     "flavors": Role(("flavours",), {**_PRUNING, **dict.fromkeys(("catalog", "src", "replace", "backup_dir"), ())}),
     "deploy_templates": Role((), {**_PRUNING, **dict.fromkeys(("list", "src", "force"), ())}),
+    "aggregates": Role(
+        ("host_aggregates",),
+        {
+            **_PRUNING,
+            **dict.fromkeys(("list", "src", "end_holds", "host_traits", "host_traits_src"), ()),
+            **{f"host_traits_{guard}": [f"host_traits_{word}" for word in _PRUNING[guard]] for guard in _PRUNING},
+            "host_traits_keep": ("keep_traits", "traits_keep", "keep"),
+        },
+        bare=("host_traits_prune_pattern", "host_traits_keep"),
+    ),
     "device_tags": Role(("domain_device_tags",), dict.fromkeys(("domains", "prune", "force", "uri"), ())),
     "guest_device_roles": Role(("guest_roles",), dict.fromkeys(("required", "sources", "root"), ())),
     "metadata_datapath": Role((), dict.fromkeys(("ports", "source", "options", "state_dir"), ())),
@@ -91,6 +102,7 @@ def near_misses(role: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:
     prefixes = [squashed(prefix) for prefix in (role, *ROLES[role].other_prefixes)]
     words = {squashed(word): guard for guard, others in ROLES[role].guards.items() for word in (guard, *others)}
     shared = {f"{prefix}_{word}": f"openstack_{word}" for word in ROLES[role].shared for prefix in (role, "rackwright")}
+    shared |= {word: f"{role}_{word}" for word in ROLES[role].bare}
     for name in names:
         if name in shared:
             yield name, shared[name]

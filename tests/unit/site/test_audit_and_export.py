@@ -34,6 +34,8 @@ def cloud(monkeypatch):
     made.ironic.plans = lambda *given: ({"flavors": []}, [])
     for name in ("audit.audit", "audit.export"):
         monkeypatch.setattr(core(name), "LiveCloud", lambda *given, **more: made)
+    no_hosts = SimpleNamespace(aggregates={})
+    monkeypatch.setattr(core("aggregates.api"), "LiveHosts", lambda *given: no_hosts)
     return made
 
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
+from ..aggregates import api as aggregates
 from ..codes import Code
 from ..deploy_templates.api import MASK, Template, has_mask
 from ..deploy_templates.api import is_entry_of as is_template_entry
@@ -16,7 +17,7 @@ from ..flavors.api import Flavor
 from ..flavors.api import is_entry_of as is_flavor_entry
 
 Entry = dict[str, Any]
-Live = TypeVar("Live", Flavor, Template)
+Live = TypeVar("Live", Flavor, Template, aggregates.Aggregate)
 
 
 def yaml_of(data: Any) -> str:
@@ -28,11 +29,17 @@ def yaml_of(data: Any) -> str:
 
 
 def flavor_entries(flavors: Iterable[Flavor], findings: list[Finding]) -> list[Entry]:
-    return [entry for one in flavors if (entry := _entry_of(one, "name", is_flavor_entry, findings))]
+    return [entry for one in flavors if (entry := _entry_of(one, one.as_entry(), "name", is_flavor_entry, findings))]
+
+
+def aggregate_entries(live: Iterable[aggregates.Aggregate], findings: list[Finding]) -> list[Entry]:
+    found = (_entry_of(one, aggregates.as_entry(one), "name", aggregates.is_entry_of, findings) for one in live)
+    return [entry for entry in found if entry]
 
 
 def template_entries(templates: Iterable[Template], findings: list[Finding]) -> list[Entry]:
-    entries = [entry for one in templates if (entry := _entry_of(one, "uuid", is_template_entry, findings))]
+    found = (_entry_of(one, one.as_entry(), "uuid", is_template_entry, findings) for one in templates)
+    entries = [entry for entry in found if entry]
     text = (
         f"the file has {MASK} in place of a secret. That leaves this cloud's value alone. "
         "Put the real one there before you change these steps or use the site for another cloud."
@@ -42,7 +49,9 @@ def template_entries(templates: Iterable[Template], findings: list[Finding]) -> 
     return entries
 
 
-def _entry_of(live: Live, key: str, is_same: Callable[[Entry, Live], bool], findings: list[Finding]) -> Entry | None:
+def _entry_of(
+    live: Live, whole: Entry, key: str, is_same: Callable[[Entry, Live], bool], findings: list[Finding]
+) -> Entry | None:
     """A cloud can hold what a site cannot state. Such a field is left out, because what is not stated is left alone."""
 
     def comes_back(entry: Mapping[str, Any]) -> bool:
@@ -51,7 +60,6 @@ def _entry_of(live: Live, key: str, is_same: Callable[[Entry, Live], bool], find
         except InputError:
             return False
 
-    whole = live.as_entry()
     if comes_back(whole):
         return whole
     kept = {field: value for field, value in whole.items() if comes_back({key: whole[key], field: value})}

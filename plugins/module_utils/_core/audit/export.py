@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..aggregates import api as aggregates
 from ..codes import Code
 from ..deploy_templates import api as deploy_templates
 from ..errors import CloudError, FileError, InputError, RackwrightError
@@ -16,9 +17,9 @@ from ..flavors.api import BootImage, DefinitionFiles
 from ..options import BareMetalConnection, Ignoring, option
 from ..plan import Run
 from ..releases import ForRelease, Target
-from ..site.folder import FLAVORS, NODE_TRAITS, SETTINGS, TEMPLATES, files_of
+from ..site.folder import AGGREGATES, FLAVORS, HOST_TRAITS, NODE_TRAITS, SETTINGS, TEMPLATES, files_of
 from ..site.targets import IRONIC, NOVA
-from .entries import flavor_entries, template_entries, yaml_of
+from .entries import aggregate_entries, flavor_entries, template_entries, yaml_of
 from .folder import FileChange, plan_file, write_file
 from .live import LiveCloud
 
@@ -54,6 +55,7 @@ class _Export:
     def result(self) -> dict[str, Any]:
         if self._cloud.has_nova:
             self._read_flavors()
+            self._read_hosts()
         if self._cloud.has_ironic:
             self._read_bare_metal()
         findings = as_dicts(silence(self._findings, self._ignored))
@@ -103,6 +105,25 @@ class _Export:
         if allowed:
             self._allow(allowed)
         self._counts["flavors"] = len(entries)
+
+    def _read_hosts(self) -> None:
+        live = aggregates.LiveHosts(self._cloud.main, self._run)
+        try:
+            found, caveats = aggregates.operators_aggregates(live)
+            traits = aggregates.trait_entries(live) if self._cloud.main.offers("placement") else []
+        except CloudError as error:
+            if error.status != 403:
+                raise
+            self._leave_out("aggregates and host traits", error)
+            return
+        self._findings += caveats
+        entries = aggregate_entries(found, self._findings)
+        self._contents.update({AGGREGATES: {"aggregates": entries}, HOST_TRAITS: traits})
+        self._warn_of(aggregates.check_catalog(aggregates.read_catalog((), entries)))
+        counts = {AGGREGATES: len(entries), HOST_TRAITS: sum(len(one["hosts"]) for one in traits)}
+        self._counts |= {
+            kind: count for kind, count in counts.items() if count or (self._folder / self._name_of(kind)).exists()
+        }
 
     def _allow(self, keys: Sequence[str]) -> None:
         from .settings import ALLOW, plan_settings  # it needs PyYAML, which the entries have proved to be there

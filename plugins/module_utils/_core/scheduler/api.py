@@ -25,10 +25,12 @@ from .clashes import clashes
 from .images import from_glance, with_properties
 from .inventory import Readings
 from .model import Boot
-from .settings import Settings, settings_from
+from .offline import unread_in
+from .rules.operators import condition
+from .settings import Settings, from_file, settings_from
 from .survey import Fit, Supposed, Survey
 
-__all__ = ["Aggregate", "Fit", "Supposed"]
+__all__ = ["Aggregate", "Fit", "Supposed", "from_file"]
 
 USUAL_LIMIT = 1000
 # Those that the check of the flavors does not give too
@@ -79,20 +81,13 @@ def fit_flavors(options: FitOptions, files: Files, run: Run) -> dict[str, Any]:
         catalog = flavors_api.read_catalog(files.get("src", ()), options.profiles, options.flavors)
         fail_on_error(silence(catalog.findings, ignored))
     cloud = Cloud(options)
-    if options.server:
-        server = read_server(cloud, options.server, settings)
-        flavors, caveats, boot = [server.flavor], [], server.boot
-    else:
-        server, boot = None, _boot(cloud, options)
-        flavors, caveats = _chosen(cloud, options, catalog, boot, run)
+    server = read_server(cloud, options.server, settings) if options.server else None
+    boot = server.boot if server else _boot(cloud, options)
+    flavors, caveats = ([server.flavor], []) if server else _chosen(cloud, options, catalog, boot, run)
     target = flavors_api.target_even_without_nova(cloud, options)
     fail_on_error(target.findings, result=target.as_result())
     survey = Survey(cloud, checker.against(target), settings, readings, run)
-    try:
-        entries, findings, about = survey.fit(flavors, boot, None if options.explain else options.limit, ignored)
-    except InputError as error:
-        name = f"the image {boot.image.name}" if boot.image and boot.image.id else "image_properties"
-        raise InputError(str(error).replace("image_properties", name, 1), error.key) from None
+    entries, findings, about = survey.fit(flavors, boot, None if options.explain else options.limit, ignored)
     return {
         "changed": False,
         "flavors": entries,
@@ -121,8 +116,18 @@ def fit(
 def stranded(
     cloud: Cloud, flavors: Sequence[Flavor], checker: Checker, options: ForScheduler, run: Run, supposed: Supposed
 ) -> list[Finding]:
-    """A warning for each flavor that has a host now, and would have none in a cloud that is as supposed."""
+    """A warning for each flavor that is new or has a host now, and would have none in a cloud that is as supposed."""
     return Survey(cloud, checker, options.scheduler_settings, options.readings, run).stranded(flavors, supposed)
+
+
+def unread_specs(flavors: Sequence[Flavor], checker: Checker, options: ForScheduler) -> list[Finding]:
+    """With no cloud: a warning for each spec that no enabled filter reads."""
+    return unread_in(flavors, checker, options.scheduler_settings)
+
+
+def meets(value: str, wanted: str) -> bool:
+    """Whether a value of an aggregate meets that of an extra spec, which may start with an operator."""
+    return bool(condition(wanted).holds(value))
 
 
 def image_clashes(cloud: Cloud, flavors: Sequence[Flavor], checker: Checker) -> list[Finding]:

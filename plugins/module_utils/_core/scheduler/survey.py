@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 from ..cloud import Cloud
 from ..codes import Code
-from ..errors import CloudError
+from ..errors import CloudError, InputError
 from ..findings import Finding
 from ..flavors.api import Checker, Flavor
 from ..plan import Run
 from ..releases import Release
 from ..services.nova_aggregates import Aggregate
 from ..services.placement import Placement
+from .images import fault_of
 from .inventory import Readings, read_fleet
 from .model import Boot, Fleet
 from .settings import Settings
@@ -33,6 +34,7 @@ class Fit(NamedTuple):
 class Supposed(NamedTuple):
     aggregates: Sequence[Aggregate] | None = None  # all of them. None: as they are
     traits: Mapping[str, Set[str]] = {}  # all custom traits of each provider that is named, by its name or UUID
+    flavors: Sequence[Flavor] = ()  # those that are new or changed, as they would be
 
 
 class Survey:
@@ -46,8 +48,8 @@ class Survey:
         self._supply = Supply(placement, providers, self._fleet)
 
     def fit(self, flavors: Sequence[Flavor], boot: Boot, limit: int | None, ignored: Set[Code]) -> Fit:
+        checker, boot = _with_image(self._checker, boot)
         judge, wording = Judge(self._fleet, self._supply, self._settings, boot), Wording(self._fleet, limit)
-        checker = self._checker.with_image(judge.boot.image.properties) if judge.boot.image else self._checker
         entries, findings = [], [*self._own_findings(), *checker.check_image()]
         waived = ignored & {Code.NOT_IN_RELEASE}  # any other error leaves no request to send
         for flavor, verdicts in self._verdicts(judge, checker, flavors, waived):
@@ -62,6 +64,9 @@ class Survey:
             raise CloudError(fleet.gaps[0])
         before = self._verdicts(Judge(fleet, supply, settings, Boot()), self._checker, flavors)
         placed = {one.name: (one, _is_hedged(now)) for one, all_ in before if _fits(now := _kindest(all_))}
+        new = {one.name for one in supposed.flavors} - {one.name for one in flavors}
+        for one in (one for one in supposed.flavors if one.name in new or one.name in placed):
+            placed[one.name] = one, one.name in placed and placed[one.name][1]
         aggregates = fleet.aggregates if supposed.aggregates is None else supposed.aggregates
         changed = Fleet(fleet.hosts, aggregates, fleet.default_zone)
         names = ((position, name) for position, host in enumerate(changed.hosts) for name in (host.name, host.uuid))
@@ -69,13 +74,14 @@ class Survey:
         judge, wording, findings = Judge(changed, supply, settings, Boot(), traits), Wording(changed, None), []
         for flavor, verdicts in self._verdicts(judge, self._checker, [flavor for flavor, _ in placed.values()]):
             after = _kindest(verdicts)
+            lead = "it is new, and {} have no host." if flavor.name in new else "it has a host now, and {} have none."
             if not _fits(after):
                 for one in wording.findings(flavor.name, after):
-                    text = f"it has a host now, and would have none. {one.text.removeprefix('no host is left. ')}"
+                    text = f"{lead.format('would')} {one.text.removeprefix('no host is left. ')}"
                     findings += [one._replace(text=text)] if one.code is Code.NO_HOST else []
             elif isinstance(after, Verdict) and _is_hedged(after) and not placed[flavor.name][1]:
                 stop = after.sifting.hedged[-1]
-                text = f"it has a host now, and may then have none. {wording.told(stop, [stop])}"
+                text = f"{lead.format('may then')} {wording.told(stop, [stop])}"
                 findings.append(Finding(Code.NO_HOST, stop.outcome.key, text, subject=flavor.name))
         return findings
 
@@ -108,6 +114,16 @@ class Survey:
             "filters": list(settings.enabled_filters),
             "assumed": [text for text, holds in assumed.items() if holds],
         }
+
+
+def _with_image(checker: Checker, boot: Boot) -> tuple[Checker, Boot]:
+    if boot.image is None:
+        return checker, boot
+    image = boot.image.on_a_volume() if boot.from_volume else boot.image
+    try:
+        return checker.with_image(image.properties), boot._replace(image=image)
+    except InputError as error:
+        return checker, boot._replace(refusal=f"Nova cannot read the image {image.name}: {fault_of(error)}")
 
 
 def _fits(verdict: Verdict | Rejection) -> bool:

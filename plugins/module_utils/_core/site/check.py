@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from ..aggregates import api as aggregates
 from ..codes import Code
 from ..datapath import api as datapath
 from ..deploy_templates import api as deploy_templates
 from ..device_tags import api as device_tags
-from ..errors import InputError
+from ..errors import FileError, InputError
 from ..files.transfer import Files
 from ..findings import Finding, as_dicts, codes_named, errors_in, fail_on_error, silence
 from ..flavors import api as flavors
@@ -20,21 +22,42 @@ from ..locations import Origin
 from ..one_time_use import api as one_time_use
 from ..options import Checking, Entries, option
 from ..releases import ForRelease, Target
+from ..scheduler import api as scheduler
 from ..spelling import closest, did_you_mean
 from ..values import words_in
 from . import tags
 from .aliases import Offer
-from .folder import DATAPATH, DOMAINS, FLAVORS, KINDS, NODE_TRAITS, ONE_TIME_USE, SERVERS, TEMPLATES, Folder
+from .folder import (
+    AGGREGATES,
+    DATAPATH,
+    DOMAINS,
+    FLAVORS,
+    HOST_TRAITS,
+    KINDS,
+    NODE_TRAITS,
+    ONE_TIME_USE,
+    SERVERS,
+    TEMPLATES,
+    Folder,
+)
 from .inventory import unreached
 from .reading import Reader, SiteFiles
-from .settings import ExtraVars, settings_findings
+from .scheduling import read_scheduler, unenforced
+from .settings import ExtraVars, Settings
 from .targets import IRONIC, NOVA, about, read_detected
 
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class SiteCheckOptions(flavors.FlavorRules, flavors.DefinitionFiles, deploy_templates.SiteSteps, ForRelease, Checking):
+class SiteCheckOptions(
+    flavors.FlavorRules,
+    flavors.DefinitionFiles,
+    deploy_templates.SiteSteps,
+    scheduler.ForScheduler,
+    ForRelease,
+    Checking,
+):
     path: str = option("", required=True)
     profiles: Mapping[str, Any] | None = None
     ignore_in: Mapping[str, Any] | None = None
@@ -47,8 +70,16 @@ def check_site(options: SiteCheckOptions, files: Files, reader: Reader, extra: E
     folder = Folder(options.path)
     site_files = SiteFiles(reader)
     detected = read_detected(options.detected or ())
-    plans, findings = _Check(folder, options, files, site_files, detected.targets).run()
-    findings = [*settings_findings(folder, site_files, extra), *detected.findings, *findings]
+    settings = Settings(folder, site_files, extra)
+    scheduling, of_scheduler = read_scheduler(options.scheduler, settings, folder, site_files)
+    plans, findings = _Check(folder, options, files, site_files, detected.targets).run(scheduling)
+    # Those of settings.yml cannot be silenced.
+    findings = [
+        *settings.findings,
+        *detected.findings,
+        *silence(of_scheduler, options.ignored, writing=True),
+        *findings,
+    ]
     if not errors_in(findings):
         folder.refuse_empty()
     result = {"changed": False, "files": folder.files, "plans": plans}
@@ -72,7 +103,7 @@ class _Check:
         self._site_steps = options.declared_steps()
         self._findings: list[Finding] = []
 
-    def run(self) -> tuple[list[dict[str, Any]], list[Finding]]:
+    def run(self, scheduling: scheduler.ForScheduler) -> tuple[list[dict[str, Any]], list[Finding]]:
         catalog = self._read(FLAVORS, self._flavors, flavors.Catalog([], [], frozenset()))
         templates = self._read(TEMPLATES, self._templates, deploy_templates.Catalog([], [], []))
         traits = self._read(NODE_TRAITS, self._node_traits, deploy_templates.Assignments([], [], []))
@@ -93,15 +124,53 @@ class _Check:
         ]
         self._add(FLAVORS, silence(findings, self._ignored[TEMPLATES]), catalog.origins)
         self._add(TEMPLATES, nodes.unused_templates(), templates.origins)
+        of_nodes = {trait for one in traits.assignments for trait in one.traits}
+        self._scheduling(catalog, of_nodes, scheduling)
 
         strays = self._strays(steps_are_known=TEMPLATES not in self._paths or bool(templates.origins))
         return plans, [*self._folder.rivals(), *self._site_files.findings, *strays, *self._findings]
 
+    def _scheduling(self, catalog: flavors.Catalog, of_nodes: set[str], scheduling: scheduler.ForScheduler) -> None:
+        listed = self._read(AGGREGATES, self._aggregates, aggregates.Catalog())
+        traits = self._read(HOST_TRAITS, self._host_traits, aggregates.Assignments())
+        hosts = aggregates.StatedHosts(
+            aggregates.Catalog() if errors_in(listed.findings) else listed,
+            aggregates.Assignments() if errors_in(traits.findings) else traits,
+            of_nodes,
+            scheduler.meets,
+        )
+        wanted = [flavor for flavor in catalog.flavors if flavor.extra_specs and not flavor.absent]
+        findings = [one.about(flavor.name) for flavor in wanted for one in hosts.findings(flavor.extra_specs or {})]
+        if scheduling.scheduler is not None:
+            findings += scheduler.unread_specs(
+                wanted, self._options.permissive_checker(self._files, self._nova), scheduling
+            )
+        self._add(FLAVORS, findings, catalog.origins if findings else ())
+        self._add(AGGREGATES, [*hosts.of_aggregates(), *unenforced(listed, scheduling)], listed.origins)
+
+    def _aggregates(self, path: str) -> aggregates.Catalog:
+        listed = aggregates.read_catalog([self._own_file(path)])
+        self._add(AGGREGATES, aggregates.check_catalog(listed), listed.origins)
+        return listed
+
+    def _host_traits(self, path: str) -> aggregates.Assignments:
+        traits = aggregates.read_assignments([self._own_file(path)])
+        self._add(HOST_TRAITS, traits.findings, traits.origins)
+        return traits
+
+    def _own_file(self, path: str) -> tuple[str, bytes]:
+        """A site may have given the name to a file of definitions or steps before the name meant anything."""
+        if os.path.realpath(path) in map(os.path.realpath, self._used()):
+            raise FileError(path, "is named by definitions_src or steps_src, and would be applied too. Rename it.")
+        return self._site_files.read(path)
+
+    def _used(self) -> list[str]:
+        return [*self._site_files.contents, *(name for name, _ in self._files.get("definitions_src", ()))]
+
     def _strays(self, *, steps_are_known: bool) -> list[Finding]:
         """Any file may be the steps_src of a template that could not be read."""
-        used = [*self._site_files.contents, *(name for name, _ in self._files.get("definitions_src", ()))]
         ignored = self._options.ignored | (set() if steps_are_known else {Code.UNKNOWN_FILE})
-        return silence(self._folder.strays(used), ignored)
+        return silence(self._folder.strays(self._used()), ignored)
 
     def _read(self, kind: str, check: Callable[[str], Result], otherwise: Result) -> Result:
         if kind in self._paths:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 
 from ..codes import Code
 from ..errors import InputError
 from ..findings import Finding
-from ..spelling import closest, squashed
+from ..spelling import closest, did_you_mean, squashed
 
 FLAVORS, TEMPLATES, NODE_TRAITS = "flavors", "deploy_templates", "node_traits"
 ONE_TIME_USE, DATAPATH = "one_time_use", "metadata_datapath"
 DOMAINS, SERVERS, SETTINGS = "domain_device_tags", "server_devices", "settings"
+AGGREGATES, HOST_TRAITS = "aggregates", "host_traits"
+NOVA_CONF = "nova.conf"
 
 # Each kind of file, and other words that people may take for its name.
 KINDS = {
@@ -27,12 +29,17 @@ KINDS = {
     DATAPATH: ("datapath", "metadata_proxy"),
     DOMAINS: ("device_tags", "domain_tags", "domains"),
     SERVERS: ("server_tags", "servers"),
+    AGGREGATES: ("host_aggregates", "os_host_aggregates", "openstack_host_aggregates", "nova_aggregates"),
+    HOST_TRAITS: ("compute_traits", "hypervisor_traits"),
     SETTINGS: (),
 }
 MOST_FILES = 10_000
 
-_EXACT = {squashed(kind): kind for kind in KINDS}
-_NEAR = {squashed(word): kind for kind, others in KINDS.items() for word in (kind, *others) if kind != SETTINGS}
+_EXACT = {**{squashed(kind): kind for kind in KINDS}, "hostaggregates": AGGREGATES}  # that one is StackHPC's
+_WORDS = {squashed(word): kind for kind, others in KINDS.items() for word in (kind, *others) if kind != SETTINGS}
+# Sites are older than these two, so a near miss of either may be a file that has always been there. It only warns.
+_LATER = {word: kind for word, kind in _WORDS.items() if kind in (AGGREGATES, HOST_TRAITS)}
+_NEAR = {word: kind for word, kind in _WORDS.items() if word not in _LATER}
 _STRUCTURED, _TABLES, _PROSE = ("yml", "yaml", "json"), ("csv", "tsv"), ("md", "rst", "adoc", "html", "pdf")
 
 
@@ -40,12 +47,15 @@ class Folder:
     def __init__(self, path: str) -> None:
         self.path = os.path.expanduser(path)
         self.files: dict[str, list[str]] = {kind: [] for kind in KINDS}
+        self.nova_conf: str | None = None  # not among the files, since a folder with only that is no site
         self._others: list[str] = []
         for name in _visible_names(self.path):
             stem, _, extension = name.lower().rpartition(".")
             kind = _EXACT.get(squashed(stem))
             if kind and extension in (*_STRUCTURED, *(_TABLES if kind == FLAVORS else ())):
                 self.files[kind].append(os.path.join(self.path, name))
+            elif name.lower() == NOVA_CONF:
+                self.nova_conf = os.path.abspath(os.path.join(self.path, name))
             else:
                 self._others.append(name)
 
@@ -78,8 +88,14 @@ class Folder:
         extension = name.rpartition(".")[2]
         holds_data, kind = not is_folder and is_data(name), kind_meant(name)
         if kind is None:
-            text = f"no file of a site has this name, so it is not read. The names are {', '.join(KINDS)}."
-            return Finding(Code.UNKNOWN_FILE, None, text) if holds_data else None
+            later = _meant_among(name, _LATER)
+            meant = f"{later}.yml" if later else None
+            fix = did_you_mean(meant, f"The names are {', '.join(KINDS)}.")
+            finding = Finding(
+                Code.UNKNOWN_FILE, None, f"no file of a site has this name, so it is not read. {fix}", meant
+            )
+            is_instead = later and not self.files[later] and is_data(name.removesuffix(".txt"))
+            return finding if holds_data or is_instead else None
         if (self.files[kind] and not holds_data) or extension in _PROSE:
             return None  # a backup, the spreadsheet behind it, or its manual
         meant = f"{kind}.yml"
@@ -109,8 +125,12 @@ def is_data(name: str) -> bool:
 
 
 def kind_meant(name: str) -> str | None:
-    words = (closest(squashed(stem), _NEAR) for stem in (name.rpartition(".")[0], name.partition(".")[0]))
-    return next((_NEAR[word] for word in words if word), None) or _settings_meant(name)
+    return _meant_among(name, _NEAR) or _settings_meant(name)
+
+
+def _meant_among(name: str, kinds: Mapping[str, str]) -> str | None:
+    words = (closest(squashed(stem), kinds) for stem in (name.rpartition(".")[0], name.partition(".")[0]))
+    return next((kinds[word] for word in words if word), None)
 
 
 def _settings_meant(name: str) -> str | None:

@@ -13,7 +13,7 @@ from ..fields import Vocabulary
 from ..findings import Finding
 from ..spelling import squashed
 from ..values import shown, words_in
-from .folder import MOST_FILES, ONE_TIME_USE, SETTINGS, Folder, is_data, kind_meant
+from .folder import AGGREGATES, MOST_FILES, ONE_TIME_USE, SETTINGS, Folder, is_data, kind_meant
 from .reading import SiteFiles
 
 _DEPTH = 3
@@ -37,6 +37,7 @@ class UnreadFile(NamedTuple):
 
 def unread_files(folder: Folder, site_files: SiteFiles) -> Iterator[UnreadFile]:
     unread = [finding.subject for finding in folder.strays(()) if finding.code is Code.UNKNOWN_FILE]
+    unread += folder.files[AGGREGATES]  # its name invites hold_aggregates, which is not read there
     below = [] if folder.files[ONE_TIME_USE] else list(_files_below(folder.path))
     for path in filter(os.path.isfile, (*unread, *below)):
         fix = (

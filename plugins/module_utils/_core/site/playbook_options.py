@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from ..codes import Code
@@ -11,7 +12,18 @@ from ..errors import InputError
 from ..findings import NOTHING_WRITTEN, as_dicts, fail_on_error
 from ..values import as_boolean, as_text, words_in
 from .awx_guard import guard
-from .folder import DATAPATH, DOMAINS, FLAVORS, KINDS, NODE_TRAITS, ONE_TIME_USE, SERVERS, TEMPLATES
+from .folder import (
+    AGGREGATES,
+    DATAPATH,
+    DOMAINS,
+    FLAVORS,
+    HOST_TRAITS,
+    KINDS,
+    NODE_TRAITS,
+    ONE_TIME_USE,
+    SERVERS,
+    TEMPLATES,
+)
 from .run_variables import FILE_OF_ROLE, RunVariables
 from .setting_rules import DEFAULT_GROUPS
 from .targets import IRONIC, NOVA
@@ -22,7 +34,8 @@ Arguments = dict[str, Any]  # of a task
 _NO_HOST = "!all"
 _IN_THE_REPORT = frozenset({Code.MISTYPED_FILE})
 _ROLE_OF_FILE = {
-    **{kind: kind for kind in (FLAVORS, TEMPLATES, ONE_TIME_USE, DATAPATH, SERVERS)},
+    **{kind: kind for kind in (FLAVORS, TEMPLATES, ONE_TIME_USE, DATAPATH, SERVERS, AGGREGATES)},
+    HOST_TRAITS: AGGREGATES,
     NODE_TRAITS: TEMPLATES,
     DOMAINS: "device_tags",
 }
@@ -74,11 +87,52 @@ def site_check(run: RunVariables) -> Arguments:
         **_stated(ignore=run.get("site_ignore")),
         **_of(run, "flavors", "validation", "allow", "profiles"),
         **_definitions(run),
+        **({} if run.chosen("scheduler") is None else {"scheduler": run.chosen("scheduler")}),
     }
 
 
 def nova_release(run: RunVariables) -> Arguments:
     return {**_login(run, FLAVORS), **_release_info(run, FLAVORS), "service": NOVA}
+
+
+def site_preview(run: RunVariables) -> Arguments:
+    """Only what the tags of the run will apply."""
+    found, role = files(run), FLAVORS if files(run)[FLAVORS] else run.login_role(AGGREGATES)
+    arguments = {
+        **_login(run, role),
+        **_release_info(run, role),
+        **_of(run, FLAVORS, "profiles", "definitions", "definitions_src", "image_properties"),
+        "ignore_in": {kind: run.get(f"{kind}_ignore") or [] for kind in (FLAVORS, AGGREGATES)},
+        "scheduler": scheduler(run),
+    }
+    if found[FLAVORS] and _is_tagged(run, FLAVORS):
+        lists = _stated(flavors=run.get("flavors_catalog"), prune_flavors=_pruned(run, FLAVORS))
+        arguments |= {"flavors_src": found[FLAVORS], **lists}
+    if _is_tagged(run, AGGREGATES) and _login(run, run.login_role(AGGREGATES)) == _login(run, role):
+        arguments |= {**aggregate_lists(run), **_of(run, AGGREGATES, "end_holds")}
+        with suppress(InputError):  # the check reports a file that cannot be read
+            arguments |= _stated(hold_aggregates=run.held_aggregates())
+    return arguments
+
+
+def aggregate_lists(run: RunVariables) -> Arguments:
+    """`site` runs the role, and so applies the lists in its variables, only if the folder has a file for it."""
+    found = files(run)
+    lists = _stated(
+        aggregates_src=found[AGGREGATES],
+        host_traits_src=found[HOST_TRAITS],
+        aggregates=run.get("aggregates_list"),
+        host_traits=run.get("aggregates_host_traits"),
+        prune_aggregates=_pruned(run, AGGREGATES),
+        prune_host_traits=_pruned(run, "aggregates_host_traits"),
+        keep_traits=run.get("aggregates_host_traits_keep"),
+    )
+    return lists if found[AGGREGATES] or found[HOST_TRAITS] else {}
+
+
+def _is_tagged(run: RunVariables, tag: str) -> bool:
+    chosen, skipped = (words_in(run.get(f"ansible_{kind}_tags")) for kind in ("run", "skip"))
+    return tag not in skipped and not {tag, "all", "tagged"}.isdisjoint(chosen or ["all"])
 
 
 def ironic_release(run: RunVariables) -> Arguments:
@@ -132,7 +186,7 @@ def audit_info(run: RunVariables) -> Arguments:
     return {
         **_of_the_cloud(run),
         **_of(run, "flavors", "validation", "allow", "profiles"),
-        **_stated(hold=holds("hold"), hold_aggregates=holds("hold_aggregates")),
+        **_stated(hold=holds("hold"), hold_aggregates=holds("hold_aggregates"), scheduler=scheduler(run)),
         **lists,
         "drift": bool(run.path),
         "flavors_src": found[FLAVORS],
@@ -145,7 +199,7 @@ def audit_info(run: RunVariables) -> Arguments:
 
 
 def audit_ignore(run: RunVariables) -> list[str]:
-    lists = (run.get(f"{prefix}_ignore") for prefix in (FLAVORS, TEMPLATES, ONE_TIME_USE, DATAPATH, "site"))
+    lists = (run.get(f"{prefix}_ignore") for prefix in (FLAVORS, AGGREGATES, TEMPLATES, ONE_TIME_USE, DATAPATH, "site"))
     return [word for codes in lists for word in words_in(codes)]
 
 
@@ -168,7 +222,8 @@ def compute_host_info(run: RunVariables) -> Arguments:
 
 def scheduler(run: RunVariables) -> Any:
     """Not from the inventory, where so common a word may mean something else."""
-    return run.chosen("scheduler") or next(iter(files(run).get("nova_conf", ())), None)
+    chosen = run.chosen("scheduler")
+    return (run.site.folder.nova_conf if run.path else None) if chosen in (None, "") else chosen
 
 
 def explain(run: RunVariables) -> Arguments:
@@ -240,9 +295,9 @@ TERMS: dict[str, Callable[..., Any]] = {
     **{term.__name__: term for term in (hosts, audited_hosts, site_hosts, become, files, audit_ignore)},
     **{term.__name__: term for term in (site_check, report, deploy_plan_info, server_devices, site_export)},
     **{term.__name__: term for term in (audit_info, metadata_datapath_info, one_time_host)},
-    **{term.__name__: term for term in (nova_release, ironic_release, compute_host_info, explain)},
+    **{term.__name__: term for term in (site_preview, nova_release, ironic_release, compute_host_info, explain)},
     # After a mistake in settings.yml, the login might be to another cloud than was meant.
-    "asks_nova": lambda run: bool(files(run)[FLAVORS]) and not run.findings(),
+    "asks_nova": lambda run: any(map(files(run).get, (FLAVORS, AGGREGATES, HOST_TRAITS))) and not run.findings(),
     "asks_ironic": lambda run: bool(files(run)[TEMPLATES] or files(run)[NODE_TRAITS]) and not run.findings(),
     "shows_sections": lambda run: not report(run).keys().isdisjoint(("html", "prometheus")),
     "awx_guard": guard,

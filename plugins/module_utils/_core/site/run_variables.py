@@ -17,14 +17,19 @@ from ..plan import is_pattern
 from ..role_variables import ROLES, mistyped
 from ..spelling import closest, squashed
 from ..values import as_text, names_in, words_in
-from .folder import DATAPATH, DOMAINS, ONE_TIME_USE, SETTINGS, Folder
+from .folder import AGGREGATES, DATAPATH, DOMAINS, FLAVORS, ONE_TIME_USE, SETTINGS, Folder
 from .setting_rules import OF_ALL_ROLES, OF_THE_PLAYBOOKS
 from .settings import ExtraVars, is_same
-from .variables import HOLDS, Inherited, Site, joined, mapping_in
+from .variables import HELD_AGGREGATES, HOLDS, Inherited, Site, joined, mapping_in
 
 FILE_OF_ROLE = {"one_time_use": ONE_TIME_USE, "metadata_datapath": DATAPATH, "device_tags": DOMAINS}
 _FOR_SITE = ("site", "sitedir", "sitepath", "sitefolder")
-_PRUNE_PATTERNS = ("flavors_prune_pattern", "deploy_templates_prune_pattern")
+_PRUNE_PATTERNS = (
+    "flavors_prune_pattern",
+    "deploy_templates_prune_pattern",
+    "aggregates_prune_pattern",
+    "aggregates_host_traits_prune_pattern",
+)
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,16 @@ class RunVariables:
         is_chosen = self._is_extra(own) or (own in self._stated and not self._is_extra(name))
         return (self.get(own) if is_chosen else None) or self.get(name) or ""
 
+    def login_role(self, role: str) -> str:
+        """Aggregates are those of the flavors' cloud and region, unless they have a login of their own."""
+        is_shared = role == AGGREGATES and not (self.get(f"{role}_connection") or self.chosen(f"{role}_cloud"))
+        return FLAVORS if is_shared else role
+
+    def held_aggregates(self) -> list[str]:
+        """As far as the controller's own variables and the site tell."""
+        of_site = self.site.held_aggregates() if self.path else []
+        return list(dict.fromkeys([*words_in(self._given(HELD_AGGREGATES)), *of_site]))
+
     def findings(self) -> list[Finding]:
         """The mistakes of settings.yml. Only the controller prunes, so only its patterns count."""
         if not os.path.isdir(self.path):
@@ -108,13 +123,22 @@ class RunVariables:
         variables = {**{name: self.get(name) for name in names}, **of_host}
         if role in ("one_time_use", "metadata_datapath") and (cloud := self.login(role)):
             variables[f"{role}_cloud"] = cloud
+        if role == AGGREGATES and self.path:
+            variables |= self._for_aggregates()
         return {
             "variables": {name: value for name, value in variables.items() if name not in self._extra.values},
-            "cloud": self.login(role),
+            "cloud": self.login(self.login_role(role)),
             "baremetal_cloud": self.login(role, "baremetal_cloud"),
             "in_host_file": bool(of_host),
             "left_alone": role == "metadata_datapath" and bool(self.path) and not (of_host or self._has_datapath()),
         }
+
+    def _for_aggregates(self) -> dict[str, Any]:
+        held = {HELD_AGGREGATES: self.held_aggregates()} if self.site.held_aggregates() else {}
+        self._refuse_hidden(held, ONE_TIME_USE if self.site.files[ONE_TIME_USE] else SETTINGS)
+        name = f"{self.login_role(AGGREGATES)}_connection"
+        connection = mapping_in(name, self.get(name))
+        return {**held, **({f"{AGGREGATES}_connection": connection} if connection else {})}
 
     @property
     def _ignored(self) -> frozenset[Code]:

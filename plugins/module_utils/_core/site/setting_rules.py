@@ -38,6 +38,7 @@ OF_THE_PLAYBOOKS: dict[str, Rule] = {
     "server_devices_backup_dir": _TEXT,
     "server_devices_connection": _MAPPING,
     "batch_size": {"type": "batch"},
+    "scheduler": {"type": "file"},
 }
 # A role takes these as raw, for the text of a survey. A file can give the type itself.
 _OF_RAW: dict[str, Rule] = {
@@ -51,7 +52,7 @@ _OF_RAW: dict[str, Rule] = {
 # Files of the controller. Any other path is one of a host.
 FILE_NAMES = (
     *("flavors_definitions_src", "flavors_backup_dir", "server_devices_backup_dir", "metadata_datapath_secret_file"),
-    *("report_html", "report_json", "report_junit", "report_prometheus", "one_time_use_override_dir"),
+    *("report_html", "report_json", "report_junit", "report_prometheus", "one_time_use_override_dir", "scheduler"),
 )
 # One name for all hosts would have each act on the devices or the ports of another.
 OF_ONE_HOST = ("one_time_use_host", "metadata_datapath_host", "one_time_use_override_name")
@@ -62,6 +63,8 @@ OF_THE_FOLDER = {
     "flavors_src": "flavors.yml",
     "deploy_templates_src": "deploy_templates.yml",
     "deploy_templates_node_traits_src": "node_traits.yml",
+    "aggregates_src": "aggregates.yml",
+    "aggregates_host_traits_src": "host_traits.yml",
 }
 
 _OPT_INS = (

@@ -48,6 +48,7 @@ _WANTED = {
     "dict": "a mapping",
     "list": "a list",
     "raw": "a list or a mapping",
+    "file": "a mapping, or the name of a file",
     "batch": "a number or a percentage",
 }
 
@@ -159,11 +160,6 @@ class Settings:
         return os.path.abspath(os.path.join(os.path.dirname(self.path), os.path.expanduser(name)))
 
 
-def settings_findings(folder: Folder, site_files: SiteFiles, extra: ExtraVars) -> list[Finding]:
-    """For the check of a whole site, which must not silence them."""
-    return Settings(folder, site_files, extra).findings
-
-
 def is_same(one: Any, other: Any) -> bool:
     """Whichever reader has typed them: -e a=true gives text, and Ansible reads an unquoted `no` as false."""
     if isinstance(one, Mapping) and isinstance(other, Mapping):
@@ -244,6 +240,8 @@ def _converted(name: str, value: Any, rule: Rule) -> Any:
     if kind == "list":
         fits = isinstance(value, list) and (rule.get("elements") != "dict" or all(isinstance(x, dict) for x in value))
         return _as_written(value) if fits else None
+    if kind == "file":
+        return _as_written(value) if isinstance(value, (dict, str)) and value != "" else None
     if kind in ("dict", "raw"):
         return _as_written(value) if isinstance(value, dict if kind == "dict" else (dict, list)) else None
     if "choices" in rule:

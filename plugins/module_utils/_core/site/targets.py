@@ -28,12 +28,17 @@ def release_info(options: ReleaseInfoOptions, files: Files, run: Run) -> dict[st
     stated, ignored, logins = options.stated_release, options.ignored, Logins(options)
     cloud, detect = (logins.main, nova_target) if options.service == NOVA else (logins.baremetal, ironic_target)
     target = detect(cloud, stated)
+    return detected(options.service, cloud, target, silence(target.findings, ignored, writing=True))
+
+
+def detected(service: str, cloud: Cloud, target: Target, findings: list[Finding]) -> dict[str, Any]:
+    """A module's result, for `read_detected`."""
     return {
         "changed": False,
-        "service": options.service,
+        "service": service,
         "releases": [release.number for release in target.releases],
-        **about({options.service: target}, names_of(cloud)),
-        "findings": as_dicts(silence(target.findings, ignored, writing=True)),
+        **about({service: target}, names_of(cloud)),
+        "findings": as_dicts(findings),
     }
 
 

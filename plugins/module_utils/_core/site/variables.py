@@ -29,7 +29,8 @@ HOST_KINDS: dict[str, HostFileKind[Any]] = {
     DATAPATH: datapath.SITE_FILE,
     DOMAINS: device_tags.SITE_FILE,
 }
-HOLDS = ("one_time_use_hold", "one_time_use_hold_aggregates")
+HELD_AGGREGATES = "one_time_use_hold_aggregates"
+HOLDS = ("one_time_use_hold", HELD_AGGREGATES)
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,11 @@ class Site:
         if kind not in self._misnamed:
             self._misnamed[kind] = list(misnamed(self.folder, kind))
         return self._misnamed[kind]
+
+    def held_aggregates(self) -> list[str]:
+        file = self._host_file(ONE_TIME_USE)
+        in_file = words_in(file.common.values().get("hold_aggregates")) if file else []
+        return [*self.settings.values.get(HELD_AGGREGATES, ()), *in_file]
 
     def host_variables(
         self, kind: str, host: str, groups: Collection[str], inherited: Inherited, ignored: frozenset[Code]
@@ -115,7 +121,7 @@ def variables_of(options: SiteVariablesOptions, reader: Reader, extra: ExtraVars
 
 def joined(name: str, inherited: Inherited, stated: Any) -> Any:
     """A hold of the inventory is never lifted by a file, and a mapping of options is only added to."""
-    if name in HOLDS:
+    if name in (*HOLDS, "aggregates_host_traits_keep"):
         held = inherited(name)
         return list(dict.fromkeys([*(held if isinstance(held, list) else words_in(held)), *stated]))
     if name == "one_time_use_keep_holds" and as_boolean(inherited(name)):

@@ -17,6 +17,8 @@ from ..plan import name_clashes, obstacles, plan_changes
 from ..records import records_in
 from .access import Projects, with_access
 
+_ASKED_OF_A_HOST = ("vcpus", "ram", "disk", "ephemeral", "swap", "extra_specs")
+
 
 class LiveFlavors:
     """`caveats` tell what `flavors` may lack: that which the token cannot see, and flavors in mid-replacement."""
@@ -31,6 +33,15 @@ class LiveFlavors:
     def with_access(self) -> list[Flavor]:
         """With their access lists, if the token may see those."""
         return list(with_access(self._nova, self._run, self.flavors).values()) if self._cloud.is_admin else self.flavors
+
+    def resized(self, wanted: Sequence[Flavor], pruning: Pruning) -> dict[str, Flavor | None]:
+        """Each flavor that would ask something else of a host, as it would be. None for one that is deleted."""
+        changes = plan_changes(wanted, {flavor.name: flavor for flavor in self.flavors}, {}, pruning)
+        return {
+            one.name: one.after
+            for one in changes
+            if not (one.before and one.after) or one.after.differs_from(one.before, _ASKED_OF_A_HOST)
+        }
 
     def drift(self, wanted: Sequence[Flavor], pruning: Pruning) -> Drift:
         live = {flavor.name: flavor for flavor in self.flavors}

@@ -1,0 +1,3 @@
+---
+- aggregate: fast-disks
+  traits: [CUSTOM_LOCAL_SSD]
