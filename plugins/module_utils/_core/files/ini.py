@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ..errors import InputError
 
 _VARIABLE = re.compile(r"\$(?:(\$)|[_a-z]|\{[_a-z][._a-z0-9]*\})", re.IGNORECASE | re.ASCII)
+# Fewer words than Nova takes in a flavor or a tag.
+_BOOLEANS = {**dict.fromkeys(("true", "yes", "on", "1"), True), **dict.fromkeys(("false", "no", "off", "0"), False)}
 
 
 class Assignment(NamedTuple):
@@ -67,6 +69,10 @@ class Ini:
 
     def _broken(self, index: int, cause: str, fix: str) -> InputError:
         return InputError(f"{self.place(index)} {cause}, so Nova cannot read the file. {fix}")
+
+
+def boolean(value: str) -> bool | None:
+    return _BOOLEANS.get(value.lower())
 
 
 def literal(value: str) -> str | None:

@@ -12,7 +12,7 @@ from typing import TypeVar
 from ...cpu_sets import CpuSet
 from ...deployments import Deployment
 from ...errors import InputError
-from ...files.ini import Assignment, Ini, literal
+from ...files.ini import Assignment, Ini, boolean, literal
 from ...one_time_use.pci_config.api import (
     TOOLS,
     Entry,
@@ -27,7 +27,6 @@ Value = TypeVar("Value")
 
 _HIGHEST_CPU = 2**16 - 1
 _STATE_PATH = "/var/lib/nova"  # every package's default
-_SWITCHES = {**dict.fromkeys(("true", "yes", "on", "1"), True), **dict.fromkeys(("false", "no", "off", "0"), False)}
 _BYTES = re.compile(r"(\d*\.?\d+)(?:([KMGT])i?)?(B|b|bit)")
 
 
@@ -107,7 +106,7 @@ class _Options:
         return self.last(section, key, _cpus, "CPU numbers such as 2-7,^4") or frozenset()
 
     def switch(self, section: str, key: str) -> bool:
-        return bool(self.last(section, key, lambda text: _SWITCHES.get(text.lower()), "true or false"))
+        return bool(self.last(section, key, boolean, "true or false"))
 
     def ratio(self, key: str) -> float | None:
         """Nova takes 0 for not set. The host then keeps the ratio with which it was first started."""

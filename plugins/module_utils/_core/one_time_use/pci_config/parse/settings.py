@@ -9,7 +9,7 @@ from typing import Any
 from ....codes import Code
 from ....errors import InputError
 from ....fields import Vocabulary
-from ....files.ini import Assignment, Ini, literal
+from ....files.ini import Assignment, Ini, boolean, literal
 from ....findings import Finding
 from ....spelling import squashed
 from ....values import shown
@@ -22,8 +22,6 @@ REPORT = "report_in_placement"
 # Nova reads all three names, and joins their values in this order wherever they stand in the file.
 _SPEC_NAMES = (("DEFAULT", "pci_passthrough_whitelist"), (SECTION, "passthrough_whitelist"), (SECTION, SPEC))
 _OPTIONS = Vocabulary({SPEC: ["dev_spec", *(key for _, key in _SPEC_NAMES)], REPORT: [], TAG: []})
-# Fewer words than a tag may have.
-_BOOLEANS = {**dict.fromkeys(("true", "yes", "on", "1"), True), **dict.fromkeys(("false", "no", "off", "0"), False)}
 # Both a list and a nova.conf may start with a bracket.
 _JSON = re.compile(r"\s*(\{|\[\s*[\[\]{\"])")
 
@@ -65,7 +63,7 @@ def entries_in(files: Sequence[Ini]) -> list[Entry]:
 
 
 def boolean_of(assignment: Assignment) -> bool | None:
-    return _BOOLEANS.get(assignment.value.lower())
+    return boolean(assignment.value)
 
 
 def last_word(files: Sequence[Ini], section: str, key: str) -> tuple[str, bool | None] | None:
