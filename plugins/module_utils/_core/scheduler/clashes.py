@@ -12,7 +12,7 @@ from ..findings import Finding, errors_in, listed
 from ..flavors.api import Checker, Flavor
 from ..values import as_text
 from .admission import oversized
-from .images import BootImage
+from .images import BootImage, fault_of
 
 _SIZES = ("min_ram", "min_disk")
 _READ = ("hw_", "trait:", "os_secure_boot")
@@ -35,7 +35,7 @@ def clashes(flavors: Sequence[Flavor], images: Sequence[BootImage], checker: Che
         try:
             with_image = checker.with_image(dict(settings))
         except InputError as error:
-            text = f"Nova refuses it with any flavor: {str(error).removeprefix('image_properties: ')}"
+            text = f"Nova refuses it with any flavor: {fault_of(error)}"
             unusable += [Finding(Code.IMAGE_CONFLICT, None, text, None, f"image {name}", True) for name in names]
             continue
         for flavor in sound:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ..errors import InputError
 from ..releases import ALWAYS, Release, Span
 from ..values import as_boolean, as_integer, as_text
 
@@ -96,6 +97,11 @@ class BootImage(NamedTuple):
         """Its sizes then bear on the volume, and not on the flavor's disk."""
         rest = {name: value for name, value in self.properties.items() if name != "min_disk"}
         return self._replace(properties=rest, size_gb=0)
+
+
+def fault_of(error: InputError) -> str:
+    """The checker words it for the option image_properties."""
+    return str(error).removeprefix("image_properties: ")
 
 
 def canonical(name: str, text: str) -> str:

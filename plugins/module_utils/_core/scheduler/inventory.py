@@ -28,7 +28,9 @@ class Readings:
         self._failed: dict[str, Reading] = {}
         for name, result in (given or {}).items():
             if not isinstance(result, (Mapping, type(None))):
-                raise InputError(f"hosts: {name} is {shown(result)}. Give what compute_host_info returned for it.")
+                raise InputError(
+                    f"hosts: {name} is {shown(result)}. Give results of compute_host_info, by inventory name."
+                )
             if result and "cells" in result and not result.get("failed"):
                 reading = _reading(name, result)
                 self._by_node[str(result.get("node") or name).lower()] = reading
@@ -59,10 +61,12 @@ def read_fleet(cloud: Cloud, providers: Listing, readings: Readings, settings: S
         hypervisors = attempt(nova.hypervisors, "It is not known which providers are Nova's hosts.")
         aggregates = attempt(lambda: NovaAggregates(cloud).all(), "Zones and aggregates were not checked.")
     default_zone = _default_zone(services or (), aggregates) or settings.default_availability_zone
-    return Fleet(_hosts(providers, services, hypervisors, readings), aggregates, default_zone, gaps)
+    return Fleet(hosts_in(providers, services, hypervisors, readings), aggregates, default_zone, gaps)
 
 
-def _hosts(providers: Listing, services: Listing | None, hypervisors: Listing | None, read: Readings) -> Iterator[Host]:
+def hosts_in(
+    providers: Listing, services: Listing | None, hypervisors: Listing | None, read: Readings
+) -> Iterator[Host]:
     states = {one["host"]: _service(one) for one in services or ()}
     names = {one["uuid"]: one["name"] for one in providers if not one.get("parent_provider_uuid")}
     for one in hypervisors or ():
@@ -96,12 +100,12 @@ def _default_zone(services: Listing, aggregates: Sequence[Aggregate] | None) -> 
 
 
 def _reading(name: str, result: Mapping[str, Any]) -> Reading:
-    kinds, gaps = result.get("supported_instances"), result.get("unread") or []
+    kinds, gaps = result.get("supported_instances") or [], result.get("unread") or []
     try:
         hardware = parse_hardware({**result, "cells": result["cells"] or []})
-        if not isinstance(gaps, list) or not all(isinstance(one, list) for one in kinds or ()):
+        if not all(isinstance(one, list) for one in (gaps, kinds, *(kinds if isinstance(kinds, list) else ()))):
             raise InputError("unread or supported_instances is no list. Give what compute_host_info returned.")
-    except (InputError, TypeError) as error:
+    except InputError as error:
         raise InputError(f"hosts: {name}: {error}", key="hosts") from None
     return Reading(
         hardware,

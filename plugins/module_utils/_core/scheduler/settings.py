@@ -29,6 +29,7 @@ _BOOLEANS = {**dict.fromkeys(("true", "yes", "on", "1"), True), **dict.fromkeys(
 _JINJA_BLOCK = re.compile(
     r"\{#.*?#\}|\{%[-+]?\s*(\w+).*?%\}|^[ \t]*\{\{[^\r\n]*\}\}[ \t\r]*$", re.DOTALL | re.MULTILINE
 )
+_ASSIGNMENT = re.compile(r"\s*[\w.-]+\s*[=:]")
 _NOT_JSON = "-"
 
 
@@ -184,7 +185,7 @@ def _entries(given: Mapping[str, Any]) -> Iterator[tuple[str | None, str, Any]]:
 def from_file(name: str, content: bytes) -> dict[str, Any]:
     """As from_mapping. Jinja is not rendered, since its variables are the deployment tool's."""
     try:
-        text, conditional, includes = _without_jinja(content.decode())
+        text, includes = _without_jinja(content.decode())
     except UnicodeDecodeError:
         raise FileError(name, "is not text in UTF-8. Give the scheduler's nova.conf.") from None
     ini = Ini(name, text)
@@ -194,8 +195,8 @@ def from_file(name: str, content: bytes) -> dict[str, Any]:
     for option, (section, _) in _OPTIONS.items():
         stated = ini.named(section, option)
         counting = [*ini.named(*_OLD_ALIAS), *stated] if option == "alias" else stated[-1:]
-        texts = [None if one.start in conditional else _resolved(one) for one in counting]
-        if None in texts or (includes and not counting):
+        texts = [_resolved(one) for one in counting]
+        if None in texts or (includes and (option == "alias" or not counting)):
             found[UNRESOLVED].append(option)
         elif counting:
             found[option] = _parsed(option, texts if option == "alias" else texts[0], ini.place(counting[-1].start))
@@ -225,21 +226,33 @@ def _resolved(assignment: Assignment) -> str | None:
     return None if "{{" in assignment.value else literal(assignment.value)
 
 
-def _without_jinja(text: str) -> tuple[str, set[int], bool]:
-    """The text with the same line numbers, the lines that a statement touches, and whether it draws in other text."""
-    conditional: set[int] = set()
+def _without_jinja(text: str) -> tuple[str, bool]:
+    """The text with the same line numbers, and whether it draws in other text. A value that Jinja shapes gets {{."""
+    shaped: set[int] = set()
     opened: list[int] = []
     includes = False
     for match in _JINJA_BLOCK.finditer(text):
         word, line = match[1] or "", text.count("\n", 0, match.start())
         includes |= word in ("include", "extends") or match[0].lstrip().startswith("{{")
+        shaped.update([line] if word else ())
         if word in ("if", "for", "macro"):
             opened.append(line)
         elif word in ("endif", "endfor", "endmacro") and opened:
-            conditional.update(range(opened.pop(), line + 1))
+            shaped.update(range(opened.pop(), line))
     lines = _JINJA_BLOCK.sub(lambda match: "\n" * match[0].count("\n"), text).split("\n")
-    # What a loop leaves of a value need not be a line that Nova could read.
-    for index in conditional:
-        is_whole = re.match(r"\s*(\[.+\]\s*$|[\w.-]+\s*[=:])", lines[index])
-        lines[index] = lines[index].lstrip() if is_whole else ""
-    return "\n".join(lines), conditional, includes
+    value = None  # the first line of the one that an indented line would continue
+    for index, written in enumerate(lines):
+        is_indented = written[:1] in (" ", "\t") and bool(written.strip())
+        if _ASSIGNMENT.match(written) and (index in shaped or not is_indented):
+            value, lines[index] = index, _unknown(written) if index in shaped else written
+        elif value is not None and is_indented and (index in shaped or not lines[index - 1].strip()):
+            lines[value : index + 1] = [_unknown(lines[value]), *[""] * (index - value)]
+        elif index in shaped:
+            lines[index] = written.strip() if written.lstrip().startswith("[") else ""
+        elif not is_indented:
+            value = None
+    return "\n".join(lines), includes
+
+
+def _unknown(line: str) -> str:
+    return re.split("[=:]", line.strip(), maxsplit=1)[0] + "= {{"

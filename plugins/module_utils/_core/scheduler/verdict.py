@@ -77,8 +77,7 @@ class Judge:
         supposed_traits: Mapping[int, Set[str]] | None = None,
     ) -> None:
         self.fleet, self._supply, self._settings, self._supposed = fleet, supply, settings, supposed_traits
-        image = boot.image.on_a_volume() if boot.image and boot.from_volume else boot.image
-        self.boot = boot._replace(image=image, zone=boot.zone or settings.default_schedule_zone or None)
+        self.boot = boot._replace(zone=boot.zone or settings.default_schedule_zone or None)
         self._aliases: dict[Release, Aliases] = {}
 
     def request(self, flavor: Flavor, checker: ReleaseChecker, waived: Set[Code]) -> Request | Rejection:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _NUMERIC = {"=": operator.ge, "==": operator.eq, "!=": operator.ne, ">=": operator.ge, "<=": operator.le}
-_TEXTUAL = {
+_TEXTUAL: dict[str, Callable[[str, str], Any]] = {
     "s==": operator.eq,
     "s!=": operator.ne,
     "s<": operator.lt,
