@@ -11,7 +11,9 @@ description:
   - What could not be judged is in RV(flavors[].unchecked). A flavor that has some only may fit.
 options:
   names:
-    description: Names or shell patterns of the flavors to include. If unset, all are.
+    description:
+      - Names or shell patterns of the flavors to include. If unset, all are.
+      - One that matches no flavor is a warning, and with O(explain) an error.
     type: list
     elements: str
   limit:

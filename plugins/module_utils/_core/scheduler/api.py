@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,17 +20,19 @@ from ..releases import ForRelease
 from ..services.glance import Glance
 from ..services.keystone import Keystone
 from ..services.nova_aggregates import Aggregate
+from ..spelling import closest, did_you_mean
+from ..values import shown
 from .boots import project_id, read_server, with_image
 from .clashes import clashes
+from .fitting import Fit, Fitter, Planned
 from .images import from_glance, with_properties
 from .inventory import Readings
 from .model import Boot
 from .offline import unread_in
 from .rules.operators import condition
 from .settings import Settings, from_file, settings_from
-from .survey import Fit, Supposed, Survey
 
-__all__ = ["Aggregate", "Fit", "Supposed", "from_file"]
+__all__ = ["Aggregate", "Fit", "Planned", "from_file"]
 
 USUAL_LIMIT = 1000
 # Those that the check of the flavors does not give too
@@ -86,8 +88,8 @@ def fit_flavors(options: FitOptions, files: Files, run: Run) -> dict[str, Any]:
     flavors, caveats = ([server.flavor], []) if server else _chosen(cloud, options, catalog, boot, run)
     target = flavors_api.target_even_without_nova(cloud, options)
     fail_on_error(target.findings, result=target.as_result())
-    survey = Survey(cloud, checker.against(target), settings, readings, run)
-    entries, findings, about = survey.fit(flavors, boot, None if options.explain else options.limit, ignored)
+    fitter = Fitter(cloud, checker.against(target), settings, readings, run)
+    entries, findings, about = fitter.fit(flavors, boot, None if options.explain else options.limit, ignored)
     return {
         "changed": False,
         "flavors": entries,
@@ -110,14 +112,14 @@ def fit(
 ) -> Fit:
     """For any project, in no particular zone. `checker` is permissive, and for the release that runs now."""
     boot = Boot(None if checker.image_properties is None else with_properties(checker.image_properties))
-    return Survey(cloud, checker, options.scheduler_settings, options.readings, run).fit(flavors, boot, limit, ignored)
+    return Fitter(cloud, checker, options.scheduler_settings, options.readings, run).fit(flavors, boot, limit, ignored)
 
 
 def stranded(
-    cloud: Cloud, flavors: Sequence[Flavor], checker: Checker, options: ForScheduler, run: Run, supposed: Supposed
+    cloud: Cloud, flavors: Sequence[Flavor], checker: Checker, options: ForScheduler, run: Run, planned: Planned
 ) -> list[Finding]:
-    """A warning for each flavor that is new or has a host now, and would have none in a cloud that is as supposed."""
-    return Survey(cloud, checker, options.scheduler_settings, options.readings, run).stranded(flavors, supposed)
+    """A warning for each flavor that is new or has a host now, and would have none in a cloud that is as planned."""
+    return Fitter(cloud, checker, options.scheduler_settings, options.readings, run).stranded(flavors, planned)
 
 
 def unread_specs(flavors: Sequence[Flavor], checker: Checker, options: ForScheduler) -> list[Finding]:
@@ -167,12 +169,28 @@ def _chosen(
     names, needs_access = options.names, bool(boot.project) and not boot.is_privileged
     if catalog is None:
         live = flavors_api.LiveFlavors(cloud, run, names)
-        return live.with_access() if needs_access else live.flavors, live.caveats
-    flavors = [one for one in catalog.flavors if not one.absent and (names is None or matches_any(one.name, names))]
+        unmatched = _unmatched(options, live.flavors, lambda: flavors_api.LiveFlavors(cloud, run).flavors)
+        return live.with_access() if needs_access else live.flavors, [*live.caveats, *unmatched]
+    present = [one for one in catalog.flavors if not one.absent]
+    flavors = [one for one in present if names is None or matches_any(one.name, names)]
+    caveats = [*catalog.findings, *_unmatched(options, flavors, lambda: present)]
     entries = sorted({entry for one in flavors for entry in one.access or ()}) if needs_access else []
     ids = dict(zip(entries, run.each(Keystone(cloud).projects_called, entries)))
 
     def with_ids(flavor: Flavor) -> Flavor:
         return replace(flavor, access=tuple(one for entry in flavor.access or () for one in ids[entry]))
 
-    return [with_ids(one) if one.access and ids else one for one in flavors], list(catalog.findings)
+    return [with_ids(one) if one.access and ids else one for one in flavors], caveats
+
+
+def _unmatched(options: FitOptions, chosen: Sequence[Flavor], every: Callable[[], Sequence[Flavor]]) -> list[Finding]:
+    """An answer about no flavor must not pass for a good one."""
+    missed = [name for name in options.names or () if not any(matches_any(one.name, [name]) for one in chosen)]
+    known, findings = [one.name for one in every()] if missed else [], []
+    for name in missed:
+        meant = closest(name, known)
+        text = f"no flavor matches {shown(name)}. {did_you_mean(meant, 'Correct the name.')}"
+        if options.explain:
+            raise InputError(f"names: {text}", key="names")
+        findings.append(Finding(Code.UNKNOWN_RESOURCE, "names", text, meant, "flavors", lenient=True))
+    return findings

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..codes import Code
 from ..errors import FileError, InputError
-from ..files.ini import Assignment, Ini, literal
+from ..files.ini import Assignment, Ini, boolean, literal
 from ..findings import Finding
 from ..spelling import closest
 from ..values import as_integer, as_text, shown
@@ -25,7 +25,6 @@ DEFAULT_FILTERS = (
 # Two keys beside the options, which name options and hold no value.
 UNRESOLVED, IGNORED = "unresolved", "ignored"
 
-_BOOLEANS = {**dict.fromkeys(("true", "yes", "on", "1"), True), **dict.fromkeys(("false", "no", "off", "0"), False)}
 _JINJA_BLOCK = re.compile(
     r"\{#.*?#\}|\{%[-+]?\s*(\w+).*?%\}|^[ \t]*\{\{[^\r\n]*\}\}[ \t\r]*$", re.DOTALL | re.MULTILINE
 )
@@ -110,7 +109,7 @@ def _aliases(value: Any) -> list[Any]:
     return [screened(one) for one in (value if isinstance(value, (list, tuple)) else [value])]
 
 
-_SWITCH = (lambda value: _BOOLEANS.get((as_text(value) or "").lower()), "true or false")
+_SWITCH = (lambda value: boolean(as_text(value) or ""), "true or false")
 _TEXT = (_line, "one line of text")
 _COUNT = (_count, "a whole number from 0 up")
 _NAMES = (_words(r"[\w.:-]+"), "names with commas between them")

@@ -55,6 +55,7 @@ class Supply:
         self._defined = {RESOURCE: placement.resource_classes(), TRAIT: traits, FORBIDDEN: traits}
         self._offers: dict[Query, Offer] = {}
         self._trees: dict[int, Tree] = {}
+        self._swept: set[str] = set()
         self._trait_sets: dict[frozenset[str], frozenset[str]] = {}
         self._listings: dict[tuple[str, str], list[tuple[str, str]]] = {}
         self.without_provider = {position for uuid, position in self._positions.items() if uuid not in self._names}
@@ -76,8 +77,9 @@ class Supply:
 
     def tree(self, host: int, resource_class: str) -> Tree | None:
         """None if the host has none of the class free. One query for a single unit shows all the others."""
-        if host not in self._trees:
-            self.offer(Query((Demand(RESOURCE, resource_class, 1),), None))
+        if host not in self._trees and resource_class not in self._swept:
+            self._remember(self._placement.candidates({"resources": f"{resource_class}:1"})["provider_summaries"])
+            self._swept.add(resource_class)
         tree = self._trees.get(host)
         return tree if tree and tree.free(resource_class) != 0 else None
 

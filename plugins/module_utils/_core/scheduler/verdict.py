@@ -13,17 +13,17 @@ from ..releases import Release
 from ..standard_names import CUSTOM
 from .admission import admission_doubts, missing_sizes, oversized, refusals
 from .capacity import in_all
+from .filtering import Filtering, Rule, first_crash
 from .hardware.api import Aliases, HardwareRequest, hardware_request, read_aliases
 from .model import IRONIC, Boot, Fleet, Hosts
 from .query import RESOURCE, Demand, Narrowing, Query, fallback_of, narrowing, query_of
 from .rules.context import Context
 from .rules.filters import NUMA_FILTER, filter_doubts, host_filters, unread_specs
 from .rules.hardware import hardware_rules
-from .rules.placement import Explainer, device_rule, supposed_trait_rule
+from .rules.placement import Explainer, device_rule, planned_trait_rule
 from .rules.prefilters import prefilter_rules
 from .rules.services import service_rules
 from .settings import Settings
-from .sieve import Rule, Sifting, first_crash
 from .supply import Offer, Supply
 from .trees import Tree
 
@@ -44,7 +44,7 @@ class Request(NamedTuple):
     narrowing: Narrowing
     query: Query
     fallback: Query | None
-    withheld: Sequence[Demand] = ()  # from the queries, because the traits of hosts are only supposed
+    withheld: Sequence[Demand] = ()  # from the queries, because the traits of hosts are only planned
 
 
 class Rejection(NamedTuple):
@@ -55,7 +55,7 @@ class Rejection(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    sifting: Sifting
+    filtering: Filtering
     rooms: Mapping[int, int]
     capacity: int
     strays: Sequence[str]
@@ -66,7 +66,7 @@ class Verdict(NamedTuple):
 
 
 class Judge:
-    """With `supposed_traits`, the aggregates of the fleet are supposed too, so Placement cannot be asked about them."""
+    """With `planned_traits`, the aggregates of the fleet are planned too, so Placement cannot be asked about them."""
 
     def __init__(
         self,
@@ -74,9 +74,9 @@ class Judge:
         supply: Supply,
         settings: Settings,
         boot: Boot,
-        supposed_traits: Mapping[int, Set[str]] | None = None,
+        planned_traits: Mapping[int, Set[str]] | None = None,
     ) -> None:
-        self.fleet, self._supply, self._settings, self._supposed = fleet, supply, settings, supposed_traits
+        self.fleet, self._supply, self._settings, self._planned = fleet, supply, settings, planned_traits
         self.boot = boot._replace(zone=boot.zone or settings.default_schedule_zone or None)
         self._aliases: dict[Release, Aliases] = {}
 
@@ -99,7 +99,7 @@ class Judge:
         def final(plain: Query) -> Query:
             whole = narrowed.applied_to(plain, context)
             kept = tuple(demand for demand in whole.demands if demand not in withheld)
-            return whole if self._supposed is None else Query(kept, whole.group_policy)
+            return whole if self._planned is None else Query(kept, whole.group_policy)
 
         falls_back = not self._settings.disable_fallback_pcpu_query
         fallback = fallback_of(obeyed, image, release, from_volume=boot.from_volume) if falls_back else None
@@ -108,20 +108,20 @@ class Judge:
     def verdict(self, request: Request) -> Verdict:
         context, offer = request.context, self._offer(request)
         filters = host_filters(context)
-        sifting = Sifting(list(self._rules(request, offer, filters)), self.fleet.everyone, offer.rooms.keys())
+        filtering = Filtering(list(self._rules(request, offer, filters)), self.fleet.everyone, offer.rooms.keys())
         crash = first_crash([rule for rules in filters.values() for rule in rules], frozenset(offer.rooms))
-        if crash and sifting.left:
+        if crash and filtering.left:
             culprit = self.fleet.names(crash.hosts)[0]
             text = f"Nova gives up the whole request, because {culprit} {crash.outcome.text.removeprefix('it ')}"
-            sifting.stop_all("spared by an error in a filter", crash.outcome._replace(text=text, gap=0))
-        rooms = {host: offer.rooms.get(host, 1) for host in sifting.left}
-        for most, hosts in sifting.rooms:
+            filtering.stop_all("spared by an error in a filter", crash.outcome._replace(text=text, gap=0))
+        rooms = {host: offer.rooms.get(host, 1) for host in filtering.left}
+        for most, hosts in filtering.rooms:
             rooms.update({host: most for host in hosts if rooms.get(host, 0) > most})
         warnings = list(unread_specs(context, request.hardware))
         if not rooms:
-            return Verdict(sifting, rooms, 0, offer.strays, (), warnings, *self._reason(request, offer))
-        unchecked = list(self._doubts(request, offer, sifting.left))
-        return Verdict(sifting, rooms, self._capacity(rooms, offer), offer.strays, unchecked, warnings)
+            return Verdict(filtering, rooms, 0, offer.strays, (), warnings, *self._reason(request, offer))
+        unchecked = list(self._doubts(request, offer, filtering.left))
+        return Verdict(filtering, rooms, self._capacity(rooms, offer), offer.strays, unchecked, warnings)
 
     def _rules(self, request: Request, offer: Offer, filters: Mapping[str, Sequence[Rule]]) -> Iterator[Rule]:
         """From what an operator would look at first. The order changes the causes, and not the hosts that are left."""
@@ -131,9 +131,9 @@ class Judge:
             return request.fallback if request.fallback and tree.free("PCPU") is None else request.query
 
         yield from service_rules(context)
-        yield from prefilter_rules(context, request.narrowing, are_in_query=self._supposed is None)
+        yield from prefilter_rules(context, request.narrowing, are_in_query=self._planned is None)
         if request.withheld:
-            yield supposed_trait_rule(supply, request.query, request.withheld, self._supposed or {})
+            yield planned_trait_rule(supply, request.query, request.withheld, self._planned or {})
         yield from Explainer(self.fleet, supply, request.query, query_for).rules(is_cut=offer.is_cut)
         yield from (rule for name, rules in filters.items() if name != "ComputeFilter" for rule in rules)
         if request.hardware.device_groups:
@@ -154,7 +154,7 @@ class Judge:
         return {host for host, tree in trees.items() if tree and tree.free("PCPU") is None}
 
     def _reason(self, request: Request, offer: Offer) -> tuple[str, Sequence[Demand]]:
-        if offer.rooms or offer.strays or self._supposed is not None:
+        if offer.rooms or offer.strays or self._planned is not None:
             return FILTERED, ()
         has_no_pcpu = request.fallback and self._hosts_without_pcpu == self.fleet.everyone
         reason, blockers = self._supply.blockers(
@@ -193,7 +193,7 @@ class Judge:
         return self._aliases[release]
 
     def _is_changing(self, demand: Demand) -> bool:
-        if not self._supposed or demand.kind == RESOURCE or not demand.name.startswith(CUSTOM):
+        if not self._planned or demand.kind == RESOURCE or not demand.name.startswith(CUSTOM):
             return False
         having = self._supply.having(Demand("trait", demand.name, None, None)).hosts
-        return any((demand.name in traits) != (host in having) for host, traits in self._supposed.items())
+        return any((demand.name in traits) != (host in having) for host, traits in self._planned.items())

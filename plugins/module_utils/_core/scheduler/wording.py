@@ -9,12 +9,12 @@ from typing import Any
 
 from ..codes import Code
 from ..findings import Finding, counted, listed
+from .filtering import Stop
 from .model import Fleet, Hosts
 from .query import DISABLED, RESOURCE
-from .sieve import Stop
 from .verdict import Rejection, Verdict
 
-_ALL, _ACCEPTED, _KNOWN = "all hosts", "accepted by Nova's API", "known to Nova"
+_ALL, _ACCEPTED, _KNOWN = "all hosts", "a request that Nova can serve", "known to Nova"
 _STRAY = "it is in Placement, and Nova lists no such host"
 _STRAY_ADVICE = "Run nova-manage cell_v2 discover_hosts, or delete the provider if the host is gone."
 _MOST_NAMES, _MOST_CAUSES, _MOST_DOUBTS = 5, 3, 8
@@ -29,6 +29,12 @@ def clause(text: str, names: Sequence[str]) -> str:
 def _with_names(text: str, names: Sequence[str]) -> str:
     said = clause(text, names)
     return said if len(names) == 1 and said != text else f"{listed(names, 3)}: {said}"
+
+
+def _nearest_stop(verdict: Verdict) -> Stop | None:
+    """A provider that Nova does not know is nearer than any host, but for one that only waits for its service."""
+    stop = verdict.filtering.nearest_miss()
+    return None if stop and verdict.strays and stop.outcome.gap else stop
 
 
 class Wording:
@@ -53,7 +59,7 @@ class Wording:
             "capacity": verdict.capacity,
             "host_capacity": {self._fleet.hosts[host].name: verdict.rooms[host] for host in named},
             "unchecked": self._unchecked(verdict),
-            "funnel": [{"step": step, "left": left} for step, left in {**funnel, **verdict.sifting.funnel}.items()],
+            "funnel": [{"step": step, "left": left} for step, left in {**funnel, **verdict.filtering.funnel}.items()],
             "causes": list(self._causes(verdict)),
         }
         return entry if self._limit else {**entry, "nearest_miss": self._nearest(verdict)}
@@ -78,8 +84,8 @@ class Wording:
 
     def _unchecked(self, verdict: Verdict) -> list[str]:
         sentences = list(verdict.unchecked)
-        for text, hosts in verdict.sifting.doubts.items():
-            is_general = not text.startswith("it ") and hosts == verdict.sifting.left
+        for text, hosts in verdict.filtering.doubts.items():
+            is_general = not text.startswith("it ") and hosts == verdict.filtering.left
             sentences.append(f"{text[0].upper()}{text[1:]}." if is_general else self._said(text, hosts))
         if self._limit and len(sentences) > _MOST_DOUBTS:
             return [
@@ -95,7 +101,7 @@ class Wording:
         if verdict.strays:
             yield self._cause(_KNOWN, _STRAY, verdict.strays)
         steps: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-        for stop in verdict.sifting.stops:
+        for stop in verdict.filtering.stops:
             steps[stop.step][stop.outcome.text] |= stop.hosts
         for step, causes in steps.items():
             ranked = sorted(causes.items(), key=lambda pair: (-len(pair[1]), min(pair[1])))
@@ -109,7 +115,7 @@ class Wording:
         return {"step": step, "cause": clause(text, names), "hosts": shown, "count": len(names)}
 
     def _nearest(self, verdict: Verdict) -> dict[str, str] | None:
-        stop = verdict.sifting.nearest_miss()
+        stop = _nearest_stop(verdict)
         text, names = (stop.outcome.text, self._fleet.names(stop.hosts)) if stop else (_STRAY, verdict.strays[:1])
         return {"host": names[0], "cause": clause(text, names)} if names else None
 
@@ -135,14 +141,14 @@ class Wording:
                 yield Finding(Code.NO_HOST, one.name, f"no host has {one}. Ask for less, or add such a host.")
 
     def _by_cause(self, verdict: Verdict) -> Finding:
-        stop = verdict.sifting.nearest_miss()
-        if verdict.strays:
+        stop = _nearest_stop(verdict)
+        if stop is None and verdict.strays:
             return Finding(
                 Code.NO_HOST, None, f"no host is left. {_with_names(_STRAY, verdict.strays)}. {_STRAY_ADVICE}"
             )
         if stop is None:
             return Finding(Code.NO_HOST, None, "Nova lists no compute host. Add one, or check cloud and region_name.")
-        return Finding(Code.NO_HOST, stop.outcome.key, f"no host is left. {self.told(stop, verdict.sifting.stops)}")
+        return Finding(Code.NO_HOST, stop.outcome.key, f"no host is left. {self.told(stop, verdict.filtering.stops)}")
 
     def told(self, stop: Stop, among: Sequence[Stop]) -> str:
         """A cause with all the hosts that share it, and the way out."""

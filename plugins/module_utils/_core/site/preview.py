@@ -96,5 +96,5 @@ class _Preview:
         if not (changed or asked):
             return []
         checker = self._options.permissive_checker(self._files, self._target)
-        supposed = scheduler.Supposed(outcome.aggregates, outcome.traits, changed)
-        return scheduler.stranded(self._cloud, asked, checker, self._options, self._run, supposed)
+        afterwards = scheduler.Planned(outcome.aggregates, outcome.traits, changed)
+        return scheduler.stranded(self._cloud, asked, checker, self._options, self._run, afterwards)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from ipaddress import ip_address, ip_network
 
 from ...findings import counted
-from ..sieve import Outcome, Rule, by_fact, doubt, for_all, miss, room
+from ..filtering import Outcome, Rule, by_fact, doubt, for_all, miss, room
 from .context import Context
 
 GROUP_FILTERS = {"affinity": "ServerGroupAffinityFilter", "anti-affinity": "ServerGroupAntiAffinityFilter"}

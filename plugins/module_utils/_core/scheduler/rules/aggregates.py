@@ -9,9 +9,9 @@ from ...findings import listed
 from ...releases import Release, Span
 from ...spelling import closest
 from ...values import shown
+from ..filtering import Outcome, Rule, by_fact, crash, doubt, miss
 from ..images import KNOWN_PROPERTIES
 from ..model import Fleet, Host, Hosts
-from ..sieve import Outcome, Rule, by_fact, crash, doubt, miss
 from .context import Context
 from .operators import Condition, condition
 

@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any
 
 from ...values import shown
+from ..filtering import Outcome, Rule, by_fact, crash, doubt, miss
 from ..model import IRONIC, Host
-from ..sieve import Outcome, Rule, by_fact, crash, doubt, miss
 from .context import Context
 from .operators import Condition, condition
 

@@ -8,10 +8,10 @@ from functools import partial
 from ...codes import Code
 from ...findings import Finding, listed
 from ...spelling import closest
+from ..filtering import Rule
 from ..hardware.api import HardwareRequest
 from ..model import Hosts
 from ..settings import Settings
-from ..sieve import Rule
 from . import affinity, aggregates, capabilities, image, services
 from .context import Context
 

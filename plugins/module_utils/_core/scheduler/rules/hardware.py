@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from ..filtering import Outcome, Rule, by_host, doubt, miss, room
 from ..hardware.api import CLAIM, NUMA, PCI, Hardware, HardwareRequest, judge
 from ..model import IRONIC, LIBVIRT, Host
-from ..sieve import Outcome, Rule, by_host, doubt, miss, room
 from ..trees import Tree
 from .context import Context
 from .filters import NUMA_FILTER, PCI_FILTER

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence, Set
 from functools import cache
 
 from ...values import shown
+from ..filtering import Outcome, Rule, by_fact, by_host, crash, doubt, miss
 from ..images import canonical
 from ..model import IRONIC, LIBVIRT, Host
-from ..sieve import Outcome, Rule, by_fact, by_host, crash, doubt, miss
 from .context import Context
 
 _STEP = "can run the image"

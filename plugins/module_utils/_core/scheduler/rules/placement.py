@@ -7,10 +7,10 @@ from functools import cache
 
 from ...standard_names import CUSTOM
 from ..capacity import device_room, free_devices
+from ..filtering import Outcome, Rule, by_host, doubt, for_all, miss, room
 from ..hardware.api import HardwareRequest
 from ..model import IRONIC, Fleet
 from ..query import DISABLED, FORBIDDEN, RESOURCE, TRAIT, Demand, Query
-from ..sieve import Outcome, Rule, by_host, doubt, for_all, miss, room
 from ..supply import Supply
 from ..trees import Tree
 
@@ -88,17 +88,21 @@ class Explainer:
             if host not in self._members(member_of):
                 advice = "Run nova-manage placement sync_aggregates."
                 yield miss("it is not in the same aggregates in Placement as in Nova", advice, "aggregates", 0)
-        for demand in query.resources:
-            free, amount = (tree and tree.free(demand.name)) or 0, demand.amount or 0
-            if free < amount:
+        amounts = {one: ((tree and tree.free(one.name)) or 0, one.amount or 0) for one in query.resources}
+        for demand, (free, amount) in amounts.items():
+            if free >= amount and host not in self._having(demand).hosts:
+                text = f"it has enough {demand.name} free, but does not give {amount} to one server"
+                yield miss(text, "Ask for less: overcommit does not raise an inventory's max_unit.", demand.name, 0.5)
+        for demand, (free, amount) in amounts.items():
+            if free < amount and not (any(one.group for one in amounts) and self._can_share(host, demand)):
                 text = f"it has {free} {demand.name} free, and no provider that it shares has {amount}"
                 yield miss(text, _LESS, demand.name)
-            elif host not in self._having(demand).hosts:
-                text = f"it has enough {demand.name} free, but does not give {amount} to one server"
-                advice = "Ask for less: overcommit does not raise an inventory's max_unit."
-                yield miss(text, advice, demand.name, 0.5)
         text = "it has each resource and trait, but not on the providers that the request groups need"
         yield miss(text, "Check the suffixes of resources and traits, and group_policy.", "group_policy")
+
+    def _can_share(self, host: int, demand: Demand) -> bool:
+        alone = Query((Demand(RESOURCE, self._anchor, 1), demand._replace(group="")), None)
+        return demand.name != self._anchor and host in self._supply.offer(alone).rooms
 
     def _unseen(self, _host: int) -> Iterator[Outcome]:
         yield room(1)
@@ -152,7 +156,7 @@ def device_rule(supply: Supply, request: HardwareRequest) -> Rule:
     return Rule("has the PCI devices", by_host(judge))
 
 
-def supposed_trait_rule(
+def planned_trait_rule(
     supply: Supply, query: Query, changing: Sequence[Demand], stated: Mapping[int, Set[str]]
 ) -> Rule:
     """For demands that were taken out of the query, with the custom traits that `stated` gives some hosts."""

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ...findings import listed
 from ...services.nova_aggregates import Aggregate
+from ..filtering import Outcome, Rule, Split, by_fact, doubt, for_all, miss
 from ..query import Narrowing, projects_of
-from ..sieve import Outcome, Rule, Split, by_fact, doubt, for_all, miss
 from .aggregates import TENANT_KEY
 from .context import Context
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from ...findings import counted
+from ..filtering import Outcome, Rule, by_fact, doubt, for_all, miss, room
 from ..model import Host, Hosts, Service
-from ..sieve import Outcome, Rule, by_fact, doubt, for_all, miss, room
 from .context import Context
 
 _STEP = "enabled and up"

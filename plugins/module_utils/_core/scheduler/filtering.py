@@ -86,7 +86,7 @@ class Stop(NamedTuple):
     hosts: Hosts
 
 
-class Sifting:
+class Filtering:
     """`offered` are the hosts that Placement gave."""
 
     def __init__(self, rules: Sequence[Rule], hosts: Hosts, offered: Hosts) -> None:
@@ -151,5 +151,5 @@ class Sifting:
 def first_crash(filters: Sequence[Rule], offered: Hosts) -> Stop | None:
     """`filters` are in Nova's order, on which it depends whether a host gets to the one that fails on it."""
     last = max((position for position, rule in enumerate(filters) if rule.may_crash and not rule.only_if), default=-1)
-    stops = Sifting(filters[: last + 1], offered, frozenset()).stops if last >= 0 else []
+    stops = Filtering(filters[: last + 1], offered, frozenset()).stops if last >= 0 else []
     return next((stop for stop in stops if stop.outcome.kind is Kind.CRASH), None)

@@ -31,13 +31,13 @@ class Fit(NamedTuple):
     about: dict[str, Any]  # return values that say what was assumed
 
 
-class Supposed(NamedTuple):
+class Planned(NamedTuple):
     aggregates: Sequence[Aggregate] | None = None  # all of them. None: as they are
     traits: Mapping[str, Set[str]] = {}  # all custom traits of each provider that is named, by its name or UUID
     flavors: Sequence[Flavor] = ()  # those that are new or changed, as they would be
 
 
-class Survey:
+class Fitter:
     """The checker must be permissive, and for the release that the cloud runs now."""
 
     def __init__(self, cloud: Cloud, checker: Checker, settings: Settings, readings: Readings, run: Run) -> None:
@@ -58,19 +58,19 @@ class Survey:
             entries.append(wording.entry(flavor.name, _kindest(verdicts)))
         return Fit(entries, findings, self._about(boot))
 
-    def stranded(self, flavors: Sequence[Flavor], supposed: Supposed) -> list[Finding]:
+    def stranded(self, flavors: Sequence[Flavor], planned: Planned) -> list[Finding]:
         fleet, supply, settings = self._fleet, self._supply, self._settings
         if fleet.gaps:
             raise CloudError(fleet.gaps[0])
         before = self._verdicts(Judge(fleet, supply, settings, Boot()), self._checker, flavors)
         placed = {one.name: (one, _is_hedged(now)) for one, all_ in before if _fits(now := _kindest(all_))}
-        new = {one.name for one in supposed.flavors} - {one.name for one in flavors}
-        for one in (one for one in supposed.flavors if one.name in new or one.name in placed):
+        new = {one.name for one in planned.flavors} - {one.name for one in flavors}
+        for one in (one for one in planned.flavors if one.name in new or one.name in placed):
             placed[one.name] = one, one.name in placed and placed[one.name][1]
-        aggregates = fleet.aggregates if supposed.aggregates is None else supposed.aggregates
+        aggregates = fleet.aggregates if planned.aggregates is None else planned.aggregates
         changed = Fleet(fleet.hosts, aggregates, fleet.default_zone)
         names = ((position, name) for position, host in enumerate(changed.hosts) for name in (host.name, host.uuid))
-        traits = {position: supposed.traits[name] for position, name in names if name in supposed.traits}
+        traits = {position: planned.traits[name] for position, name in names if name in planned.traits}
         judge, wording, findings = Judge(changed, supply, settings, Boot(), traits), Wording(changed, None), []
         for flavor, verdicts in self._verdicts(judge, self._checker, [flavor for flavor, _ in placed.values()]):
             after = _kindest(verdicts)
@@ -80,7 +80,7 @@ class Survey:
                     text = f"{lead.format('would')} {one.text.removeprefix('no host is left. ')}"
                     findings += [one._replace(text=text)] if one.code is Code.NO_HOST else []
             elif isinstance(after, Verdict) and _is_hedged(after) and not placed[flavor.name][1]:
-                stop = after.sifting.hedged[-1]
+                stop = after.filtering.hedged[-1]
                 text = f"{lead.format('may then')} {wording.told(stop, [stop])}"
                 findings.append(Finding(Code.NO_HOST, stop.outcome.key, text, subject=flavor.name))
         return findings
@@ -132,8 +132,8 @@ def _fits(verdict: Verdict | Rejection) -> bool:
 
 def _is_hedged(verdict: Verdict | Rejection) -> bool:
     """Whether filters that may not run would leave no host."""
-    return isinstance(verdict, Verdict) and not verdict.sifting.left.difference(
-        *(one.hosts for one in verdict.sifting.hedged)
+    return isinstance(verdict, Verdict) and not verdict.filtering.left.difference(
+        *(one.hosts for one in verdict.filtering.hedged)
     )
 
 
