@@ -126,6 +126,10 @@ def test_the_filters_pass_the_same_hosts(swept):
         step = one.fit.refusal.cause.step if one.fit.refusal else None
         if step == api.PCI:
             return not nova["pci_passes"]
+        if one.kind is api.Cause.PASSED_OVER and one.request.device_groups:
+            # The filter carries its confusion from one of Placement's candidates to the next, and may then hit on the
+            # cells. The host's claim starts afresh, and misses them again.
+            return nova["capacity"] == 0
         return nova["passes"] == (step != api.NUMA) or not one.case["numa_filter"]
 
     assert [pair for pair in placed(swept) if not agrees(*pair)] == []

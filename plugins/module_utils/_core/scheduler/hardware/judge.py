@@ -20,7 +20,7 @@ _CLAIM_SPARES_DEVICES = Span(Release.HIBISCUS)
 _UNREAD_DEVICES = "The host's PCI devices were not read."
 _NO_CELLS = "The host reports no NUMA cells, so only its driver decides on the guest's NUMA layout."
 _BLIND_BOOKING = "Without NUMATopologyFilter, the scheduler may book PCI devices that are far from the guest's cells."
-_MISPLACED = "Nova confuses the guest's unequal nodes and puts one on a cell without room, so a server may not start."
+_MISPLACED = "Nova confuses the guest's nodes, and puts one on a cell without room or on another cell's CPUs."
 _CUT_SHORT = "The count of servers was cut short, so more may fit."
 _UNDECIDED = "The search of the host's cells and devices was cut short, so Nova may yet find a place."
 
@@ -161,12 +161,18 @@ class _Host:
         return self._seat(arrangement)
 
     def _seat(self, arrangement: Arrangement) -> Refusal | None:
+        rules = self._rules
         for load in self._loads:
-            if seat := arrangement.get(load.cell.id):
-                pinning = seat.pinning
-                if pinning and pinning.cpus and (pinning.cell != seat.cell or pinning.threads_left is None):
-                    return reasons.refused_pinning(seat.cell, is_stale=pinning.cell != seat.cell)
-                if self._is_uneven and self._rules and self._rules.miss(load, seat.node):
-                    self._has_misplaced = True
-                load.take(seat)
+            seat = arrangement.get(load.cell.id)
+            if not (seat and rules):
+                continue
+            pinning = seat.pinning if seat.pinning and seat.pinning.cpus else None
+            if pinning and pinning.cell != seat.cell and rules.layout.thread_policy == "isolate":
+                # The host books whole cores of this cell, finds none among those CPUs, and books nothing.
+                seat, self._has_misplaced = seat._replace(pinning=None), True
+            elif pinning and (pinning.cell != seat.cell or pinning.threads_left is None):
+                return reasons.refused_pinning(seat.cell, is_stale=pinning.cell != seat.cell)
+            if self._is_uneven and rules.miss(load, seat.node):
+                self._has_misplaced = True
+            load.take(seat)
         return None

@@ -131,7 +131,7 @@ def _lack(miss: Miss, layout: Layout) -> str:
 
 def _passed_over(cells: Collection[int], layout: Layout) -> Refusal:
     causes = ["it confuses guest nodes that differ from each other"] if len(set(layout.nodes)) > 1 else []
-    if isinstance(layout.page_size, str):
+    if layout.page_size in ("large", "any") or not causes:
         causes.append(f"with the page size {layout.page_size} it keeps to the size of the first cell that it tries")
     return Refusal(Cause.PASSED_OVER, f"{_have_room(cells)}, but Nova misses it: {', or '.join(causes)}", 0.0)
 
