@@ -33,6 +33,10 @@ options:
     description: As in M(rackwright.openstack.aggregates).
     type: bool
     default: false
+  other_login:
+    description: Whether the site has aggregates or host traits for another login, which gives a warning.
+    type: bool
+    default: false
   ignore_in:
     description: Finding codes to leave out for C(flavors) only, or for C(aggregates) and host traits only.
     type: dict

@@ -4,6 +4,7 @@ from tests.lab import Lab
 from tests.lab.unlike_hosts import UnlikeHosts
 from tests.support.api import Api
 from tests.support.devices import Providers, SimulatedHost
+from tests.support.paper_hosts import PaperHosts
 from tests.support.servers import Project
 from tests.support.unlike_cloud import UnlikeCloud
 
@@ -29,11 +30,21 @@ def api(shared_lab):
 
 @pytest.fixture
 def nova(lab, api):
-    """The API of a cloud that has no flavors and no servers."""
+    """The API of a cloud that has no flavors, servers or aggregates."""
     lab.start("nova", "neutron", "glance")
     yield api
     api.delete_servers()
     api.delete_flavors()
+    api.delete_aggregates()
+    api.set_custom_traits("compute1")
+
+
+@pytest.fixture
+def paper_hosts(lab, nova):
+    """More hosts for the lab's Nova to list, beside compute1."""
+    made = PaperHosts(lab)
+    yield made
+    made.clear()
 
 
 @pytest.fixture

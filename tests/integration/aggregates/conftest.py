@@ -8,8 +8,8 @@ from tests.support.hosts import Hosts
 def hosts(nova, monkeypatch):
     """compute1, on which servers boot, and a.lab.test, b and c, on which none does. The node of c is c-kvm.lab.test."""
     monkeypatch.setattr(core("cloud"), "_PAUSES", (0, 0))
-    made = Hosts(nova)
+    made = Hosts(nova.lab)
     for host, node in (("a.lab.test", None), ("b", None), ("c", "c-kvm.lab.test")):
-        made.add(host, node)
+        made.enrol(host, node)
     yield made
     made.clear()

@@ -63,14 +63,14 @@ def test_a_run_with_nothing_to_do_asks_nothing_for_each_host(lab, nova, hosts):
 
     few = requests_of_a_second_run()
     for number in range(12):
-        hosts.add(f"more{number}")
+        hosts.enrol(f"more{number}")
     with Requests(lab) as requests:
         call_module("aggregates", aggregates=[{**wanted[0], "zone": "west"}], check_mode=True)
     assert (requests_of_a_second_run(), len(requests.to("nova", "/servers"))) == (few, 11)
 
 
 def test_every_unknown_host_is_named_with_what_was_meant(lab, hosts):
-    hosts.add("twin.east.test"), hosts.add("twin.west.test"), hosts.add("conductor", "metal1", "ironic")
+    hosts.enrol("twin.east.test"), hosts.enrol("twin.west.test"), hosts.enrol("conductor", "metal1", "ironic")
     names = ["compute01", "b.elsewhere.test", "twin", "metal1", "gpu*", "cond*"]
     found = refusal(lab, [{"name": "fine", "hosts": ["conductor"]}, {"name": "x", "hosts": names}])
     assert [(one["code"], one["key"], one["suggestion"]) for one in found] == [

@@ -39,7 +39,7 @@ def test_assignments_build_on_each_other_and_novas_traits_stay(lab, nova, hosts)
 
 
 def test_prune_reaches_neither_ironic_nor_a_device_nor_past_its_pattern(lab, nova, providers, hosts):
-    hosts.add("conductor", "metal1", "ironic")
+    hosts.enrol("conductor", "metal1", "ironic")
     child = next(iter(providers.of_the_lab().values()))
     device = nova("placement", "GET", f"/resource_providers/{child}")["name"]
     for node in ("b", "metal1", device):
@@ -64,7 +64,7 @@ def test_prune_reaches_neither_ironic_nor_a_device_nor_past_its_pattern(lab, nov
 
 def test_a_run_with_nothing_to_do_asks_by_trait_and_not_by_host(lab, hosts):
     for number in range(8):
-        hosts.add(f"more{number}")
+        hosts.enrol(f"more{number}")
     given = {"hosts": ["*"], "traits": ["CUSTOM_A", "CUSTOM_B"], "state": "exact"}
     assert len(call_module("host_traits", **given)["changes"]) == 12
     with Requests(lab) as requests:

@@ -55,6 +55,7 @@ def test_a_preview_that_cannot_ask_says_so_and_one_of_no_change_asks_for_no_host
     nova.add_flavor("old")
     assert preview(flavors=[{"name": "new", **SIZE}], cloud="lab-member") == [("not-audited", "preview")]
     assert preview(aggregates=[{"name": "x", "hosts": ["a b"]}]) == [("not-audited", "preview")]
+    assert preview(other_login=True) == [("not-audited", "preview")]
     assert preview(aggregates=[{"name": "x", "hosts": ["compute2"]}]) == [("unknown-host", "x")]
     with Requests(lab) as requests:
         assert preview(flavors=[{"name": "old", "description": "Asks nothing new of a host"}]) == []
@@ -62,7 +63,7 @@ def test_a_preview_that_cannot_ask_says_so_and_one_of_no_change_asks_for_no_host
 
 
 def test_an_export_applies_back_with_no_change_and_leaves_out_what_is_anothers(nova, hosts, tmp_path):
-    hosts.add("conductor", "metal1", "ironic")
+    hosts.enrol("conductor", "metal1", "ironic")
     nova.add_aggregate("no", ["b", "c"], availability_zone="1.10", ssd="yes", empty="")
     nova.add_aggregate("odd", [], text="{{ 6 * 7 }}")
     nova.add_aggregate("freepool", ["b"])

@@ -33,7 +33,7 @@ def read(text):
         """
         openstack_host_aggregates: ["{{ db_aggregates }}"]
         db_aggregates:
-          - {name: db, az: "{{zone}}", hosts: [h1, "{{ more }}"], metadata: {type: "{{ kind }}", ssd: true}}]
+          - {name: db, az: "{{zone}}", hosts: [h1, "{{ more }}"], metadata: {type: "{{ kind }}", ssd: true}}
         more: [h2]
         zone: "{{ first_zone }}"
         first_zone: az1

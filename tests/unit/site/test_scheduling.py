@@ -61,6 +61,16 @@ def test_what_may_be_so_in_the_cloud_passes(site, files):
     assert site_findings(site, files) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("bd", [("warning", "unknown-resource", "db")]), ("old", [("error", "unknown-resource", None)]), ("other", [])],
+)
+def test_an_assignment_is_held_against_the_aggregates(site, name, expected):
+    listed = [{"name": "db"}, {"name": "old", "state": "absent"}]
+    files = {"aggregates.yml": listed, "host_traits.yml": [{"aggregate": name, "traits": []}]}
+    assert verdicts(site_findings(site, files)) == expected
+
+
 def test_no_flavor_is_blamed_for_a_broken_list(site):
     files = {"aggregates.yml": [{"name": "db", "metadata": "x"}]} | flavor({f"{SPEC}type": "x"})
     assert codes(site_findings(site, files)) == ["invalid-field"]
@@ -143,6 +153,8 @@ def test_the_role_gets_the_sites_holds_and_the_login_of_the_flavors(site):
     assert (result["cloud"], result["variables"]) == ("one", variables)
     result = run_variables(given, {"aggregates_cloud": "two"}).for_role("aggregates")
     assert (result["cloud"], "aggregates_connection" in result["variables"]) == ("two", False)
+    write_site(site, flavor({}))
+    assert playbook_options("site_preview", given, {"aggregates_cloud": "two"})["other_login"]
     with pytest.raises(Failure, match="would be lost"):
         run_variables(given, {"one_time_use_hold_aggregates": ""}).for_role("aggregates")
 

@@ -65,8 +65,8 @@ class Fitter:
         before = self._verdicts(Judge(fleet, supply, settings, Boot()), self._checker, flavors)
         placed = {one.name: (one, _is_hedged(now)) for one, all_ in before if _fits(now := _kindest(all_))}
         new = {one.name for one in planned.flavors} - {one.name for one in flavors}
-        for one in (one for one in planned.flavors if one.name in new or one.name in placed):
-            placed[one.name] = one, one.name in placed and placed[one.name][1]
+        for flavor in (one for one in planned.flavors if one.name in new or one.name in placed):
+            placed[flavor.name] = flavor, flavor.name in placed and placed[flavor.name][1]
         aggregates = fleet.aggregates if planned.aggregates is None else planned.aggregates
         changed = Fleet(fleet.hosts, aggregates, fleet.default_zone)
         names = ((position, name) for position, host in enumerate(changed.hosts) for name in (host.name, host.uuid))

@@ -147,6 +147,7 @@ class _Check:
             )
         self._add(FLAVORS, findings, catalog.origins if findings else ())
         self._add(AGGREGATES, [*hosts.of_aggregates(), *unenforced(listed, scheduling)], listed.origins)
+        self._add(HOST_TRAITS, hosts.of_assignments(), traits.origins)
 
     def _aggregates(self, path: str) -> aggregates.Catalog:
         listed = aggregates.read_catalog([self._own_file(path)])

@@ -108,8 +108,10 @@ def site_preview(run: RunVariables) -> Arguments:
     if found[FLAVORS] and _is_tagged(run, FLAVORS):
         lists = _stated(flavors=run.get("flavors_catalog"), prune_flavors=_pruned(run, FLAVORS))
         arguments |= {"flavors_src": found[FLAVORS], **lists}
-    if _is_tagged(run, AGGREGATES) and _login(run, run.login_role(AGGREGATES)) == _login(run, role):
-        arguments |= {**aggregate_lists(run), **_of(run, AGGREGATES, "end_holds")}
+    if _is_tagged(run, AGGREGATES) and (lists := aggregate_lists(run)):
+        if _login(run, run.login_role(AGGREGATES)) != _login(run, role):
+            return {**arguments, "other_login": True}  # it may be to another cloud
+        arguments |= {**lists, **_of(run, AGGREGATES, "end_holds")}
         with suppress(InputError):  # the check reports a file that cannot be read
             arguments |= _stated(hold_aggregates=run.held_aggregates())
     return arguments

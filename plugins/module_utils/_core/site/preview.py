@@ -39,6 +39,7 @@ class PreviewOptions(
     prune_flavors: Names = ()
     hold_aggregates: Names = ()
     end_holds: bool = False
+    other_login: bool = False
     ignore_in: Mapping[str, Any] | None = None
 
 
@@ -46,7 +47,8 @@ def preview_site(options: PreviewOptions, files: Files, run: Run) -> dict[str, A
     """The result is that of release_info, with more findings. So a site needs no further task, and no further login."""
     stated, ignored, cloud = options.stated_release, options.ignored, Logins(options).main
     target = nova_target(cloud, stated)
-    findings: list[Finding] = []
+    apart = "Its aggregates and host traits have a login of their own, and are left out here."
+    findings = [not_previewed(apart)] if options.other_login else []
     try:
         if not errors_in(target.findings):  # or this may be another cloud than was meant
             _Preview(options, files, run, cloud, target).add_to(findings)

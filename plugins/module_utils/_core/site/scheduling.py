@@ -43,8 +43,11 @@ def read_scheduler(
 def unenforced(catalog: aggregates.Catalog, options: scheduler.ForScheduler) -> Iterator[Finding]:
     """Nova stores the metadata whether or not anything reads it."""
     settings = options.scheduler_settings
+    confines_all = settings.limit_tenants_to_placement_aggregate and settings.placement_aggregate_required_for_tenants
     for aggregate in catalog.present:
         for key, (option, name) in aggregates.enforcers_of(aggregate.metadata or {}).items():
+            if confines_all and key.startswith("filter_tenant_id"):
+                continue
             if settings.knows(option) and not (settings.runs(name) if name else getattr(settings, option)):
                 fix = f"Add {name} to {option}." if name else f"Turn [scheduler]{option} on."
                 text = f"with the scheduler's settings, {key} keeps no other server off these hosts. {fix}"

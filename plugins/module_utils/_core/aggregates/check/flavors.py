@@ -1,4 +1,4 @@
-"""Flavors against a site's aggregates and host traits. The cloud may have more of both, so nothing here is an error."""
+"""Flavors against a site's aggregates and host traits. The cloud may have more of both, so a gap is only a warning."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class StatedHosts:
     def __init__(
         self, catalog: Catalog, assignments: Assignments, other_traits: Collection[str], meets: Matcher
     ) -> None:
-        self._catalog, self._meets = catalog, meets
+        self._catalog, self._assignments, self._meets = catalog, assignments, meets
         self._traits, self._other_traits = sorted(assignments.given), other_traits
         self._values: dict[str, set[str]] = defaultdict(set)
         self._on_hosts: dict[str, set[str]] = defaultdict(set)
@@ -46,6 +46,18 @@ class StatedHosts:
         for aggregate in self._catalog.present:
             found = (self._of_trait(*pair) for pair in (aggregate.metadata or {}).items())
             yield from (finding.within("metadata").about(aggregate.name) for finding in found if finding)
+
+    def of_assignments(self) -> Iterator[Finding]:
+        present, stated = ([one.name for one in some] for some in (self._catalog.present, self._catalog.aggregates))
+        for one in self._assignments.assignments:
+            if one.aggregate and one.aggregate not in present:
+                meant = closest(one.aggregate, present)
+                if one.aggregate in stated:
+                    text = f"the site deletes the aggregate {one.aggregate}. Choose the hosts in another way."
+                    yield Finding(Code.UNKNOWN_RESOURCE, "aggregate", text, subject=one.subject)
+                elif meant:
+                    text = f"the site has no aggregate {one.aggregate}. Did you mean {meant}?"
+                    yield Finding(Code.UNKNOWN_RESOURCE, "aggregate", text, meant, one.subject, lenient=True)
 
     def _of_spec(self, spec: str, wanted: str) -> Finding | None:
         key = spec.removeprefix(SCOPE)

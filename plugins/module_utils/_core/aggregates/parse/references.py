@@ -26,7 +26,7 @@ class References:
 
     def entries(self, section: Origin) -> list[Origin]:
         """A list in the list is spread, as Ansible's with_items does."""
-        found = []
+        found: list[Origin] = []
         for item in section.entries():
             inner = self.followed(item).entries()
             self._count(len(inner))
