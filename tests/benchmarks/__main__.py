@@ -6,12 +6,14 @@ from pathlib import Path
 
 from tests.lab import Lab
 
-from . import datapath, deploy_templates, device_tags, flavors, fleet, metadata_proxy, one_time_use
+from . import datapath, deploy_templates, device_tags, flavors, fleet, metadata_proxy, one_time_use, scheduler
 from .measure import Bench
 
 BENCHMARKS = {
     "flavor_check": flavors.check,
     "flavors": flavors.no_change,
+    "flavor_fit_info": scheduler.fit,
+    "filtering": scheduler.filtering,
     "deploy_templates": deploy_templates.no_change,
     "deploy_plan_info": deploy_templates.planning,
     "one_time_devices_info": one_time_use.scan,

@@ -13,18 +13,6 @@ def fit(**flavor):
     return entry, result["findings"]
 
 
-@pytest.fixture
-def other_host(nova):
-    uuid = nova("placement", "POST", "/resource_providers", {"name": "metal1"})["uuid"]
-    nova("placement", "PUT", "/traits/CUSTOM_GOLD")
-    stock = {name: {"total": total} for name, total in (("VCPU", 2), ("MEMORY_MB", 1024), ("DISK_GB", 10))}
-    path = f"/resource_providers/{uuid}"
-    nova("placement", "PUT", f"{path}/inventories", {"resource_provider_generation": 0, "inventories": stock})
-    nova("placement", "PUT", f"{path}/traits", {"resource_provider_generation": 1, "traits": ["CUSTOM_GOLD"]})
-    yield
-    nova("placement", "DELETE", path)
-
-
 @pytest.mark.parametrize(
     ("flavor", "reason", "culprit"),
     [
@@ -45,15 +33,18 @@ def test_a_flavor_fits_exactly_when_a_server_boots(nova, flavor, reason, culprit
     assert nova.boot("s", "f")["status"] == ("ERROR" if reason else "ACTIVE")
 
 
-def test_a_missing_pcpu_is_named_with_the_fallback_that_nova_has_for_it(nova):
+def test_a_pinned_flavor_falls_back_to_the_vcpu_of_a_host_that_has_no_pcpu(nova):
     pinned = {"hw:cpu_policy": "dedicated"}
-    (finding,) = fit(extra_specs=pinned)[1]
-    assert (finding["key"], "fall back" in finding["message"]) == ("PCPU", True)
+    entry, findings = fit(extra_specs=pinned)
+    assert (entry["hosts"], findings) == (["compute1"], [])
+    strict = {"disable_fallback_pcpu_query": True}
+    result = call_module("flavor_fit_info", flavors=[SMALL | {"extra_specs": pinned}], scheduler=strict)
+    assert [one["name"] for one in result["flavors"][0]["blockers"]] == ["PCPU"]
     assert nova.boot("s", nova.add_flavor("pinned", pinned))["status"] == "ACTIVE"
 
 
-@pytest.mark.usefixtures("other_host")
-def test_two_demands_that_no_one_host_meets_are_named_together():
+def test_two_demands_that_no_one_host_meets_are_named_together(paper_hosts):
+    paper_hosts.add("metal1", ["CUSTOM_GOLD"], VCPU=2, MEMORY_MB=1024, DISK_GB=10)
     assert fit()[0]["hosts"] == ["compute1", "metal1"]
     gold = {"trait:CUSTOM_GOLD": "required"}
     assert fit(extra_specs=gold)[0]["hosts"] == ["metal1"]

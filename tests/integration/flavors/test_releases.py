@@ -134,29 +134,17 @@ def test_an_open_replacement_is_finished_despite_the_catalog_but_not_on_the_wron
     assert {name: one["extra_specs"] for name, one in nova.flavors().items()} == {"web": {MODEL: "amd-sev"}}
 
 
-def add_host(api, traits):
-    uuid = api("placement", "POST", "/resource_providers", {"name": "tpm1"})["uuid"]
-    path = f"/resource_providers/{uuid}"
-    stock = {name: {"total": 1024} for name in ("VCPU", "MEMORY_MB", "DISK_GB")}
-    api("placement", "PUT", f"{path}/inventories", {"resource_provider_generation": 0, "inventories": stock})
-    api("placement", "PUT", f"{path}/traits", {"resource_provider_generation": 1, "traits": traits})
-    return path
-
-
-def test_fit_sends_the_request_of_the_release(nova, older):
+def test_fit_sends_the_request_of_the_release(nova, older, paper_hosts):
     def fit(**options):
         result = call_module("flavor_fit_info", flavors=[TPM], **options)
         return result["flavors"][0]["hosts"], [(one["key"], "holds on" in one["message"]) for one in result["findings"]]
 
-    host = add_host(nova, TPM_TRAITS[:1])
-    try:
-        assert fit(cloud=older("2.96"), release="2024.1") == (["tpm1"], [])
-        assert fit(cloud=older("2.96")) == (["tpm1"], [("COMPUTE_SECURITY_TPM_TIS", True)])
-        nova("placement", "PUT", f"{host}/traits", {"resource_provider_generation": 2, "traits": TPM_TRAITS})
-        assert fit(cloud=older("2.100")) == (["tpm1"], [])
-        assert fit() == ([], [("COMPUTE_SECURITY_TPM_SECRET_SECURITY_USER", False)])
-    finally:
-        nova("placement", "DELETE", host)
+    path = f"/resource_providers/{paper_hosts.add('tpm1', TPM_TRAITS[:1])}/traits"
+    assert fit(cloud=older("2.96"), release="2024.1") == (["tpm1"], [])
+    assert fit(cloud=older("2.96")) == (["tpm1"], [("COMPUTE_SECURITY_TPM_TIS", True)])
+    nova("placement", "PUT", path, {"resource_provider_generation": 0, "traits": TPM_TRAITS})
+    assert fit(cloud=older("2.100")) == (["tpm1"], [])
+    assert fit() == ([], [("COMPUTE_SECURITY_TPM_SECRET_SECURITY_USER", False)])
 
 
 def test_fit_works_without_nova_and_says_what_it_assumed(nova):

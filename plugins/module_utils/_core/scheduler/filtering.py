@@ -108,6 +108,11 @@ class Filtering:
         """Of the hosts that are left."""
         return {text: hosts & self.left for text, hosts in self._doubts.items() if not self.left.isdisjoint(hosts)}
 
+    @property
+    def doubted(self) -> Hosts:
+        """Whether they are left or not."""
+        return {host for hosts in self._doubts.values() for host in hosts}
+
     def stop_all(self, step: str, outcome: Outcome) -> None:
         self.stops.append(Stop(step, outcome, self.left))
         self.left, self.funnel[step] = set(), 0
@@ -148,8 +153,22 @@ class Filtering:
             self.left -= hosts
 
 
-def first_crash(filters: Sequence[Rule], offered: Hosts) -> Stop | None:
-    """`filters` are in Nova's order, on which it depends whether a host gets to the one that fails on it."""
+def as_doubt(rule: Rule) -> Rule:
+    """It stops no host, and marks those that it would."""
+    return rule._replace(
+        split=lambda left: ((doubt(one.text), hosts) for one, hosts in rule.split(left) if one.kind is not Kind.ROOM)
+    )
+
+
+def first_crash(filters: Sequence[Rule], offered: Hosts) -> tuple[Stop, bool] | None:
+    """And whether a host surely gets to the filter that fails on it. That depends on their order, which is Nova's."""
     last = max((position for position, rule in enumerate(filters) if rule.may_crash and not rule.only_if), default=-1)
-    stops = Filtering(filters[: last + 1], offered, frozenset()).stops if last >= 0 else []
-    return next((stop for stop in stops if stop.outcome.kind is Kind.CRASH), None)
+    if last < 0:
+        return None
+    filtering = Filtering(filters[: last + 1], offered, frozenset())
+    crashes = [stop for stop in filtering.stops if stop.outcome.kind is Kind.CRASH]
+    doubted = filtering.doubted
+    for stop in crashes:
+        if stop.hosts - doubted:
+            return stop._replace(hosts=stop.hosts - doubted), True
+    return (crashes[0], False) if crashes else None

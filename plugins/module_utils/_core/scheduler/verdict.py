@@ -13,12 +13,12 @@ from ..releases import Release
 from ..standard_names import CUSTOM
 from .admission import admission_doubts, missing_sizes, oversized, refusals
 from .capacity import in_all
-from .filtering import Filtering, Rule, first_crash
+from .filtering import Filtering, Rule, as_doubt, first_crash
 from .hardware.api import Aliases, HardwareRequest, hardware_request, read_aliases
 from .model import IRONIC, Boot, Fleet, Hosts
 from .query import RESOURCE, Demand, Narrowing, Query, fallback_of, narrowing, query_of
 from .rules.context import Context
-from .rules.filters import NUMA_FILTER, filter_doubts, host_filters, unread_specs
+from .rules.filters import NUMA_FILTER, PCI_FILTER, filter_doubts, host_filters, unread_specs
 from .rules.hardware import hardware_rules
 from .rules.placement import Explainer, device_rule, planned_trait_rule
 from .rules.prefilters import prefilter_rules
@@ -108,19 +108,18 @@ class Judge:
     def verdict(self, request: Request) -> Verdict:
         context, offer = request.context, self._offer(request)
         filters = host_filters(context)
-        filtering = Filtering(list(self._rules(request, offer, filters)), self.fleet.everyone, offer.rooms.keys())
-        crash = first_crash([rule for rules in filters.values() for rule in rules], frozenset(offer.rooms))
-        if crash and filtering.left:
-            culprit = self.fleet.names(crash.hosts)[0]
-            text = f"Nova gives up the whole request, because {culprit} {crash.outcome.text.removeprefix('it ')}"
-            filtering.stop_all("spared by an error in a filter", crash.outcome._replace(text=text, gap=0))
+        tree_of = self._supply.known_tree
+        hardware = list(hardware_rules(context, request.hardware, lambda host: offer.rooms.get(host, 1), tree_of))
+        rules = [*self._rules(request, offer, filters), *hardware]
+        filtering = Filtering(rules, self.fleet.everyone, frozenset(offer.rooms))
+        unchecked = self._apply_crash(filtering, filters, hardware, frozenset(offer.rooms))
         rooms = {host: offer.rooms.get(host, 1) for host in filtering.left}
         for most, hosts in filtering.rooms:
             rooms.update({host: most for host in hosts if rooms.get(host, 0) > most})
         warnings = list(unread_specs(context, request.hardware))
         if not rooms:
             return Verdict(filtering, rooms, 0, offer.strays, (), warnings, *self._reason(request, offer))
-        unchecked = list(self._doubts(request, offer, filtering.left))
+        unchecked += self._doubts(request, offer, filtering.left)
         return Verdict(filtering, rooms, self._capacity(rooms, offer), offer.strays, unchecked, warnings)
 
     def _rules(self, request: Request, offer: Offer, filters: Mapping[str, Sequence[Rule]]) -> Iterator[Rule]:
@@ -138,7 +137,23 @@ class Judge:
         yield from (rule for name, rules in filters.items() if name != "ComputeFilter" for rule in rules)
         if request.hardware.device_groups:
             yield device_rule(supply, request.hardware)
-        yield from hardware_rules(context, request.hardware, lambda host: offer.rooms.get(host, 1), supply.known_tree)
+
+    def _apply_crash(
+        self, filtering: Filtering, filters: Mapping[str, Sequence[Rule]], hardware: Sequence[Rule], offered: Hosts
+    ) -> list[str]:
+        """A filter that fails on one host ends the request for all. Gives a doubt if that host may not get so far."""
+        # Our rules for hardware judge both filters and the claim at once, so they cannot tell where a host drops out.
+        either = dict.fromkeys(filters.keys() & {NUMA_FILTER, PCI_FILTER}, tuple(map(as_doubt, hardware)))
+        crash = first_crash([rule for name, own in filters.items() for rule in either.get(name, own)], offered)
+        if not (crash and filtering.left):
+            return []
+        stop, is_sure = crash
+        cause = f"{self.fleet.names(stop.hosts)[0]} {stop.outcome.text.removeprefix('it ')}"
+        if not is_sure:
+            return [f"Nova may give up the whole request, because {cause}."]
+        text = f"Nova gives up the whole request, because {cause}"
+        filtering.stop_all("spared by an error in a filter", stop.outcome._replace(text=text, gap=0))
+        return []
 
     def _offer(self, request: Request) -> Offer:
         """A host that reports PCPU and is out of them gets past the second query, and then refuses the pinning."""
