@@ -41,9 +41,14 @@ def test_the_example_site_is_predicted_applied_and_planned_and_then_rests(lab, i
     ironic.add_node("metal1")
     with Requests(lab) as requests:
         predicted = site(lab, "docs/examples/site", *LOGIN, "--diff", "--check")
-    assert (requests.writes, "hw:cpu_realtime_mask" in predicted, predicted.count("[no-host]")) == ([], True, 3)
+    assert (requests.writes, "hw:cpu_realtime_mask" in predicted, predicted.count("[no-host]")) == ([], True, 7)
+    assert predicted.count("it is new, and") == 4  # too large for the lab's host, or for bare metal
     assert site(lab, "docs/examples/site", *LOGIN, "--diff") == predicted
     assert (len(ironic.flavors()), len(ironic.templates()), len(ironic.node_traits()["metal1"])) == (5, 4, 5)
+    assert (ironic.aggregates()["fast-disks"][0], "CUSTOM_LOCAL_SSD" in ironic.traits("compute1")) == (
+        ["compute1"],
+        True,
+    )
     with Requests(lab) as requests:
         assert "changed=0" in site(lab, "docs/examples/site", *LOGIN)
     assert len(logins_in(requests)) == 2

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .codes import Code
@@ -24,6 +24,19 @@ class Vocabulary:
         if word not in self._seen:
             self._seen[word] = self._fields.get(squashed(word))
         return self._seen[word]
+
+    def names_in(self, data: Any) -> Iterator[str]:
+        """What may be the names of entries, at any depth of data that was not read."""
+        if isinstance(data, list):
+            for item in data:
+                yield from self.names_in(item)
+        elif isinstance(data, dict):
+            for word, value in data.items():
+                if isinstance(value, dict) and any(map(self.field, value)):
+                    yield word
+                elif self.field(word) == "name":
+                    yield as_text(value) or ""
+                yield from self.names_in(value)
 
     def unknown(self, word: str) -> Finding:
         near = closest(squashed(word), self._fields) if len(word) > 2 else None

@@ -52,6 +52,7 @@ def test_a_list_is_predicted_and_applied_and_what_it_does_not_state_stays(lab, n
     assert not call_module("aggregates", aggregates=result["aggregates"])["changed"]
 
 
+@pytest.mark.long
 def test_a_run_with_nothing_to_do_asks_nothing_for_each_host(lab, nova, hosts):
     wanted = [{"name": "all", "zone": "east", "hosts": ["*"]}]
 

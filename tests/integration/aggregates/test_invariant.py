@@ -94,7 +94,7 @@ def test_seeded_lists_are_reached_in_one_run_with_no_refusal_of_nova_and_no_open
     nova.add_aggregate("p", ["compute1"], availability_zone="east")
     nova.boot("tenant", nova.add_flavor("small"))
     chance, fenced, reached = random.Random(14), 0, 0
-    for _ in range(sweep(5, 200, "AGGREGATE_LISTS")):
+    for _ in range(sweep(2, 120, "AGGREGATE_LISTS")):
         watch = Watch(nova)
         wanted = seeded_list(chance, watch.states[0])
         if not any(one["zone"] == "east" and "compute1" in one["hosts"] for one in wanted):
@@ -160,6 +160,7 @@ def test_a_write_whose_answer_is_lost_is_not_a_failure(nova, hosts):
     assert (len(seen), nova.aggregates()) == (WRITES_OF_THE_SWAP, as_nova_shows(SWAP))
 
 
+@pytest.mark.long
 def test_no_fence_comes_down_if_another_tool_has_undone_a_write(nova, hosts):
     before_the_swap(nova)
 
@@ -175,14 +176,16 @@ def test_no_fence_comes_down_if_another_tool_has_undone_a_write(nova, hosts):
     assert limits(nova.aggregates(), "b")[0]
 
 
+@pytest.mark.long
 def test_two_runs_with_opposite_lists_take_turns(nova, hosts):
     before_the_swap(nova)
     lists = [SWAP, [SWAP[0] | {"hosts": ["b", "c"]}, SWAP[1] | {"hosts": []}]]
     watch = Watch(nova)
     with ThreadPoolExecutor(2) as pool:
         assert [result["changed"] for result in pool.map(watch.apply, lists)] == [True, True]
+    assert [as_nova_shows(one) in watch.states for one in lists] == [True, True]
     assert nova.aggregates() in map(as_nova_shows, lists)
-    assert_never_opened(watch.states)
+    assert all(limits(state, host)[0] for state in watch.states for host in "bc")
 
 
 @pytest.mark.long

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from ...codes import Code
@@ -28,7 +28,7 @@ def parse_catalog(documents: Iterable[Document]) -> Catalog:
         if times > 1:
             text = f"{times} aggregates have this name. Join them, or rename one."
             reader.findings.append(Finding(Code.DUPLICATE_NAME, "name", text, subject=name))
-    return Catalog(reader.aggregates, reader.findings, reader.origins, frozenset(_names_in(reader.unread)))
+    return Catalog(reader.aggregates, reader.findings, reader.origins, frozenset(FIELDS.names_in(reader.unread)))
 
 
 class _Reader:
@@ -108,16 +108,3 @@ def _is_heading(word: str, content: Any) -> bool:
 
 def _has_name(data: dict[str, Any]) -> bool:
     return any(FIELDS.field(word) == "name" and as_text(value) is not None for word, value in data.items())
-
-
-def _names_in(data: Any) -> Iterator[str]:
-    if isinstance(data, list):
-        for item in data:
-            yield from _names_in(item)
-    elif isinstance(data, dict):
-        for word, value in data.items():
-            if isinstance(value, dict) and any(map(FIELDS.field, value)):
-                yield word
-            elif FIELDS.field(word) == "name":
-                yield as_text(value) or ""
-            yield from _names_in(value)

@@ -72,7 +72,9 @@ def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | N
             text = f"the entry is {shown(entry)}. Give a mapping with name, vcpus, ram and disk."
             findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
             positions.append((place, holder, step))
-    return Catalog(flavors, [*findings, *_clashes(flavors)], frozenset(_names_in(unread)), origins, positions)
+    return Catalog(
+        flavors, [*findings, *_clashes(flavors)], frozenset(FLAVOR_FIELDS.names_in(unread)), origins, positions
+    )
 
 
 def read_one_flavor(data: Any, profiles: Mapping[str, Any] | None = None) -> Flavor:
@@ -98,19 +100,6 @@ def _profiles_of(flavor: Origin) -> list[str]:
 
 
 _LAYOUT = Layout(FLAVOR_FIELDS, lenders=_profiles_of)
-
-
-def _names_in(data: Any) -> Iterator[str]:
-    if isinstance(data, list):
-        for item in data:
-            yield from _names_in(item)
-    elif isinstance(data, dict):
-        for word, value in data.items():
-            if _is_flavor_body(value):
-                yield word
-            elif FLAVOR_FIELDS.field(word) == "name":
-                yield as_text(value) or ""
-            yield from _names_in(value)
 
 
 def _sections(root: Origin, findings: list[Finding]) -> Iterator[tuple[str | None, Origin]]:
