@@ -28,6 +28,9 @@ releases:
         - >-
           ``site`` logs in before its check if it has flavors, templates or node traits, and stops there if it cannot.
         - Nothing is erased or released on a host that has EDPM's ``nova_nvme_cleaner``.
+        - >-
+          ``flavor_fit_info`` needs the admin role on Nova too, and counts only hosts that Nova knows.
+        - A PCI alias that is given as JSON text must use Nova's exact field names, with text values.
         - An AWX project needs the new ``explain.yml`` from ``playbooks/awx/project`` before ``awx.configure`` runs again.
         - In an AWX workflow, ``site`` refuses to apply with no previewed revision, unless
           ``rackwright_require_preview`` is false.
@@ -75,6 +78,7 @@ releases:
           ``awx.configure`` works against AWX, with ``awx.awx``, and checks names and playbooks before it writes.
         - A vTPM flavor gets no false ``no-host`` before 2026.1, and ``hw:cpu_max_*`` is written where Nova's validator
           refuses it.
+        - On early patch releases of ansible-core, a site's secrets stay hidden and a host's results stay text.
         - The reconciler ends at every stop signal.
   0.1.0:
     release_date: "2026-12-25"

@@ -119,6 +119,18 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     site_files: "{{ lookup('rackwright.openstack.playbook_options', 'files') }}"
   tasks:
+    - name: Stop while a host's devices wait for their deploy
+      ansible.builtin.fail:
+        msg: >-
+          No flavor or server was applied, because the devices of {{ waiting | join(', ') }} are not protected yet.
+          Deploy, and run again.
+      vars:
+        waiting: >-
+          {{ groups.all | map('extract', hostvars) | selectattr('one_time_use_deployed.failed', 'defined')
+             | map(attribute='inventory_hostname') | list }}
+      when: waiting != []
+      tags: [always]
+
     - name: Take the settings from the site
       ansible.builtin.import_tasks: tasks/site_variables.yml
       vars: {site_role: aggregates}

@@ -82,6 +82,7 @@ extends_documentation_fragment:
   - rackwright.openstack.flavors.image
   - rackwright.openstack.hold
   - rackwright.openstack.release
+  - rackwright.openstack.aggregates
   - rackwright.openstack.scheduler
   - rackwright.openstack.scheduler.hosts
 """
@@ -121,7 +122,7 @@ sections:
     drift:
       description:
         - Each has C(area), C(name) and C(action).
-        - The area is V(flavors), V(deploy_templates) or V(node_traits).
+        - The area is V(flavors), V(aggregates), V(host_traits), V(deploy_templates) or V(node_traits).
         - The action is V(create), V(update), V(rename), V(replace), V(delete) or V(unmanaged).
       returned: with O(drift)
       type: list

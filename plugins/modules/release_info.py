@@ -51,11 +51,11 @@ release_source:
   returned: success
   type: str
   sample: detected
-service:
-  description: As O(service).
+of_ironic:
+  description: Whether the answer is for Ironic.
   returned: success
-  type: str
-  sample: nova
+  type: bool
+  sample: false
 about:
   description: The cloud, its region and its release, for C(about) of M(rackwright.openstack.report).
   returned: success

@@ -85,11 +85,11 @@ release_source:
   returned: success
   type: str
   sample: detected
-service:
-  description: Always V(nova).
+of_ironic:
+  description: Always false, since the release is Nova's.
   returned: success
-  type: str
-  sample: nova
+  type: bool
+  sample: false
 about:
   description: The cloud, its region and its release, for C(about) of M(rackwright.openstack.report).
   returned: success

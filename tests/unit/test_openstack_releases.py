@@ -72,3 +72,7 @@ def test_of_two_releases_only_what_differs_becomes_a_warning():
         ("older", "warning"),
     ]
     assert found[2].text == "Wrong. That holds on 2025.1, and the cloud is 2025.1 or 2025.2: set openstack_release."
+
+
+def test_the_placeholder_of_openstack_ansible_states_no_release():
+    assert releases.release_named("undefined") is None

@@ -116,9 +116,9 @@ class ForRelease:
 
 
 def release_named(value: object) -> Release | None:
-    """None for a blank. OpenStack-Ansible sets openstack_release to its own version, which starts with Nova's."""
+    """None for a blank. OpenStack-Ansible's inventory has its own version, which starts with Nova's, or `undefined`."""
     text = as_text(value)
-    if value in (None, [], {}) or (text is not None and not text.strip()):
+    if value in (None, [], {}) or (text is not None and text.strip() in ("", "undefined")):
         return None
     known = {word: one for one in Release for word in (one.number, one.name.lower())}
     words = re.split(r"[\s()]+", re.sub(r"^(stable|unmaintained)/", "", (text or "").strip().lower()).rstrip(")"))

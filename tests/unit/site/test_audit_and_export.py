@@ -71,7 +71,8 @@ def test_an_export_warns_of_each_error_that_check_will_find_across_its_files(clo
 
 def test_audit_and_export_judge_a_flavor_with_the_image_that_check_is_given(cloud, site, monkeypatch):
     add_flavor(cloud, "rt", {"hw:cpu_thread_policy": "require"})
-    monkeypatch.setattr(core("scheduler.api"), "fit", lambda *given, **named: ([], [], {}))
+    nothing = core("scheduler.api").Fit([], [], {"scheduler_source": "assumed"})
+    monkeypatch.setattr(core("scheduler.api"), "fit", lambda *given, **named: nothing)
     for module, options in {"audit_info": {}, "site_export": {"dest": str(site)}}.items():
         assert codes(call_module(module, **options)["findings"]) == ["cpu-policy"]
         assert call_module(module, image_properties={"hw_cpu_policy": "dedicated"}, **options)["findings"] == []

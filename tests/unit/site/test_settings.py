@@ -295,3 +295,10 @@ def test_the_release_and_the_deployment_reach_every_role_and_module(site, writte
 def test_an_unknown_release_or_deployment_gets_the_supported_ones(site, setting, listed, suggestion):
     (found,) = findings(site, f"cloud: a\n{setting}\n")
     assert (found["line"], listed in found["message"], found["suggestion"]) == (2, True, suggestion)
+
+
+def test_a_blank_extra_variable_cannot_hide_the_deployment(site):
+    with pytest.raises(Failure, match="openstack_deployment is given both"):
+        run(site, {"openstack_deployment": "edpm"}, {"openstack_deployment": ""}, {"flavors.yml": "[]"}).for_role(
+            "flavors"
+        )

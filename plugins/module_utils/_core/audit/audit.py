@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from ..aggregates import api as aggregates
 from ..codes import Code
 from ..deploy_templates import api as deploy_templates
 from ..drift import Difference, Drift
@@ -31,6 +32,7 @@ class AuditOptions(
     flavors.FlavorRules,
     flavors.DefinitionFiles,
     deploy_templates.InlineTemplates,
+    aggregates.SiteLists,
     DeviceAudit,
     scheduler.Scheduling,
     ForRelease,
@@ -90,8 +92,9 @@ class _Audit:
 
     def _flavors(self) -> bool:
         if not self._cloud.has_nova:
-            if self._options.drift and self._stated("flavors_src"):
-                self._leave_out("flavors", "The site has some, and the cloud has no Nova. Check cloud.")
+            for things in ("flavors", "aggregates", "host_traits"):
+                if self._options.drift and self._stated(f"{things}_src"):
+                    self._leave_out(things, "The site has some, and the cloud has no Nova. Check cloud.")
             return False
         try:
             live = self._cloud.nova
@@ -109,6 +112,8 @@ class _Audit:
         if self._options.drift:
             with self._part("drift of the flavors"):
                 self._flavor_drift()
+            with self._part("drift of the aggregates and host traits"):
+                self._host_drift()
         return True
 
     def _fit(self, live: Sequence[flavors.Flavor]) -> None:
@@ -133,6 +138,12 @@ class _Audit:
             kept, is_stated = sum(not one.absent for one in catalog.flavors), bool(files) or inline is not None
             pruning = self._pruning("flavors", self._options.prune_flavors, kept, is_stated)
             self._note(self._cloud.nova.drift(catalog.flavors, pruning), catalog.origins)
+
+    def _host_drift(self) -> None:
+        live = aggregates.LiveHosts(self._cloud.main, self._run)
+        stated = aggregates.SiteHosts(self._options, self._files, live, self._options.hold_aggregates)
+        if self._is_usable("aggregates and host traits", stated.errors(self._ignored), stated.origins):
+            self._note(stated.drift(), stated.origins)
 
     def _template_drift(self) -> None:
         files, inline = self._stated("templates_src"), self._options.templates

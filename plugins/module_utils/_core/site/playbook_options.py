@@ -188,7 +188,9 @@ def audit_info(run: RunVariables) -> Arguments:
     return {
         **_of_the_cloud(run),
         **_of(run, "flavors", "validation", "allow", "profiles"),
-        **_stated(hold=holds("hold"), hold_aggregates=holds("hold_aggregates"), scheduler=scheduler(run)),
+        **_stated(hold=holds("hold"), hold_aggregates=holds("hold_aggregates")),
+        "scheduler": scheduler(run),
+        **aggregate_lists(run),
         **lists,
         "drift": bool(run.path),
         "flavors_src": found[FLAVORS],
@@ -238,7 +240,8 @@ def explain(run: RunVariables) -> Arguments:
         **_login(run, FLAVORS),
         **_of(run, FLAVORS, "definitions", "definitions_src", "ignore"),
         **_of(run, "openstack", "release"),
-        **_stated(names=flavor and [flavor], server=server, scheduler=scheduler(run), **boot),
+        **_stated(names=flavor and [flavor], server=server, **boot),
+        "scheduler": scheduler(run),
         "explain": True,
     }
 

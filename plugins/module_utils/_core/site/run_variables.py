@@ -18,7 +18,7 @@ from ..role_variables import ROLES, mistyped
 from ..spelling import closest, squashed
 from ..values import as_text, names_in, words_in
 from .folder import AGGREGATES, DATAPATH, DOMAINS, FLAVORS, ONE_TIME_USE, SETTINGS, Folder
-from .setting_rules import OF_ALL_ROLES, OF_THE_PLAYBOOKS
+from .setting_rules import DEPLOYMENT, OF_ALL_ROLES, OF_THE_PLAYBOOKS
 from .settings import ExtraVars, is_same
 from .variables import HELD_AGGREGATES, HOLDS, Inherited, Site, joined, mapping_in
 
@@ -119,6 +119,8 @@ class RunVariables:
         if self.path:
             self.site.folder.refuse_empty()
             self._refuse_hidden({name: self._stated[name] for name in names if name in HOLDS}, SETTINGS)
+            if DEPLOYMENT in self._stated and not self._is_extra(DEPLOYMENT):  # a role would see a blank -e
+                self._refuse_hidden({DEPLOYMENT: self._stated[DEPLOYMENT]}, SETTINGS)
             self._refuse_hidden(of_host, FILE_OF_ROLE.get(role, SETTINGS))
         variables = {**{name: self.get(name) for name in names}, **of_host}
         if role in ("one_time_use", "metadata_datapath") and (cloud := self.login(role)):

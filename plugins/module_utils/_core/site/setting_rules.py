@@ -25,7 +25,7 @@ DEFAULT_GROUPS = {
     "scheduler": "compute",  # no role: the hosts whose hardware audit and explain read
 }
 # Every role that has a use for one reads it under this name.
-OF_ALL_ROLES = ("openstack_release", "openstack_deployment")
+OF_ALL_ROLES = RELEASE, DEPLOYMENT = "openstack_release", "openstack_deployment"
 OF_THE_PLAYBOOKS: dict[str, Rule] = {
     **dict.fromkeys(OF_ALL_ROLES, _TEXT),
     **dict.fromkeys(("cloud", "baremetal_cloud", "report_html", "report_json", "report_junit"), _TEXT),

@@ -28,6 +28,7 @@ from .setting_rules import (
     OF_ONE_HOST,
     OF_THE_FOLDER,
     RECORDS_DIR,
+    RELEASE,
     Rule,
     is_off,
     is_opt_in,
@@ -125,7 +126,7 @@ class Settings:
 
     def _take_named(self, name: str, value: Any) -> list[Finding]:
         """A release is kept as its number, which is what Kolla-Ansible takes the same variable for."""
-        is_release = name == "openstack_release"
+        is_release = name == RELEASE
         try:
             named = release_named(value) if is_release else deployment_named(as_text(value) or shown(value))
         except InputError:

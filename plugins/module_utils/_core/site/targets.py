@@ -35,7 +35,7 @@ def detected(service: str, cloud: Cloud, target: Target, findings: list[Finding]
     """A module's result, for `read_detected`."""
     return {
         "changed": False,
-        "service": service,
+        "of_ironic": service == IRONIC,  # not the name, which Ansible would mask if it were also a password
         "releases": [release.number for release in target.releases],
         **about({service: target}, names_of(cloud)),
         "findings": as_dicts(findings),
@@ -67,7 +67,7 @@ def read_detected(results: Entries) -> Detected:
     for result in (result for result in results if result and not result.get("skipped")):
         if "releases" in result:
             releases = tuple(filter(None, map(release_named, result["releases"])))
-            found.targets[result["service"]] = Target(releases, result["release_source"])
+            found.targets[IRONIC if result["of_ironic"] else NOVA] = Target(releases, result["release_source"])
             found.names.update({**{key: result["about"].get(key) for key in ("cloud", "region")}, **found.names})
             found.findings.extend(map(finding_from, result["findings"]))
         elif "msg" in result:
