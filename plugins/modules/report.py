@@ -25,7 +25,7 @@ options:
     type: raw
   about:
     description:
-      - What the findings are about, as M(rackwright.openstack.release_info) and others return it. Every report names it.
+      - What the findings are about, as M(rackwright.openstack.release_info) returns it. Every report names it.
       - It may have C(cloud), C(region), C(release), C(release_source), C(ironic_release) and C(scheduler_source).
     type: dict
     version_added: 0.2.0
