@@ -19,7 +19,7 @@ from ..module_utils._core.errors import FileError, InputError, RackwrightError
 from ..module_utils._core.files.limits import MAX_BYTES, too_large
 from ..module_utils._core.files.transfer import Files, pack
 from ..module_utils._core.findings import with_place
-from ..module_utils._core.scheduler.settings import from_file, from_mapping
+from ..module_utils._core.scheduler.settings import file_name, from_file, from_mapping
 from ..module_utils._options import FILES
 from ._arguments import options_of, plain, refuse_garbled
 from ._hostvars import defused, evaluates_results
@@ -71,9 +71,7 @@ class FileAction(ActionBase):
             return {}
         if not isinstance(given, str):
             return {"scheduler": from_mapping(given)}
-        if "\n" in given or given.lstrip().startswith(("[", "{")):
-            raise InputError("scheduler is text, and no file name. Give the name of the nova.conf, or a mapping.")
-        return {"scheduler": from_file(given, self._read("scheduler", given))}
+        return {"scheduler": from_file(given, self._read("scheduler", file_name(given)))}
 
     def _token_dir(self) -> dict[str, str]:
         is_local = self._connection.transport in ("local", "ansible.builtin.local")

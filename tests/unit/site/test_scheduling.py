@@ -107,6 +107,16 @@ def test_a_nova_conf_that_cannot_be_read_is_an_error_only_if_it_was_named(site):
         assert spots(errors(found)) == [("invalid-field", "settings.yml", 2)]
 
 
+def test_the_text_of_a_nova_conf_in_place_of_its_name_is_not_quoted(site):
+    text = NOVA_CONF.format("")
+    for found in (
+        site_findings(site / "option", flavor({}), scheduler=text),
+        site_findings(site / "setting", flavor({}) | {"settings.yml": {"scheduler": text}}),
+    ):
+        assert "no file name" in errors(found)[0]["message"]
+        assert "hunter2" not in str(found)
+
+
 def test_a_nova_conf_alone_is_no_site(site):
     with pytest.raises(Failure, match="holds no file of a site"):
         check_site(site, {"nova.conf": "[DEFAULT]\n"})

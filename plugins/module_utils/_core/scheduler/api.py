@@ -30,9 +30,9 @@ from .inventory import Readings
 from .model import Boot
 from .offline import unread_in
 from .rules.operators import condition
-from .settings import Settings, from_file, settings_from
+from .settings import Settings, file_name, from_file, settings_from
 
-__all__ = ["Aggregate", "Fit", "Planned", "from_file"]
+__all__ = ["Aggregate", "Fit", "Planned", "file_name", "from_file"]
 
 USUAL_LIMIT = 1000
 # Those that the check of the flavors does not give too

@@ -181,6 +181,13 @@ def _entries(given: Mapping[str, Any]) -> Iterator[tuple[str | None, str, Any]]:
                 yield ("pci", "alias", inner) if (section, option) == _OLD_ALIAS else (section, str(option), inner)
 
 
+def file_name(given: str) -> str:
+    """An error about a missing file would quote it, so the text of a nova.conf must not pass for its name."""
+    if "\n" in given or given.lstrip().startswith(("[", "{")):
+        raise InputError("scheduler is text, and no file name. Give the name of the nova.conf, or a mapping.")
+    return given
+
+
 def from_file(name: str, content: bytes) -> dict[str, Any]:
     """As from_mapping. Jinja is not rendered, since its variables are the deployment tool's."""
     try:

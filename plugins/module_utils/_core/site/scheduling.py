@@ -25,7 +25,7 @@ def read_scheduler(
     source = folder.nova_conf if stated is None else stated
     try:
         if isinstance(source, str):
-            source = os.path.expanduser(source)
+            source = os.path.expanduser(scheduler.file_name(source))
             options = scheduler.ForScheduler(scheduler.from_file(*site_files.read(source)))
             return options, [one._replace(file=source) for one in options.scheduler_settings.findings]
         options = scheduler.ForScheduler(source)
