@@ -136,3 +136,17 @@ def test_a_mistake_in_an_assignment_stops_the_module_before_it_connects(entry, c
 )
 def test_misuse_gets_one_message(module, options, words):
     assert words in failure_of(module, **options)[0]
+
+
+@pytest.mark.parametrize("nobody", [{"hosts": []}, {"aggregate": "empty"}])
+def test_prune_refuses_a_list_whose_traits_go_to_no_host(nobody):
+    model, plan = core("aggregates.model.hosts"), core("aggregates.plan.host_traits")
+    hosts = model.ComputeHosts(["h1"], [model.Node("h1", "uuid", "h1", False)])
+
+    def found(*others, prune):
+        stated = api.read_assignments([], [{**nobody, "traits": ["CUSTOM_A"]}, *others])
+        choice = plan.Choice(stated.assignments, hosts, {"empty": ()})
+        return [one.code.label for one in choice.obstacles(plan.TraitPolicy(core("plan").Pruning(prune)))]
+
+    assert found(prune=True) == ["unknown-host"]
+    assert found(prune=False) == found({"hosts": "h1", "traits": ["CUSTOM_B"]}, prune=True) == ["no-host"]

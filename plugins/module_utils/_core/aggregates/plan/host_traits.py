@@ -80,8 +80,10 @@ class Choice:
         """With prune, a choice that has missed its hosts would take their traits."""
         missed = [one for one in self.findings if one.code is Code.NO_HOST and policy.pruning.enabled]
         tail = "With prune, the hosts that were meant would lose these traits."
-        stopping = [one._replace(code=Code.UNKNOWN_HOST, text=f"{one.text} {tail}") for one in missed if one.key]
-        return [*(one for one in self.findings if not (one in missed and one.key)), *stopping]
+        if any(map(self.wanted, self.of_node)):  # or the list is as good as empty
+            missed = [one for one in missed if one.key]
+        stopping = [one._replace(code=Code.UNKNOWN_HOST, text=f"{one.text} {tail}") for one in missed]
+        return [*(one for one in self.findings if one not in missed), *stopping]
 
     def _chosen(self, assignment: Assignment, problems: list[Finding]) -> set[Node]:
         names, aggregate = assignment.hosts, assignment.aggregate
