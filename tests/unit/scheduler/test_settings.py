@@ -63,6 +63,17 @@ def test_no_settings_are_not_the_same_as_default_ones():
     assert [settings.settings_from(one).knows("enabled_filters") for one in (None, "", {})] == [False, False, True]
 
 
+@pytest.mark.parametrize(("given", "doubts"), [(None, 1), ({}, 0)])
+def test_the_hint_query_is_unchecked_while_the_filters_are_not_known(given, doubts):
+    model, newest = core("scheduler.model"), max(core("releases").Release)
+    boot = model.Boot(hints=model.Hints(has_query=True))
+    context = core("scheduler.rules.context").Context(
+        model.Fleet([], []), settings.settings_from(given), newest, boot, "f", {}
+    )
+    found = core("scheduler.rules.filters").filter_doubts(context, set())
+    assert ["JsonFilter" in one for one in found] == [True] * doubts
+
+
 @pytest.mark.parametrize(
     ("text", "unresolved"),
     [

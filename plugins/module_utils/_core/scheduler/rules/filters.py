@@ -78,6 +78,8 @@ def filter_doubts(context: Context, left: Hosts) -> Iterator[str]:
         yield f"{name} is not one of Nova's filters, and was not checked." + (f" Is it {meant}?" if meant else "")
     if not settings.knows("enabled_filters") and (keys := aggregates.aggregate_keys(context.specs)):
         yield f"{listed(keys)} counts only if the scheduler runs {_SPECS}, and its filters are not known."
+    if not settings.knows("enabled_filters") and context.boot.hints.has_query:
+        yield "The hint query counts only if the scheduler runs JsonFilter, and its filters are not known."
     if context.boot.image is None and settings.runs(_IMAGE_ISOLATION):
         keys = aggregates.image_keys(context)
         if left.isdisjoint(aggregates.values_of(context.fleet, *keys).get(frozenset(), ())):
