@@ -36,6 +36,7 @@ options:
 notes:
   - The files are read as they are now, which is not how Nova runs if it has not been restarted since an edit.
   - Nova also counts a server that has no domain here, because it is being built or awaits the confirmation of a resize.
+  - A server that was deleted while the host was down counts until Nova has removed its domain.
 seealso:
   - module: rackwright.openstack.flavor_fit_info
   - module: rackwright.openstack.nova_pci_config

@@ -26,7 +26,7 @@ class Request:
 
 
 class Scene:
-    """Aggregates and states of services, which replace the last scene's. The servers stay."""
+    """Aggregates, which replace the last scene's, and perhaps a service that is away. The servers stay."""
 
     def __init__(self, seed):
         self.random = draw = random.Random(seed)
@@ -35,12 +35,12 @@ class Scene:
         self.fast = draw.sample(list(HOSTS), 2)
         self.own = draw.sample(list(HOSTS), self.pick([1, 1, 2]))
         self.typed, self.windows, self.licensed, self.ailing = draw.sample(list(HOSTS), 4)
+        self.typed_flavors = [f"{self.name}-{number}" for number in range(len(LEANS)) if (number + seed) % 3 == 0]
         self.ailment = [{"forced_down": True}, {"status": "disabled", "disabled_reason": "disk swap"}, {}][seed % 3]
         # Nova's filter reads one key, and its pre-filter any that starts so.
         self.tenant_key = ["filter_tenant_id", "filter_tenant_id2"][seed % 2]
 
     def set_up(self, cloud):
-        cloud.revive()
         cloud.delete_aggregates(keep=ZONES)
         for number, host in enumerate(HOSTS):
             is_licensed = host == self.licensed
@@ -50,7 +50,7 @@ class Scene:
         cloud.add_aggregate("fast", self.fast, disk="ssd,nvme", iops="5000")
         cloud.add_aggregate("slow", [self.pick(list(HOSTS))], disk="hdd", iops="100")
         cloud.add_aggregate("own", self.own, **{self.tenant_key: cloud.project("tenant")})
-        cloud.add_aggregate("typed", [self.typed], instance_type=",".join(f"{self.name}-{n}" for n in range(0, 20, 2)))
+        cloud.add_aggregate("typed", [self.typed], instance_type=",".join(self.typed_flavors))
         cloud.add_aggregate("windows", [self.windows], os_distro="windows")
         cloud.add_aggregate("licensed", [self.licensed], **{f"trait:{TRAIT}": "required"})
         if self.ailment:

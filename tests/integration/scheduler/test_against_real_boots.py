@@ -48,25 +48,25 @@ def test_the_verdict_equals_the_boot_while_the_cloud_fills_up(unlike):
     for name, hosts in ZONES.items():
         unlike.add_aggregate(name, hosts, availability_zone=name)
     leans = LEANS if IS_FULL else [lean for lean in LEANS if lean is not volume]  # which would start Cinder
-    causes, last_steps, servers = Counter(), Counter(), []
+    causes, steps, servers = Counter(), Counter(), []
     for seed in range(sweep(1, 10)):
         scene = Scene(seed)
-        scene.set_up(unlike)
+        unlike.revive()  # a host that is down would keep the domains of deleted servers
         if len(servers) > 15:  # or every later request would end at Placement
             unlike.delete_servers(*(servers.pop(scene.random.randrange(len(servers))) for _ in range(5)))
+        scene.set_up(unlike)
         for number, lean in enumerate(leans[: sweep(6, len(leans))]):
             entry, boot = Trial(unlike, scene.request(number, lean, leans)).compare()
             causes[boot.cause] += 1
             servers += [] if boot.cause else [boot.server["id"]]
-            if boot.cause:
-                last_steps[next(one["step"] for one in entry["funnel"] if not one["left"])] += 1
+            steps.update({one["step"] for one in entry["causes"]})
         assert differences(unlike, unlike.read_hosts()) == {}
-    print(causes, last_steps)
+    print(causes, steps)
     assert 0.25 <= causes[None] / causes.total() <= 0.75
     if IS_FULL:
         without_groups = [name for name in FILTERS if "Group" not in name]
         assert [name for name in (API, PLACEMENT, *without_groups) if causes[name] < 2] == []
-        assert [step for step in STEPS if not last_steps[step]] == []
+        assert [step for step in STEPS if steps[step] < 3] == []
 
 
 def churn(cloud, requests):

@@ -99,6 +99,9 @@ class Trial:
             causes = {
                 (one["step"], boot.ruled_out[SERVICE_OF[host]]) for one in entry["causes"] for host in one["hosts"]
             }
+            if "hw:cpu_policy" in self.request.specs or "hw_cpu_policy" in self.request.image:
+                # Nova's second query, for VCPU, lets a host in again that has no PCPU left or the wrong threads.
+                causes = {pair for pair in causes if pair[0] not in ("has the traits", "has the resources free")}
             assert [pair for pair in causes if pair[1] not in STEPS[pair[0]]] == [], (self.request, entry["causes"])
         return entry, boot
 
