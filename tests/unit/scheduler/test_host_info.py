@@ -180,6 +180,13 @@ def test_cells_are_unknown_while_their_cpus_are_offline(host, more, cause):
     assert cause in result["unread"][0]
 
 
+def test_ignore_silences_the_warning_and_keeps_the_doubt(host):
+    host.describe(online=[0, 4])
+    host.write(SETS)
+    result = read_host(host.root, ignore=["not-audited"])
+    assert (result["findings"], len(result["unread"])) == ([], 1)
+
+
 def test_nova_has_no_cells_on_some_architectures(host):
     host.describe(arch="s390x")
     assert host.read("")["cells"] == []

@@ -9,9 +9,9 @@ from typing import Any
 from ...codes import Code
 from ...deployments import ForDeployment
 from ...files.transfer import Files
-from ...findings import Finding, as_dicts
+from ...findings import Finding, as_dicts, silence
 from ...one_time_use.pci_config.api import NOVA_CONF
-from ...options import Names, option
+from ...options import Ignoring, Names, option
 from ...plan import Run
 from ...services.libvirt import SYSTEM_URI, Libvirt
 from ..hardware.model import Hardware
@@ -23,7 +23,7 @@ from .settings import read_settings
 
 
 @dataclass(frozen=True)
-class HostInfoOptions(ForDeployment):
+class HostInfoOptions(Ignoring, ForDeployment):
     nova_conf: str = option(NOVA_CONF, type="path")
     config_files: Names | None = option(elements="path")
     root: str = option("/", type="path")
@@ -42,6 +42,7 @@ def describe_host(options: HostInfoOptions, files: Files, run: Run) -> dict[str,
     cells = cells_of(machine, settings, guests, unread)
     hardware = Hardware(cells or (), pools, settings.cpu_ratio, settings.ram_ratio, settings.packs_cells).as_dict()
     host = settings.host or socket.gethostname()
+    findings = [Finding(Code.NOT_AUDITED, None, text, subject=host) for text in unread]
     return {
         "changed": False,
         "host": host,
@@ -56,5 +57,5 @@ def describe_host(options: HostInfoOptions, files: Files, run: Run) -> dict[str,
         "used_memory_mb": sum(guest.memory_kb for guest in guests) // 1024,
         "other_domains": others,
         "unread": unread,
-        "findings": as_dicts(Finding(Code.NOT_AUDITED, None, text, subject=host) for text in unread),
+        "findings": as_dicts(silence(findings, options.ignored)),
     }
