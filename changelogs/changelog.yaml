@@ -29,7 +29,9 @@ releases:
           ``site`` logs in before its check if it has flavors, templates or node traits, and stops there if it cannot.
         - Nothing is erased or released on a host that has EDPM's ``nova_nvme_cleaner``.
         - >-
-          ``flavor_fit_info`` needs the admin role on Nova too, and counts only hosts that Nova knows.
+          ``flavor_fit_info`` needs the admin role on Nova too, and counts only hosts that Nova knows. Its
+          ``limit`` only shortens the lists of hosts, and ``reason`` may also be ``filtered`` or ``refused``.
+        - An ``aggregates.yml``, ``host-aggregates.yml`` or ``host_traits.yml`` in a site's folder is now read and applied.
         - A PCI alias that is given as JSON text must use Nova's exact field names, with text values.
         - An AWX project needs the new ``explain.yml`` from ``playbooks/awx/project`` before ``awx.configure`` runs again.
         - In an AWX workflow, ``site`` refuses to apply with no previewed revision, unless
@@ -72,7 +74,8 @@ releases:
         - >-
           ``flavor_fit_info`` applies the scheduler's filters, NUMA and PCI included, and returns ``capacity`` and
           ``unchecked``. The playbook ``explain``, the module ``compute_host_info`` and the filter ``numa_fit`` are new.
-        - The modules and site files ``aggregates`` and ``host_traits`` are new.
+        - The modules and site files ``aggregates`` and ``host_traits`` are new. ``site`` warns before its first write
+          if a flavor would have no host.
       bugfixes:
         - >-
           ``awx.configure`` works against AWX, with ``awx.awx``, and checks names and playbooks before it writes.

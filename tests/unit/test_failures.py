@@ -54,14 +54,16 @@ def test_codes_may_come_as_the_text_of_a_survey(given):
 
 
 @pytest.mark.parametrize("accepted", [0, 1])
-def test_a_half_written_namespace_counts_as_a_change(accepted):
+def test_a_half_written_namespace_counts_as_a_change(accepted, monkeypatch):
     header = dict.fromkeys(("namespace", "display_name", "description", "visibility", "protected"), "a")
     live = header | {"resource_type_associations": [], "properties": {}}
     glance = Mock(namespace_names=lambda: ["a"], namespace=lambda name: live)
     glance.put_property.side_effect = [None] * accepted + [CloudError("Could not write.", 403)]
     wanted = live | {"properties": {"x": {}, "y": {}}}
+    metadefs, notes = core("flavors.apply.metadefs"), core("findings").Notes(frozenset())
+    monkeypatch.setattr(metadefs, "render_metadefs", lambda definitions: [wanted])
     with pytest.raises(Failure) as caught:
-        core("flavors.apply.metadefs").publish(glance, [wanted], [], core("plan").Run(), prune=False)
+        metadefs.publish(glance, Mock(), core("releases").ASSUMED, notes, core("plan").Run(), prune=False)
     assert caught.value.result["changed"] is bool(accepted)
 
 

@@ -5,7 +5,6 @@ import json
 import pytest
 import yaml
 
-from tests.support import core
 from tests.support.api import Requests
 from tests.support.modules import call_module, codes
 from tests.support.playbooks import ansible_playbook
@@ -96,9 +95,8 @@ def test_drift_is_what_the_modules_would_do_and_what_nobody_states(nova, hosts):
         "prune_aggregates": ["pr*"],
         "keep_traits": ["CUSTOM_KEPT"],
     }
-    api, login = core("aggregates.api"), core("cloud").Cloud(core("options").Connection())
-    drift = api.SiteHosts(api.SiteLists(**options), {}, api.LiveHosts(login, core("plan").Run())).drift()
-    assert [one[:3] for one in sorted(drift.differences)] == [
+    audit = call_module("audit_info", drift=True, **options)
+    assert [tuple(one.values()) for one in audit["sections"]["drift"]] == [
         ("aggregates", "listed", "update"),
         ("aggregates", "new", "create"),
         ("aggregates", "pruned", "delete"),
@@ -106,7 +104,7 @@ def test_drift_is_what_the_modules_would_do_and_what_nobody_states(nova, hosts):
         ("host_traits", "b", "unmanaged"),
         ("host_traits", "c", "update"),
     ]
-    assert "does not state CUSTOM_STRAY, and" in sorted(drift.differences)[4].as_finding().text
+    assert "does not state CUSTOM_STRAY, and" in json.dumps(audit["findings"])
 
 
 @pytest.mark.long

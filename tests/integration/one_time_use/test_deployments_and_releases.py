@@ -150,5 +150,7 @@ def test_a_sites_settings_name_the_tool_for_site_and_audit(lab, nova, providers,
     assert [host.override.exists() for host in hosts] == [True, True]
     hosts[0].deploy()
     providers.add("cmp1_0000:8A:00.0")
+    status, output = play(lab, "site", inventory, "-e", f"site={site}")
+    assert (status, "devices of cmp2 are not protected" in output, list(nova.flavors())) == (2, True, []), output
     status, output = play(lab, "audit", inventory, "-e", f"site={site}")
     assert (status, "cmp2_0000:8A:00.0" in output, "nova.conf has no tag" in output) == (2, True, True), output

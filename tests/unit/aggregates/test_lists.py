@@ -150,3 +150,9 @@ def test_prune_refuses_a_list_whose_traits_go_to_no_host(nobody):
 
     assert found(prune=True) == ["unknown-host"]
     assert found(prune=False) == found({"hosts": "h1", "traits": ["CUSTOM_B"]}, prune=True) == ["no-host"]
+
+
+@pytest.mark.parametrize(("written", "is_refused"), [("''", True), ("' '", True), ("[]", True), ("{}", False)])
+def test_only_an_empty_mapping_removes_all_metadata(written, is_refused):
+    findings = read(f"- {{name: db, metadata: {written}}}").findings
+    assert ["is blank" in finding.text for finding in findings] == [True] * is_refused

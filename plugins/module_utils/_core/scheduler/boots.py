@@ -128,8 +128,7 @@ class _Request:
         if settings.knows("enabled_filters") and not any(map(settings.runs, HINT_FILTERS)):
             return Hints()
         if "scheduler_hints" not in self._body:
-            if settings.knows("enabled_filters"):
-                self.unchecked.append("The server's scheduler hints were not checked: Nova shows them from 2025.1 on.")
+            self.unchecked.append("The server's scheduler hints were not checked: Nova shows them from 2025.1 on.")
             return Hints()
         given = {
             name: one if isinstance(one, list) else [one] for name, one in (self._body["scheduler_hints"] or {}).items()

@@ -99,6 +99,9 @@ def _metadata(fields: Fields) -> dict[str, str] | None:
     if isinstance(given, str) and is_templated(given):
         fields.refuse("metadata", f"metadata {TEMPLATED}")
         return None
+    if given == [] or (isinstance(given, str) and not given.strip()):  # as a template's default gives it
+        fields.refuse("metadata", "metadata is blank. Leave it out, or write {} to remove every key.")
+        return None
     metadata, findings = parse_specs(given, {}, "metadata")
     findings += [
         Finding(Code.INVALID_FIELD, key, f"{key} {TEMPLATED}") for key in metadata if is_templated(metadata[key])
