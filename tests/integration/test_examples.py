@@ -11,6 +11,10 @@ from tests.support.modules import Failure, call_module, errors
 
 CLOUD_MODULES = yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["action_groups"]["openstack"]
 STAND_INS = {"mycloud-system": "lab-system", "mycloud": "lab", '"{{ ansible_play_hosts }}"': '["compute1"]'}
+STAND_INS |= {
+    '"research"': '"tenant"',
+    '"availability_zone": "east", "scheduler": "/etc/kolla/config/nova.conf"': '"availability_zone": "nova"',
+}
 STEPS = [{"interface": "bios", "step": "factory_reset", "priority": 150, "args": {}}]
 FLAVORS = ROOT / "docs/examples/site/flavors.yml"
 # An example names servers and devices of its own cloud. That the lab lacks them is no fault of it.
@@ -20,9 +24,11 @@ NOT_IN_THE_LAB = {"unknown-inventory", "unknown-resource", "stale-generation"}
 @pytest.mark.parametrize("name", CLOUD_MODULES)
 def test_an_example_runs(name, lab, ironic):
     lab.start("cinder")
+    if name == "flavor_fit_info":
+        ironic.boot("db7", ironic.add_flavor("gpu.large"))
     for example in examples_of(name):
         text = json.dumps(example).replace('"steps_src": "raid1.json"', f'"steps": {json.dumps(STEPS)}')
-        for written, meant in STAND_INS.items():
+        for written, meant in (STAND_INS | {"ubuntu-24.04": ironic.image}).items():
             text = text.replace(written, meant)
         options = json.loads(text)
         files = {"src": [(FLAVORS.name, FLAVORS.read_bytes())]} if "src" in options else {}

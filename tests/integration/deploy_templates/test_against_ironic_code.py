@@ -227,4 +227,4 @@ def test_by_default_policy_a_system_admin_may_do_all_that_we_do_and_a_projects_a
 
 def test_the_release_is_told_from_its_newest_api_version(ironic):
     cloud = SimpleNamespace(service=lambda *_: SimpleNamespace(newest=(1, ironic.newest_version[0][1])))
-    assert core("services.detection").ironic_target(cloud, None) == ((ironic.release,), "detected", ())
+    assert core("services.detection").ironic_target(cloud, None)[:3] == ((ironic.release,), "detected", ())

@@ -25,8 +25,8 @@ def test_the_results_of_a_cloud(ironic, providers, tmp_path):
     devices = call_module("one_time_devices_info")["devices"]
     sections = {"fit": placed["flavors"], "plans": planned["flavors"], "devices": devices}
     words = words_of(tmp_path, placed["findings"] + planned["findings"], sections)
-    assert "fits small 1 host compute1" in words
-    assert "no host huge No host has 90,000 VCPU free." in words
+    assert re.search(r"fits small \d+ more servers on 1 host compute1", words), words
+    assert re.search(r"no host huge compute1\b[^.]* VCPU[^.]* 90,?000", words), words
     assert "On metal1 0 of 1 available 150 bios.factory_reset CUSTOM_RESET 100 deploy.deploy" in words
     assert "burned cmp9_0000:01:00.0 CUSTOM_NVME" in words
 
