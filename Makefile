@@ -1,5 +1,5 @@
 PYTHON ?= python3
-PYTEST = -m pytest --numprocesses=4 --dist=loadfile --no-loadscope-reorder --durations=10
+PYTEST = -m pytest --numprocesses=4 --dist=loadgroup --no-loadscope-reorder --durations=10
 CHOSEN = not long
 ON_OLDEST = controller or (host_code and not long)
 LINTERS = lint-ansible lint-package lint-python

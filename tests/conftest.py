@@ -30,9 +30,17 @@ def _runs_ansible(function, seen):
     return bool(names & {"ansible_playbook", "molecule"}) or any(_runs_ansible(one, seen) for one in ours)
 
 
+def _group_of(item):
+    """A file stays in one process. So do the files that share something which is slow to start."""
+    if item.path.name in ("test_against_real_boots.py", "test_explain.py"):
+        return "unlike-hosts"
+    return "servers" if item.path.parent.name == "servers" else f"{item.path.parent.name}.{item.path.stem}"
+
+
 def pytest_itemcollected(item):
     if "awx" in item.fixturenames or _runs_ansible(item.function, set()):
         item.add_marker("playbook")
+    item.add_marker(pytest.mark.xdist_group(_group_of(item)))
 
 
 def pytest_collection_modifyitems(items):

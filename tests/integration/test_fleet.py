@@ -4,6 +4,8 @@ import json
 import re
 import sys
 
+import pytest
+
 from tests.integration.test_site import encrypt
 from tests.support.api import Requests
 from tests.support.fleet import ADDRESS, logins_in, write_fleet
@@ -38,6 +40,7 @@ def test_all_batches_take_the_settings_from_one_reading_and_log_in_once(lab, pro
     assert ("never-shown" in done.stdout, _TOKEN.findall(done.stdout)) == (False, [])
 
 
+@pytest.mark.long
 def test_a_shared_token_serves_only_its_own_login_is_replaced_if_revoked_and_ends_with_the_run(lab, nova, tmp_path):
     def devices(**login):
         return {"rackwright.openstack.one_time_devices_info": login}

@@ -57,10 +57,8 @@ def from_git(installation):
     shutil.rmtree(repository)
 
 
-@pytest.mark.parametrize(
-    "install",
-    [pytest.param(from_a_package, marks=pytest.mark.controller), pytest.param(from_git, marks=pytest.mark.long)],
-)
+@pytest.mark.long
+@pytest.mark.parametrize("install", [pytest.param(from_a_package, marks=pytest.mark.controller), from_git])
 def test_an_installation_checks_the_example_site_and_applies_it(install, lab, ironic, tmp_path):
     installation = Installation(tmp_path, lab)
     install(installation)

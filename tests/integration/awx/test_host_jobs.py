@@ -3,6 +3,8 @@
 import json
 from contextlib import ExitStack
 
+import pytest
+
 from tests.support.awx import joined
 from tests.support.compute_host import ComputeHost, Vm
 from tests.support.devices import SimulatedHost
@@ -38,6 +40,7 @@ def burned_device(providers, host):
     return providers.add(f"{host.name}_{ADDRESS.upper()}", reserved=1)
 
 
+@pytest.mark.long
 def test_the_schedule_in_slices_and_batches_erases_and_returns_each_thing_once(awx, lab, providers, tmp_path):
     hosts = compute_hosts(awx, lab, tmp_path, 3, erase=False)
     burned = [burned_device(providers, host) for host in hosts[:2]]

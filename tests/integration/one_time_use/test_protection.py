@@ -26,6 +26,7 @@ def expected_on(host, **options):
     return call_module("one_time_host", **host.options(device_spec=SPEC, **options))
 
 
+@pytest.mark.long
 def test_a_provider_that_has_lost_its_trait_fails_every_playbook_until_it_is_retired(lab, nova, providers, tmp_path):
     host, provider = SimulatedHost(tmp_path / "host", [ADDRESS], "cmp_1"), providers.add(NAME)
     inventory = host.inventory(adopt=True)
@@ -93,6 +94,7 @@ def test_a_placement_without_the_trait_needs_2025_2_and_an_audit_minds_only_with
         assert (finding["severity"], "needs OpenStack 2025.2" in finding["message"]) == ("error", True)
 
 
+@pytest.mark.long
 def test_enable_devices_waits_for_the_real_service_and_its_providers(lab, compute1, tmp_path):
     (tmp_path / "nova.conf").write_text("[DEFAULT]\n")
     inventory = compute1.inventory(device_spec=SPEC, nova_conf=str(tmp_path / "nova.conf"))
