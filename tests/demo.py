@@ -59,7 +59,7 @@ def main():
             Api(lab).add_node(name, deploy_interface="direct")
         print("enrolled two nodes with fake hardware")
         site = ("site", "-e", "site=docs/examples/site", *LOGIN, "--diff")
-        play("Apply the example site", *site, expect=["changed=3", "failed=0"], lab=lab)
+        play("Apply the example site", *site, expect=["changed=5", "failed=0"], lab=lab)
         play("Apply it again: nothing changes", *site, expect=["changed=0", "failed=0"], lab=lab)
         plans = ["raid.apply_configuration", "failed=0"]
         play("Show what each bare metal flavor will do to a node", "deploy_plans", *LOGIN, expect=plans, lab=lab)
