@@ -43,7 +43,7 @@ def reclaim(lab):
     print("server first is deleted, and its devices stay burned")
     boot("too-early", "ERROR")
     why = ("explain", "-e", "server=too-early", "-e", f"scheduler={lab.etc / 'nova.conf'}")
-    play("Tell why no host took it", *why, expect=["no host takes it", "CUSTOM_NVME", "failed=0"], lab=lab)
+    play("Tell why no host took it", *why, expect=["no host takes it", "PCI alias nvme", "failed=0"], lab=lab)
     title = "Clean the simulated devices, prove it, and release them"
     play(title, "reclaim_devices", "-i", str(host.inventory()), expect=["4 free", "failed=0"], lab=lab)
     boot("second", "ACTIVE")
