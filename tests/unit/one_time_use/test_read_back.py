@@ -15,12 +15,13 @@ SIZE = BLOCK * BLOCKS
 
 class Memory:
     def __init__(self):
-        self.data, self.written = bytearray(os.urandom(SIZE)), []
+        self.data, self.written, self.looked_at = bytearray(os.urandom(SIZE)), [], set()
         self.unreadable, self.unwritable, self.error = range(0), range(0), errno.ENODATA
 
     def read(self, offset, size):
         if max(offset, self.unreadable.start) < min(offset + size, self.unreadable.stop):
             raise OSError(self.error, "bad block")
+        self.looked_at.add(offset)
         return bytes(self.data[offset : offset + size])
 
     def write(self, offset, data):
@@ -84,11 +85,21 @@ def test_a_full_read_finds_one_byte():
     disk = Memory()
     disk.zero(0, SIZE)
     witness = witness_of(disk)
+    unsampled = max(set(range(0, SIZE, BLOCK)) - disk.looked_at)
     disk.zero(0, SIZE)
     assert check(witness, disk, full=True)["bytes_read"] == SIZE
-    disk.data[SIZE - 3 * BLOCK + 7] = 1
-    with pytest.raises(DeviceError, match=f"at byte {SIZE - 3 * BLOCK}"):
+    disk.data[unsampled + 7] = 1
+    with pytest.raises(DeviceError, match=f"at byte {unsampled}"):
         check(witness, disk, full=True)
+
+
+def test_a_byte_in_a_sampled_block_may_be_noise_and_is_zeroed_before_a_full_read():
+    disk = Memory()
+    witness = witness_of(disk)
+    disk.zero(0, SIZE)
+    disk.data[max(disk.looked_at) + 7] = 1
+    assert check(witness, disk, full=True)["reads_as"] == "blank"
+    assert disk.data == bytes(SIZE)
 
 
 def test_a_disk_that_drops_writes_proves_nothing():
