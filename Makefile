@@ -53,9 +53,10 @@ build: venv ## Build the package, with the Git remote or REPOSITORY=URL as its r
 bench: venv ## Measure speed and memory beside openstack.cloud and a bare SDK script
 	@.venv/bin/python -m tests.benchmarks
 
-docs: venv ## Regenerate docs/reference and CHANGELOG.md
+docs: venv ## Regenerate docs/reference, schemas and CHANGELOG.md
 	@.venv/bin/python -m tests.changelog
 	@.venv/bin/python -m tests.reference
+	@.venv/bin/python -m tests.schemas
 
 lab: venv ## Start every lab service and leave it running
 	@.venv/bin/python -m tests.lab up

@@ -21,6 +21,7 @@ build_ignore:
   - .ci
   - .gitignore
   - .lab
+  - .pre-commit-hooks.yaml
   - .venv
   - "*.tar.gz"
   - CONTRIBUTING.md
@@ -31,4 +32,5 @@ build_ignore:
   - tests/[!cs]*
   - tests/collections
   - tests/*.py
+  - tests/schemas
   - tests/support
