@@ -42,6 +42,7 @@ plugin_routing:
     node_traits: *with_files
     nova_pci_config: *with_files
     nova_pci_override: *with_files
+    nova_pci_undo: *with_files
     one_time_devices_info: *with_files
     one_time_host: *with_files
     one_time_pool: *with_files

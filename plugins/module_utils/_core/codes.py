@@ -53,7 +53,8 @@ class Code(Enum):
     TOPOLOGY_IGNORED = WARNING, "The guest gets other sockets, cores or threads than the flavor asks for."
     MISLEADING_VALUE = WARNING, "Nova takes the value, but it probably means something else than was intended."
     SUSPECT_GROUP = WARNING, "A stray letter after trait or resources is read as a request group."
-    DRIVER_REFUSES = WARNING, "Nova schedules the flavor, but hosts with one virt driver refuse it."
+    DRIVER_REFUSES = WARNING, "Nova schedules the flavor, but hosts refuse it by their driver, QEMU or architecture."
+    LIBVIRT_REFUSES = ERROR, "Only libvirt hosts can take the flavor, and each of them refuses it."
 
     # Flavors against a live cloud
     INCOMPLETE_FLAVOR = BLOCKER, "A new flavor lacks vcpus or ram, or may be one whose backup is pending."
@@ -111,7 +112,7 @@ class Code(Enum):
     SUSPECT_DEVICE_SPEC = WARNING, "Nova takes the entry, but it probably does something else than was intended."
     NOT_DEPLOYED = ERROR, "A deployment tool owns Nova's files, and has not yet put the entries on the host."
     PASSING_EDIT = WARNING, "The host belongs to a deployment tool, whose next deploy undoes an edit of nova.conf."
-    SERVICE_DOWN = ERROR, "nova-compute has not come back after its restart."
+    SERVICE_DOWN = ERROR, "nova-compute has not come back. If no start is known to have failed, this is a warning."
     BURN_LOST = BLOCKER, "The change lets a device that is not clean lose its burn. With force this is a warning."
 
     # One-time-use devices in Placement
