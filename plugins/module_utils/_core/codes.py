@@ -29,6 +29,7 @@ class Code(Enum):
     # Flavor catalogs and single extra specs
     UNKNOWN_PROFILE = BLOCKER, "A flavor names a profile that is not defined."
     SIMILAR_NAME = WARNING, "Two flavor names differ only in letter case, which Nova on MySQL takes for one name."
+    SCS_NAME = WARNING, "An SCS name is malformed, or does not agree with the flavor's sizes or types."
     UNKNOWN_KEY = ERROR, "The extra spec is not in the registry. In permissive mode this is a warning."
     INVALID_VALUE = ERROR, "The value breaks the rule of its extra spec."
     DEPRECATED_KEY = WARNING, "The extra spec has been replaced."
@@ -49,6 +50,7 @@ class Code(Enum):
     REQUEST_GROUP = ERROR, "Placement would refuse the query that Nova builds from the flavor."
     IMAGE_CONFLICT = ERROR, "The flavor cannot boot an image with the given properties."
     IMAGE_NEEDED = WARNING, "The flavor boots only images that have certain properties."
+    VOLUME_NEEDED = WARNING, "The flavor has no root disk, so by default only an admin can boot it without a volume."
     NO_EFFECT = WARNING, "Nova ignores the extra spec in this flavor, or a device cannot be retired yet."
     TOPOLOGY_IGNORED = WARNING, "The guest gets other sockets, cores or threads than the flavor asks for."
     MISLEADING_VALUE = WARNING, "Nova takes the value, but it probably means something else than was intended."
@@ -107,6 +109,8 @@ class Code(Enum):
 
     # Nova's [pci] settings
     INVALID_DEVICE_SPEC = BLOCKER, "Nova would refuse the device_spec entry, and its compute service would not start."
+    INVALID_ALIAS = ERROR, "Nova refuses a PCI alias of a nova.conf, and with it all the others."
+    SUSPECT_ALIAS = WARNING, "A PCI alias of a nova.conf is ignored by Nova, may be mistyped, or could not be checked."
     MISTYPED_TAG = ERROR, "A tag of a device_spec entry is close to a known one. Nova would take it and not use it."
     NEVER_BURNED = ERROR, "The device is marked or recorded as one-time-use, but Nova would not reserve it."
     SUSPECT_DEVICE_SPEC = WARNING, "Nova takes the entry, but it probably does something else than was intended."
