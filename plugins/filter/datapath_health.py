@@ -44,12 +44,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.audit.api import join_hosts
 from ..module_utils._core.options import Ignoring
 from ..plugin_utils._arguments import as_filter, options_of, plain
 
 
 def datapath_health(results: Any, /, **options: Any) -> dict[str, Any]:
+    from ..module_utils._core.audit.api import join_hosts
+
     with as_filter():
         return join_hosts(plain(results, "results"), options_of(Ignoring, options).ignored)
 

@@ -84,7 +84,6 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.deploy_templates.api import PlanOptions, plan_request
 from ..plugin_utils._arguments import as_filter, options_of
 
 
@@ -92,6 +91,8 @@ def deploy_plan(
     request: Any, /, templates: Any = None, node_traits: Any = None, driver_steps: Any = None, **options: Any
 ) -> dict[str, Any]:
     given = {"request": request, "templates": templates, "node_traits": node_traits, "driver_steps": driver_steps}
+    from ..module_utils._core.deploy_templates.api import PlanOptions, plan_request
+
     with as_filter():
         return plan_request(options_of(PlanOptions, {**options, **given}))
 

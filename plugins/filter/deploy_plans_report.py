@@ -36,11 +36,12 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.reports.api import plans_report
 from ..plugin_utils._arguments import as_filter, plain
 
 
 def deploy_plans_report(flavors: Any, /) -> str:
+    from ..module_utils._core.reports.api import plans_report
+
     with as_filter():
         return plans_report(plain(flavors, "flavors"))
 

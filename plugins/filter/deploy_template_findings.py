@@ -42,12 +42,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.deploy_templates.api import InlineTemplates, findings_of
 from ..module_utils._core.findings import as_dicts
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def deploy_template_findings(templates: Any, /, **options: Any) -> list[dict[str, Any]]:
+    from ..module_utils._core.deploy_templates.api import InlineTemplates, findings_of
+
     with as_filter():
         _, findings = findings_of(options_of(InlineTemplates, {**options, "templates": templates}), {})
         return as_dicts(findings)

@@ -59,11 +59,12 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.device_tags.api import DomainXmlOptions, compute_document
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def device_metadata(xml: Any, /, tags: Any = None, **options: Any) -> dict[str, Any]:
+    from ..module_utils._core.device_tags.api import DomainXmlOptions, compute_document
+
     with as_filter():
         return compute_document(options_of(DomainXmlOptions, {**options, "xml": xml, "tags": tags}))
 

@@ -40,12 +40,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.device_tags.api import DocumentOptions, document_findings
 from ..module_utils._core.findings import as_dicts
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def device_metadata_findings(document: Any, /, **options: Any) -> list[dict[str, Any]]:
+    from ..module_utils._core.device_tags.api import DocumentOptions, document_findings
+
     with as_filter():
         return as_dicts(document_findings(options_of(DocumentOptions, {**options, "document": document})))
 

@@ -72,11 +72,12 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.one_time_use.pci_config.api import SpecOptions, render
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def device_spec(entries: Any, /, **options: Any) -> dict[str, Any]:
+    from ..module_utils._core.one_time_use.pci_config.api import SpecOptions, render
+
     with as_filter():
         return render(options_of(SpecOptions, {**options, "device_spec": entries}))
 

@@ -42,12 +42,13 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.one_time_use.api import ReportOptions
-from ..module_utils._core.one_time_use.api import devices_report as report
 from ..plugin_utils._arguments import as_filter, options_of, plain
 
 
 def devices_report(devices: Any, /, **options: Any) -> str:
+    from ..module_utils._core.one_time_use.api import ReportOptions
+    from ..module_utils._core.one_time_use.api import devices_report as report
+
     with as_filter():
         return report(plain(devices, "devices"), options_of(ReportOptions, options).cleanings)
 

@@ -43,11 +43,12 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.flavors.api import DocsOptions, docs_of
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def extra_spec_docs(definitions: Any, /, format: Any = None, **options: Any) -> str:
+    from ..module_utils._core.flavors.api import DocsOptions, docs_of
+
     with as_filter():
         return docs_of(options_of(DocsOptions, {"definitions": definitions, "format": format, **options}))
 

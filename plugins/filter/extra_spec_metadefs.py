@@ -38,11 +38,12 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.flavors.api import RenderOptions, metadefs_of
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def extra_spec_metadefs(definitions: Any, /, **options: Any) -> list[dict[str, Any]]:
+    from ..module_utils._core.flavors.api import RenderOptions, metadefs_of
+
     with as_filter():
         return metadefs_of(options_of(RenderOptions, {"definitions": definitions, **options}))
 

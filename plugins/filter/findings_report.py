@@ -43,11 +43,12 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.reports.api import TableOptions, findings_table
 from ..plugin_utils._arguments import as_filter, options_of, plain
 
 
 def findings_report(findings: Any, /, **options: Any) -> str:
+    from ..module_utils._core.reports.api import TableOptions, findings_table
+
     with as_filter():
         return findings_table(plain(findings, "findings"), options_of(TableOptions, options))
 

@@ -35,11 +35,12 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.reports.api import fit_report
 from ..plugin_utils._arguments import as_filter
 
 
 def report_of(result: Any, /) -> str:
+    from ..module_utils._core.reports.api import fit_report
+
     with as_filter():
         return fit_report(result)
 

@@ -47,11 +47,12 @@ _value:
 from typing import Any
 
 from ..module_utils._core.findings import as_dicts
-from ..module_utils._core.flavors.api import FindingsOptions, findings_of
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def flavor_findings(flavors: Any, /, validation: Any = None, **options: Any) -> list[dict[str, Any]]:
+    from ..module_utils._core.flavors.api import FindingsOptions, findings_of
+
     with as_filter():
         given = options_of(FindingsOptions, {**options, "flavors": flavors, "validation": validation})
         return as_dicts(findings_of(given, {})[1])

@@ -78,11 +78,12 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.datapath.api import FlowOptions, render_flows
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def metadata_flows(ports: Any, /, **options: Any) -> dict[str, list[str]]:
+    from ..module_utils._core.datapath.api import FlowOptions, render_flows
+
     with as_filter():
         return render_flows(options_of(FlowOptions, {**options, "ports": ports}))
 

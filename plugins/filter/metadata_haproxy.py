@@ -69,11 +69,12 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.datapath.api import ProxyOptions, render_proxy
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def metadata_haproxy(ports: Any, /, **options: Any) -> dict[str, Any]:
+    from ..module_utils._core.datapath.api import ProxyOptions, render_proxy
+
     with as_filter():
         return render_proxy(options_of(ProxyOptions, {**options, "ports": ports}))
 

@@ -82,11 +82,12 @@ _value:
 
 from typing import Any
 
-from ..module_utils._core.scheduler.hardware.api import NumaFitOptions, fit_cells
 from ..plugin_utils._arguments import as_filter, options_of
 
 
 def numa_fit(flavor: Any, /, cells: Any = None, **options: Any) -> dict[str, Any]:
+    from ..module_utils._core.scheduler.hardware.api import NumaFitOptions, fit_cells
+
     with as_filter():
         return fit_cells(options_of(NumaFitOptions, {**options, "flavor": flavor, "cells": cells}))
 
