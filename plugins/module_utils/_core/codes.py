@@ -60,10 +60,12 @@ class Code(Enum):
 
     # Flavors against a live cloud
     INCOMPLETE_FLAVOR = BLOCKER, "A new flavor lacks vcpus or ram, or may be one whose backup is pending."
-    NEEDS_REPLACE = BLOCKER, "The change needs the flavor deleted and created again, and replace is off."
+    NEEDS_REPLACE = BLOCKER, "The flavor has to be deleted and created again, or overwritten, and replace is off."
     ID_TAKEN = BLOCKER, "Another flavor has the stated ID."
     UNKNOWN_PROJECT = BLOCKER, "No project, or more than one, answers to an entry of access."
-    STALE_ACCESS = WARNING, "A deleted project drops out of the access list of a replaced flavor."
+    STALE_ACCESS = WARNING, "A deleted project drops out of the access list of a replaced or restored flavor."
+    NO_PROJECT = WARNING, "exact takes a private flavor from its last project, so that only admins can boot it."
+    ONLY_A_NAME = WARNING, "An entry states nothing but its name, so exact leaves the flavor as it is."
     FLAVOR_IN_USE = WARNING, "Servers were built from a flavor that is replaced or deleted, or not all could be seen."
     REPLACEMENT_RESUMED = WARNING, "A flavor's replacement or creation is open, or a late request has hit it."
     NO_HOST = WARNING, "No host can take the flavor now, or a site's settings reach no host of the inventory."
@@ -190,7 +192,7 @@ class Code(Enum):
         "No device_spec entry of the site offers the devices of a PCI alias that a flavor asks for.",
     )
     UNPROVIDED_TRAIT = WARNING, "A flavor requires a trait that no node or host of the site has."
-    DRIFT = WARNING, "The cloud differs from the site."
+    DRIFT = WARNING, "The cloud differs from the site. With audit_fail_on_drift this is an error."
     NOT_AUDITED = WARNING, "A service or a host could not be read, so its part is missing from the report."
 
     def __init__(self, level: str, meaning: str) -> None:

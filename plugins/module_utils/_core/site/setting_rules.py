@@ -36,6 +36,7 @@ OF_THE_PLAYBOOKS: dict[str, Rule] = {
     **dict.fromkeys(("report_limit", "server_devices_wait_timeout"), _NUMBER),
     **dict.fromkeys(("site_ignore", "server_devices_ignore"), _NAMES),
     "server_devices_backup_dir": _TEXT,
+    **dict.fromkeys(("audit_fail_on_drift", "restore_force"), _FLAG),
     "server_devices_connection": _MAPPING,
     "batch_size": {"type": "batch"},
     "scheduler": {"type": "file"},
@@ -69,7 +70,7 @@ OF_THE_FOLDER = {
 
 _OPT_INS = (
     *("_prune", "_replace", "_force", "_erase", "_adopt", "_end_holds", "_retire"),
-    *("_detach", "_recreate_ports", "_overwrite"),
+    *("_detach", "_recreate_ports", "_overwrite", "_exact"),
 )
 _GUARDS = (
     Code.UNMATCHED_HOLD,
