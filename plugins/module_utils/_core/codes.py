@@ -155,7 +155,8 @@ class Code(Enum):
     UNMATCHABLE_DEVICE = WARNING, "A guest may not find the device for sure: its serial or MAC is missing or shared."
     STALE_TAG = WARNING, "A stored tag names a device that the domain no longer has."
     UNKNOWN_DOMAIN = BLOCKER, "No libvirt domain has the stated name or UUID."
-    NOVA_DOMAIN = BLOCKER, "Nova owns the domain, and would drop its tags. With force this is a warning."
+    NOVA_DOMAIN = BLOCKER, "Nova owns the domain, and keeps its tags elsewhere. With force, or for a read, a warning."
+    EMPTIED_DRIVE = ERROR, "An empty list of devices would replace the one that Nova has written to a config drive."
     UNREADABLE_DOMAIN = BLOCKER, "The XML of a domain, or what is stored in it, cannot be read."
 
     # Tagged devices of a server
@@ -164,6 +165,10 @@ class Code(Enum):
     NEEDS_DETACH = BLOCKER, "The change needs the device detached, and that is not allowed."
     WOULD_BE_LOST = BLOCKER, "A detach would lose the device, or the record of an earlier detach is elsewhere."
     RETAG_RESUMED = WARNING, "An earlier run stopped between a detach and its attach."
+    HALF_DETACHED = WARNING, "Nova lists the device as attached, but a failed detach has left it cut off or unsaved."
+    UNKNOWN_BUS = ERROR, "No API shows whether the volume is on a bus that a running server can unplug and plug again."
+    BUS_CHANGES = WARNING, "The volume returns from its retag on another bus, for which the guest needs a driver."
+    UNSEEN_RETAG = ERROR, "A tag moves while the guest is off and cannot notice. Without a config drive, a warning."
     OUTDATED_DRIVE = WARNING, "The server has a config drive, which Nova does not rewrite when a device is attached."
 
     # Roles in a guest
