@@ -16,7 +16,8 @@ class Vocabulary:
     """The fields of one kind of entry, each with its other spellings. Case and separators never matter."""
 
     def __init__(self, spellings: Mapping[str, Iterable[str]]) -> None:
-        self._fields = {squashed(word): field for field, others in spellings.items() for word in (field, *others)}
+        self.spellings = {field: (field, *others) for field, others in spellings.items()}
+        self._fields = {squashed(word): field for field, words in self.spellings.items() for word in words}
         self.names = tuple(spellings)
         self._seen: dict[str, str | None] = {}
 

@@ -20,6 +20,7 @@ from .values import Unquoted, shown
 
 MOST_SECTIONS = 10_000
 MOST_ENTRIES = 1_000
+OTHER_WORDS_FOR_HOSTS = ("host", "groups")
 
 Checked = TypeVar("Checked")
 
@@ -53,7 +54,7 @@ class HostFile:
             names = ", ".join(list(shape.settings)[:5])
             raise FileError(source, f"is not one mapping. Give one, with hosts or with settings such as {names}.")
         self.shape = shape
-        self._vocabulary = Vocabulary({**shape.settings, "hosts": ("host", "groups")})
+        self._vocabulary = Vocabulary({**shape.settings, "hosts": OTHER_WORDS_FOR_HOSTS})
         self.findings: list[Finding] = []
         self.origins: list[Origin] = []
         self.common = self._section(None, roots[0]._replace(data=self._as_written(roots[0])))

@@ -1,0 +1,4 @@
+---
+assignments:
+  - {aggregate: rack1, traits: [CUSTOM_SSD], state: present}
+  - {hosts: [compute1], traits: [CUSTOM_RACK1]}

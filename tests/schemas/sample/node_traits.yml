@@ -1,0 +1,2 @@
+---
+- {nodes: ["*"], resource_class: metal, conductor_group: rack1, traits: [CUSTOM_VMX_ON], state: present}
