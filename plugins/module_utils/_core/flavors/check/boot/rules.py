@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ....releases import Release
 from ...model import Flavor
-from .devices import check_driver_limits, check_pci_aliases, check_tpm
+from .devices import check_pci_aliases, check_tpm
 from .guest import Guest
+from .hypervisor import check_hypervisor
 from .image import Image
 from .image_fit import check_image
 from .memory import check_encryption, check_locked_memory, check_page_size
@@ -25,7 +26,7 @@ def try_boot(flavor: Flavor, image: Image | None, release: Release) -> tuple[Gue
     check_topology(guest)
     check_tpm(guest)
     check_pci_aliases(guest)
-    check_driver_limits(guest)
+    check_hypervisor(guest, pinning.is_pinned)
     check_request(guest, pinning)
     if image:
         check_image(guest, image)

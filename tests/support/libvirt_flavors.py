@@ -1,0 +1,145 @@
+"""Flavors that Nova's API and scheduler take, and what a host with libvirt 9.0 and QEMU 7.2 then does with each."""
+
+from typing import NamedTuple
+
+from .modules import findings
+
+ERROR, WARNING = "error", "warning"
+Q35, PC = {"hw_machine_type": "q35"}, {"hw_machine_type": "pc"}
+EMULATE, PASSTHROUGH = {"hw:maxphysaddr_mode": "emulate"}, {"hw:maxphysaddr_mode": "passthrough"}
+BITS, IOMMU, SOUND, USB = "hw:maxphysaddr_bits", "hw:viommu_model", "hw:sound_model", "hw:usb_model"
+REDIRECTED, SERIAL = "hw:redirected_usb_ports", "hw:serial_port_count"
+PINNED = {"hw:cpu_policy": "dedicated"}
+ONE_BOOKED = {"resources:VCPU": "1"}  # so that the scheduler lets a large guest onto a small host
+# Nova's settings, by what they give a guest.
+HOSTS = {
+    "plain": "[vnc]\nenabled = false\n",
+    "vnc": "[vnc]\nenabled = true\n[serial_console]\nenabled = true\n",
+    "spice": "[vnc]\nenabled = false\n[spice]\nenabled = true\n",
+}
+
+
+class Case(NamedTuple):
+    specs: dict
+    verdict: str | None  # of the checker
+    refusal: str | None  # words of the host. None: it boots
+    image: dict = {}  # noqa: RUF012
+    host: str = "plain"
+    vcpus: int = 1
+    ram: int = 64
+    has_port: bool = False
+
+    def __str__(self):
+        settings = [f"{key}={value!a}".replace("'", "") for key, value in (self.specs | self.image).items()]
+        return ",".join([self.host, f"{self.vcpus}x{self.ram}", *settings, *["port"] * self.has_port])
+
+    def findings(self, **options):
+        flavor = {"name": "f", "vcpus": self.vcpus, "ram": self.ram, "disk": 1, "extra_specs": self.specs}
+        own = {"allow": ["our:*"], "ignore": ["misleading-value"], "image_properties": self.image}
+        return findings([flavor], **own | options)
+
+    def checked(self):
+        severities = {one["severity"] for one in self.findings()}
+        return ERROR if ERROR in severities else WARNING if severities else None
+
+
+def boots(specs, verdict=None, **more):
+    return Case(specs, verdict, None, **more)
+
+
+def disk(**limits):
+    return {f"quota:disk_{name}_sec": str(amount) for name, amount in limits.items()}
+
+
+def rng(amount, period):
+    return {"hw_rng:rate_bytes": str(amount), "hw_rng:rate_period": str(period)}
+
+
+CASES = (
+    boots({}),
+    boots(PINNED),
+    # The width of addresses
+    Case(EMULATE, WARNING, "?"),
+    Case({}, WARNING, "?", {"hw_maxphysaddr_mode": "emulate"}),
+    boots(EMULATE, image={"hw_maxphysaddr_bits": "40"}),
+    boots(EMULATE | {BITS: "40"}),
+    boots(PASSTHROUGH),
+    Case(PASSTHROUGH | {BITS: "40"}, ERROR, "?"),
+    Case(PASSTHROUGH, ERROR, "?", {"hw_maxphysaddr_bits": "40"}),
+    Case(EMULATE | {BITS: "31"}, ERROR, "?"),
+    Case(EMULATE | {BITS: "53"}, ERROR, "?"),
+    boots(EMULATE | {BITS: "52"}, WARNING),
+    Case(EMULATE | {BITS: "32"}, WARNING, "?", PC),
+    boots(EMULATE | {BITS: "33"}, image=PC),
+    Case(EMULATE | {BITS: "33"}, WARNING, "?", PC, ram=6144),
+    boots(EMULATE | {BITS: "33"}, image=PC, ram=5120),
+    Case(EMULATE | {BITS: "35"}, WARNING, "?", Q35),
+    boots(EMULATE | {BITS: "36"}, image=Q35),
+    # The IOMMU, and the vCPUs that need one
+    Case({IOMMU: "smmuv3"}, WARNING, "?", Q35),
+    Case({IOMMU: "virtio"}, WARNING, "?", Q35),
+    Case({IOMMU: "virtio"} | PINNED, ERROR, "?", Q35),
+    Case({IOMMU: "auto"}, WARNING, "?", Q35),
+    Case({}, WARNING, "?", Q35 | {"hw_viommu_model": "virtio"}),
+    Case({IOMMU: "intel"}, WARNING, "?"),
+    Case({IOMMU: "intel"}, WARNING, "?", PC),
+    boots({IOMMU: "intel"}, image=Q35),
+    Case(ONE_BOOKED, WARNING, "?", PC, vcpus=256),
+    Case(ONE_BOOKED, WARNING, "?", Q35, vcpus=256),
+    boots(ONE_BOOKED, image=PC, vcpus=255),
+    # Sound and USB
+    Case({SOUND: "pcspk"}, WARNING, "?"),
+    Case({}, WARNING, "?", {"hw_sound_model": "pcspk"}),
+    *(boots({SOUND: model}) for model in ("sb16", "es1370", "ac97", "ich6", "ich9")),
+    Case({SOUND: "usb"}, WARNING, "?"),
+    Case({SOUND: "usb", USB: "none"}, WARNING, "?"),
+    boots({SOUND: "usb", USB: "qemu-xhci"}),
+    boots({SOUND: "usb"}, WARNING, host="vnc"),
+    boots({USB: "nec-xhci"}),
+    Case({REDIRECTED: "1"}, WARNING, "?"),
+    Case({REDIRECTED: "1", USB: "qemu-xhci"}, WARNING, "?"),
+    Case({REDIRECTED: "1", USB: "qemu-xhci"}, WARNING, "?", host="vnc"),
+    Case({REDIRECTED: "1"}, WARNING, "?", host="spice"),
+    boots({REDIRECTED: "15", USB: "qemu-xhci"}, WARNING, host="spice"),
+    boots({REDIRECTED: "0"}),
+    # Serial ports
+    Case({SERIAL: "4"}, WARNING, "?", host="vnc"),
+    Case({}, WARNING, "?", {"hw_serial_port_count": "4"}, host="vnc"),
+    boots({SERIAL: "3"}, host="vnc"),
+    boots({SERIAL: "8"}, image={"hw_serial_port_count": "2"}, host="vnc"),
+    boots({SERIAL: "4"}, WARNING),
+    # Limits
+    *(
+        Case(disk(**{f"total_{unit}": 9000, f"{direction}_{unit}": 5000}), WARNING, "?")
+        for direction in ("read", "write")
+        for unit in ("bytes", "iops")
+    ),
+    boots(disk(total_bytes=9000, read_iops=5000, write_iops=5000)),
+    boots(disk(total_iops=0, read_iops=5000)),
+    Case(disk(read_bytes=10**15 + 1), WARNING, "?"),
+    Case(disk(total_iops=2**64), WARNING, "?"),
+    boots(disk(read_bytes=10**15)),
+    Case(disk(write_iops="1_000"), WARNING, "?"),
+    Case(disk(write_iops="1000 "), WARNING, "?"),
+    boots(disk(write_iops=" +1000")),
+    Case({"quota:vif_inbound_average": "1_000"}, WARNING, "?", has_port=True),
+    boots({"quota:vif_inbound_average": "1_000"}, WARNING),
+    Case({"quota:cpu_period": "999"}, WARNING, "?"),
+    Case({"quota:cpu_period": "1000001"} | PINNED, ERROR, "?"),
+    Case({"quota:cpu_quota": "999"}, WARNING, "?"),
+    Case({"quota:cpu_quota": str(2**44)}, WARNING, "?"),
+    Case(rng(2**32, 1000), WARNING, "?"),
+    Case(rng(1000, 2**32), WARNING, "?"),
+    boots(rng(2**32 - 1, 2**32 - 1)),
+    boots(rng(2**32, 0)),
+    boots(rng(2**32, 1000) | {"hw_rng:allowed": "false"}),
+    # The rest
+    Case({"our:note": "a\x1bb"}, WARNING, "?"),
+    boots({"our:note": "<a & \tb>"}),
+    Case({"hw:ephemeral_encryption": "true"}, WARNING, "?"),
+    boots({"hw:watchdog_action": "pause", "hw:boot_menu": "true", "hw:pmu": "true", "hw:hide_hypervisor_id": "true"}),
+    boots({"hw:watchdog_action": "none", "hw:pmu": "false"}, image=Q35),
+    boots({"hw:mem_page_size": "small", "hw:locked_memory": "true"}),
+    boots({"hw:virtio_packed_ring": "true"}, has_port=True),
+    boots(ONE_BOOKED | {"hw:cpu_sockets": "1", "hw:cpu_threads": "3"}, vcpus=6),
+)
