@@ -12,7 +12,10 @@ description:
   - Where the tool of O(deployment) owns the file, nothing is written. The entries are checked as they would stand after
     its next deploy, and a file that differs is the error C(not-deployed).
     M(rackwright.openstack.nova_pci_override) then writes the tool's override.
-  - Unless O(release) is given, that of O(pool) counts.
+  - An entry with C(live_migratable) is held against the versions of the host's libvirt and QEMU, which needs
+    libvirt-python.
+  - Unless O(release) is given, that of O(pool) counts. With O(pool) and nothing to change, a nova-compute whose last
+    start has failed is the error C(service-down), with the cause from its log.
   - It does not restart nova-compute. The controllers need C([filter_scheduler]pci_in_placement).
 options:
   path:
@@ -59,11 +62,12 @@ options:
     type: list
     elements: path
   root:
-    description: The host's root folder. The devices are read from C(sys) in it.
+    description: The host's root folder. The devices, libvirt's socket and Nova's log are looked for in it.
     type: path
     default: /
 seealso:
   - module: rackwright.openstack.nova_pci_override
+  - module: rackwright.openstack.nova_pci_undo
   - module: rackwright.openstack.one_time_devices_info
   - {plugin: rackwright.openstack.device_spec, plugin_type: filter}
 author:
@@ -139,6 +143,12 @@ checked:
   returned: if a tool owns the file, also after a failure
   type: str
   sample: eJyrVspLzE0tVrKK...
+undo:
+  description: How to take the write back, packed for M(rackwright.openstack.nova_pci_undo). It holds no other option.
+  returned: changed
+  type: str
+  sample: eJyrVipILMlQslLS...
+  version_added: 0.2.0
 release:
   description: The release that the entries were checked against, or those that the cloud may be.
   returned: success

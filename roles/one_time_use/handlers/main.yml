@@ -9,6 +9,13 @@
   when: _one_time_use_restart | length > 0
   listen: Nova's [pci] settings changed
 
+- name: Restart nova-compute (not in check mode)
+  ansible.builtin.debug:
+    msg: A real run would restart nova-compute.
+  changed_when: true
+  when: ansible_check_mode and _one_time_use_restart | length > 0
+  listen: Nova's [pci] settings changed
+
 - name: Ask for a restart
   ansible.builtin.debug:
     msg: >-

@@ -35,32 +35,41 @@
       ansible.builtin.include_tasks: override.yml
       when: _one_time_use_is_owned | bool and _one_time_use_has_spec | bool
 
-    - name: Restart now  # noqa: no-handler
-      ansible.builtin.meta: flush_handlers
-      when: one_time_use_config | default({}) is changed
+    - name: See Nova take the change
+      block:
+        - name: Restart now  # noqa: no-handler
+          ansible.builtin.meta: flush_handlers
+          when: one_time_use_config | default({}) is changed
 
-    - name: Name the devices that Nova does not burn yet
-      ansible.builtin.debug:
-        msg: >-
-          These devices are not yet protected, and can pass from one tenant to the next uncleaned:
-          {{ one_time_use_config.unprotected | join(', ') }}. Restart nova-compute, which needs OpenStack 2025.2 for this.
-          {{ one_time_use_config.restart_command | join(' ') }}
-      when: _one_time_use_restart | length == 0 and one_time_use_config.unprotected != []
+        - name: Name the devices that Nova does not burn yet
+          ansible.builtin.debug:
+            msg: >-
+              These devices are not yet protected, and can pass from one tenant to the next uncleaned:
+              {{ one_time_use_config.unprotected | join(', ') }}. Restart nova-compute, which needs OpenStack 2025.2 for this.
+              {{ one_time_use_config.restart_command | join(' ') }}
+          when: _one_time_use_restart | length == 0 and one_time_use_config.unprotected != []
 
-    # Also with no change: a run may have ended between the write and the restart.
-    - name: Wait for nova-compute and its providers
-      rackwright.openstack.one_time_devices_info:
-        hosts: "{{ one_time_use_config.expected.names }}"
-        expected: ["{{ one_time_use_config.expected }}"]
-        restart_timeout: "{{ one_time_use_restart_timeout if one_time_use_config is changed else 0 }}"
-      module_defaults:
-        rackwright.openstack.one_time_devices_info: "{{ _one_time_use_cloud_options }}"
-      delegate_to: "{{ one_time_use_controller }}"
-      vars: {ansible_become: false}
-      register: one_time_use_restarted
-      when:
-        - _one_time_use_restart | length > 0 or _one_time_use_is_owned | bool
-        - one_time_use_config is changed or one_time_use_config.unprotected != []
+        # Also with no change: a run may have ended between the write and the restart.
+        - name: Wait for nova-compute and its providers
+          rackwright.openstack.one_time_devices_info:
+            hosts: "{{ one_time_use_config.expected.names }}"
+            expected: ["{{ one_time_use_config.expected }}"]
+            restart_timeout: "{{ one_time_use_restart_timeout if one_time_use_config is changed else 0 }}"
+          module_defaults:
+            rackwright.openstack.one_time_devices_info: "{{ _one_time_use_cloud_options }}"
+          delegate_to: "{{ one_time_use_controller }}"
+          vars: {ansible_become: false}
+          register: one_time_use_restarted
+          when:
+            - _one_time_use_restart | length > 0 or _one_time_use_is_owned | bool
+            - one_time_use_config is changed or one_time_use_config.unprotected != []
+      always:
+        - name: Go back if nova-compute has not come back
+          ansible.builtin.include_tasks: undo.yml
+          when:
+            - one_time_use_config.undo is defined
+            - one_time_use_restart | default({}) is failed
+              or 'service-down' in one_time_use_restarted.findings | default([]) | map(attribute='code')
   always:
     - name: Return the outcome
       ansible.builtin.set_stats:
@@ -72,8 +81,12 @@
           - "{{ one_time_use_deployed | default({}) }}"
           - "{{ one_time_use_restart | default({}) }}"
           - "{{ one_time_use_restarted | default({}) }}"
+          - "{{ one_time_use_undone | default({}) }}"
+          - "{{ one_time_use_refused | default({}) }}"
         _one_time_use_outcome:
-          changed: "{{ one_time_use_config is changed or one_time_use_override | default({}) is changed }}"
+          changed: >-
+            {{ one_time_use_config is changed and one_time_use_undone | default({}) is not changed
+               or one_time_use_override | default({}) is changed }}
           failed: "{{ _one_time_use_steps | select('failed') | list != [] }}"
           message: "{{ _one_time_use_steps | select('failed') | map(attribute='msg') | join(' ') }}"
           findings: "{{ _one_time_use_steps | map(attribute='findings', default=[]) | flatten }}"

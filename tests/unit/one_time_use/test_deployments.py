@@ -139,7 +139,7 @@ def test_kollas_override_keeps_the_operators_lines_and_jinja_leaves_ours_alone(t
     assert ("own_secret" in json.dumps(result), host.render([entry])["changed"]) == (False, False)
     for gpu in (True, False):
         host.conf.write_text(jinja2.Template(written, trim_blocks=True).render(gpu=gpu, own_secret="s"))
-        deployed = call_module("nova_pci_config", **host.options)
+        deployed = call_module("nova_pci_config", ignore=["invalid-alias"], **host.options)
         assert (list(map(json.loads, deployed["device_spec"])), deployed["report_in_placement"]) == ([entry], True)
 
 

@@ -155,7 +155,7 @@ def test_an_earlier_entry_can_take_the_devices(earlier, found):
         ('passthrough_whitelist = {"vendor_id": "10de"}', "suspect-device-spec", "old name"),
         (f"dev_spec = {LINE}", "suspect-device-spec", "Write device_spec"),
         (f"[libvirt]\ndevice_spec = {LINE}", "suspect-device-spec", "in [libvirt]"),
-        (f"alias = {{}}\n  device_spec = {LINE}", "suspect-device-spec", "Remove the indent"),
+        (f"note = {{}}\n  device_spec = {LINE}", "suspect-device-spec", "Remove the indent"),
         ("one_time_use = true", "never-burned", "not an option"),
         ("[filter_scheduler]\npci_in_placement = false", "suspect-device-spec", "nova-scheduler"),
         ('device_spec = {"resource_class": "$host"}', "invalid-field", "draws on another option"),

@@ -66,8 +66,8 @@ def test_enabling_adds_the_section_and_names_what_the_controllers_need(host):
         (conf([NVME, SSD]), conf(NVME, GPU)),
         (conf(NVME, GPU).replace("= true", "= False"), conf(NVME, GPU)),
         (
-            f"[pci]\n# disks\ndevice_spec:{json.dumps(NVME)} \n[a]\n[pci]\n# old\n{lines(SSD)}alias = x\n y\n{REPORT}",
-            f"[pci]\n# disks\ndevice_spec:{json.dumps(NVME)} \n[a]\n[pci]\n# old\n{lines(GPU)}alias = x\n y\n{REPORT}",
+            f"[pci]\n# disks\ndevice_spec:{json.dumps(NVME)} \n[a]\n[pci]\n# old\n{lines(SSD)}note = x\n y\n{REPORT}",
+            f"[pci]\n# disks\ndevice_spec:{json.dumps(NVME)} \n[a]\n[pci]\n# old\n{lines(GPU)}note = x\n y\n{REPORT}",
         ),
         (f'{conf(NVME)}device_spec = {{\n\t"vendor_id": "8086"\n }}\n\n; end\n', f"{conf(NVME, GPU)}\n; end\n"),
         (

@@ -25,6 +25,7 @@ class Pool:
     shared_names: Sequence[str]  # that more than one host of the play goes by
     releases: Sequence[int] = ASSUMED.releases
     release_source: str = ASSUMED.source
+    down_names: Sequence[str] = ()  # of the hosts whose nova-compute is down
 
     @property
     def target(self) -> Target:
@@ -58,7 +59,21 @@ class Checked:
     reports: bool = False  # the deployed file turns report_in_placement on
 
 
-def packed(value: Pool | Checked) -> str:
+@dataclass(frozen=True)
+class Undo:
+    """The way back from a write. It passes through the controller, so it holds our options' lines and no other."""
+
+    path: str
+    root: str
+    logs: Mapping[str, int]  # their sizes before the write
+    obstacle: str | None  # why the old lines must not come back. Then they are not held either
+    written: Sequence[str] = ()
+    written_length: int = 0
+    old: Sequence[tuple[int, str]] = ()  # each line with its offset
+    old_rest_length: int = 0  # a write only ever adds to the end of the other lines
+
+
+def packed(value: Pool | Checked | Undo) -> str:
     """As one string, which Ansible neither walks nor templates for each host."""
     return base64.b64encode(zlib.compress(json.dumps(asdict(value)).encode())).decode()
 
@@ -72,6 +87,13 @@ def unpack_checked(text: str) -> Checked:
         return Checked(**_unpacked(text))
     except (ValueError, TypeError, zlib.error):
         raise InputError("checked or peers cannot be read. Give each as nova_pci_config returns it.") from None
+
+
+def unpack_undo(text: str) -> Undo:
+    try:
+        return Undo(**_unpacked(text))
+    except (ValueError, TypeError, zlib.error):
+        raise InputError("undo cannot be read. Give it as nova_pci_config returns it.") from None
 
 
 def unpack_pool(text: str) -> Pool:

@@ -1,7 +1,9 @@
-"""The door to Nova's [pci] settings: the module nova_pci_config, the filter device_spec, and a host's files."""
+"""The door to Nova's [pci] settings: their two modules, the filter device_spec, and a host's files."""
 
 from __future__ import annotations
 
+import os
+import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -10,6 +12,7 @@ from typing import Any
 from ...codes import Code
 from ...deployments import Deployment, ForDeployment
 from ...errors import InputError, RackwrightError
+from ...files.ini import Ini
 from ...files.transfer import Files
 from ...findings import Finding, Notes, as_dicts, fail_on_error, silence
 from ...options import Entries, Ignoring, Names, option
@@ -17,16 +20,19 @@ from ...plan import Run
 from ...releases import ForRelease
 from ...values import as_text
 from ..model.addresses import host_names
-from ..model.pool import Checked, Expected, ExpectedDevice, Pool, packed, unpack_pool
+from ..model.pool import Checked, Expected, ExpectedDevice, Pool, Undo, packed, unpack_pool, unpack_undo
 from .apply import editing, write
+from .check.aliases import alias_findings
 from .check.entries import offline_findings, scheduler_findings
-from .files import is_missing, read, read_host
+from .files import HostConfig, is_missing, read, read_host
 from .layout import NOVA_CONF, Layout, layout_of
 from .model.selection import is_within_reach, one_device
+from .nova_log import last_refusal
 from .parse.entry import FLAGS, TAG, Entry
 from .parse.settings import REPORT, SECTION, SPEC, entries_in, file_findings, given_entries, reports
 from .plan.change import ConfigChange
 from .plan.edit import excerpt, spec_line
+from .plan.undo import is_undone, restored, undo_of
 from .sysfs import Device
 from .tools import TOOLS, tool_on
 
@@ -38,6 +44,7 @@ __all__ = [
     "Device",
     "Entry",
     "SpecOptions",
+    "UndoOptions",
     "configure_pci",
     "entries_in",
     "is_missing",
@@ -47,7 +54,11 @@ __all__ = [
     "read",
     "render",
     "tool_on",
+    "undo_pci",
 ]
+
+# Nova calls a dead service up for a minute. A log that is older than this may be one that it no longer writes.
+_RECENT_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -72,6 +83,11 @@ class ConfigOptions(_Stated, ForDeployment):
     root: str = option("/", type="path")
 
 
+@dataclass(frozen=True)
+class UndoOptions(Ignoring):
+    undo: str = option("", required=True)
+
+
 def configure_pci(options: ConfigOptions, files: Files, run: Run) -> dict[str, Any]:
     if options.one_time_use and options.device_spec is None:
         raise InputError(f"{TAG} tags the entries of {SPEC}, which is not given. Give {SPEC}, or leave {TAG} out.")
@@ -93,7 +109,8 @@ def _configure(options: ConfigOptions, run: Run) -> dict[str, Any]:
         None if options.device_spec is None else given_entries(options.device_spec, tag_all=options.one_time_use)[0]
     )
     with nullcontext() if layout.owner else editing(layout.path), Notes(options.ignored) as notes:
-        change = ConfigChange(read_host(layout, options.root), wanted, devices, target, force=options.force)
+        found = read_host(layout, options.root)
+        change = ConfigChange(found, wanted, devices, target, force=options.force)
         if wanted is None:
             notes.add(silence(change.findings(), options.ignored))
             fail_on_error(notes.findings)
@@ -104,11 +121,15 @@ def _configure(options: ConfigOptions, run: Run) -> dict[str, Any]:
             write(layout.path, change.old.text, change.new.text, check_mode=run.check_mode)
         elif change.changes and layout.owner:
             notes.add([_not_deployed(layout.path, layout.owner)])
-    name, names = f"{layout.path} [{SECTION}]", host_names(options.host)
+    names = host_names(options.host)
+    is_down = pool is not None and names[0] in pool.down_names
+    dead = (
+        silence(_dead_service(found, names[0], is_down=is_down), options.ignored) if pool and not change.changes else []
+    )
+    notes.add(dead)
     expected = Expected(names, tuple(ExpectedDevice(address, False, True, False) for address in change.marked))
     result = {
-        "changed": writes,
-        "changes": [{"name": name, "action": "update"}] if writes else [],
+        **_outcome(change.old, change.new if writes else None, run),
         SPEC: _lines(change.entries),
         REPORT: change.is_reporting,
         "matched": change.matching.summary(),
@@ -121,12 +142,62 @@ def _configure(options: ConfigOptions, run: Run) -> dict[str, Any]:
     }
     if layout.owner:
         result["checked"] = packed(_verdict(layout.owner, names, change, wanted))
-    if run.diff and writes:
-        sides = {"before": excerpt(change.old), "after": excerpt(change.new)}
-        result["diff"] = [{"before_header": name, "after_header": name, **sides}]
-    if layout.owner:
-        fail_on_error(notes.findings, result=result)
+    if writes:
+        undo = undo_of(change.old, change.new, options.root, found.log_sizes(), change.obstacle_to_undo())
+        result["undo"] = packed(undo)
+    fail_on_error(notes.findings if layout.owner else dead, result=result)
     return result
+
+
+def _outcome(old: Ini, new: Ini | None, run: Run) -> dict[str, Any]:
+    if new is None:
+        return {"changed": False, "changes": []}
+    name = f"{old.source} [{SECTION}]"
+    diff = {"before_header": name, "after_header": name, "before": excerpt(old), "after": excerpt(new)}
+    return {"changed": True, "changes": [{"name": name, "action": "update"}], **({"diff": [diff]} if run.diff else {})}
+
+
+def _dead_service(found: HostConfig, name: str, *, is_down: bool) -> list[Finding]:
+    """For a run that restarts nothing: an earlier one, the operator or a deployment tool may have."""
+    since = 0 if is_down else time.time() - _RECENT_SECONDS
+    refusal = last_refusal(dict.fromkeys(found.log_sizes(), 0), found.root, since, is_down=is_down)
+    if refusal:
+        return [Finding(Code.SERVICE_DOWN, None, f"{refusal} Mend that, and restart it.", subject=name)]
+    text = "Nova calls its nova-compute down, and no log shows a failed start. Start it, if it is meant to run."
+    return [Finding(Code.SERVICE_DOWN, None, text, subject=name, lenient=True)] if is_down else []
+
+
+def undo_pci(options: UndoOptions, files: Files, run: Run) -> dict[str, Any]:
+    ignored, undo = options.ignored, unpack_undo(options.undo)
+    with editing(undo.path):
+        current, old = read(undo.path), None
+        refusal = last_refusal(undo.logs, undo.root, os.path.getmtime(undo.path), is_down=True)
+        if not undo.obstacle and is_undone(undo, current):
+            text = "It has its old settings again."
+        elif refusal:
+            old = None if undo.obstacle else restored(undo, current)
+            text = f"{refusal} {_fate(undo, is_restored=old is not None)}"
+        else:
+            text = (
+                f"Neither the journal nor {', '.join(undo.logs)} shows a failed start since the write, so the file "
+                "keeps the change. Look at nova-compute and its log now."
+            )
+        if old:
+            write(undo.path, current.text, old.text, check_mode=run.check_mode)
+    finding = Finding(Code.SERVICE_DOWN, None, text, subject=undo.path)
+    return {
+        **_outcome(current, old, run),
+        "cause": refusal.cause if refusal else None,
+        "msg": finding.message,
+        "findings": as_dicts(silence([finding], ignored)),
+    }
+
+
+def _fate(undo: Undo, *, is_restored: bool) -> str:
+    if is_restored:
+        return "The file was put back as it was. Mend the cause, and run again."
+    why = undo.obstacle or "something else has changed it since"
+    return f"The file was not put back, because {why}. nova-compute stays down until you mend the cause and restart it."
 
 
 def _verdict(owner: Deployment, names: Sequence[str], change: ConfigChange, wanted: Sequence[Entry] | None) -> Checked:
@@ -184,7 +255,8 @@ def render(options: SpecOptions) -> dict[str, Any]:
     if reporting is None:
         # A nova.conf is judged as it stands, unless it is being tagged.
         reporting = (reports(files) or (burning and (options.one_time_use or not files))) or None
-    findings = [*file_findings(files), *offline_findings(entries, bool(reporting), target)]
+    findings = [*file_findings(files), *alias_findings(files, target)]
+    findings += offline_findings(entries, bool(reporting), target)
     if burning:
         findings += scheduler_findings(files)
     if not entries:

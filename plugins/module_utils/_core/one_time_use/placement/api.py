@@ -24,7 +24,7 @@ from ..report import devices_report
 from .apply import Reserving
 from .parse import parse_reservations
 from .release import before_writing, behind, unlisted
-from .restart import await_restart
+from .restart import await_restart, silent_among
 from .scan import one_time_providers, read_members, scanned
 
 
@@ -125,8 +125,10 @@ def reconcile_pool(options: PoolOptions, files: Files, run: Run) -> dict[str, An
         if options.detect_release:
             target, providers = before_writing(cloud, options)
             notes.add_or_stop(target.findings)
+            is_nova_there = all(finding.code is not Code.NOT_AUDITED for finding in target.findings)
+            down = silent_among(cloud, options.host_names) if is_nova_there and options.host_names else []
         else:
-            providers = one_time_providers(placement)
+            providers, down = one_time_providers(placement), []
             target = target if options.requests else behind(cloud, options, providers)
         notes.add([*target.findings, *hold.selector.unmatched(_uuids(providers))])
         is_blocked = any(finding.code is Code.UNMATCHED_HOLD for finding in notes.findings)
@@ -148,7 +150,7 @@ def reconcile_pool(options: PoolOptions, files: Files, run: Run) -> dict[str, An
         devices = _as_if_burned(
             devices, {outcome.uuid for outcome in reserving.outcomes if all(outcome.after.values())}
         )
-    pool = Pool(devices, _uuids(providers), hold.aggregates, is_blocked, shared, target.releases, target.source)
+    pool = Pool(devices, _uuids(providers), hold.aggregates, is_blocked, shared, target.releases, target.source, down)
     text = devices_report([one.as_dict() for one in devices], ())
     return {**reserving.result(), **target.as_result(), "pool": packed(pool), "text": text}
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterable, Sequence
 
 from ...cloud import Cloud
 from ...codes import Code
 from ...errors import CloudError
 from ...findings import Finding
-from ...services.nova_services import ComputeServices, Heartbeat
+from ...services.nova_services import ComputeServices, Heartbeat, heartbeat_among
 from ...services.placement import Placement
 from ..model.pool import Expected
 from .scan import one_time_providers
@@ -37,11 +38,21 @@ def await_restart(cloud: Cloud, placement: Placement, expected: Expected, second
             last = services.heartbeat(expected.names)
     if first and not is_back():
         text = (
-            f"nova-compute has not reported in the {seconds} seconds since its restart. It stops at a [pci] setting "
-            "that it refuses: read its log. If it is only slow, raise one_time_use_restart_timeout."
+            f"nova-compute has not reported in the {seconds} seconds since its restart. It stops at a setting that "
+            "it refuses, and its log says which. If it is only slow, raise one_time_use_restart_timeout."
         )
         findings.append(Finding(Code.SERVICE_DOWN, None, text, subject=first.host))
     return findings
+
+
+def silent_among(cloud: Cloud, names_by_host: Iterable[Sequence[str]]) -> list[str]:
+    """The names of the hosts whose nova-compute Nova calls down. That Nova cannot be asked is told with its release."""
+    try:
+        heartbeats = ComputeServices(cloud).heartbeats()
+    except CloudError:
+        return []
+    hosts = ([name.strip().lower() for name in names if name.strip()] for names in names_by_host)
+    return [name for names in hosts if (one := heartbeat_among(heartbeats, names)) and not one.is_up for name in names]
 
 
 def _first_heartbeat(

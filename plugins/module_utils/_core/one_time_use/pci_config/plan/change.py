@@ -10,8 +10,10 @@ from ....errors import InputError
 from ....files.ini import Ini
 from ....findings import Finding, listed
 from ....releases import Target
+from ..check.aliases import alias_findings
 from ..check.devices import Matching, meant_to_burn
 from ..check.entries import as_read, guesses, list_findings, release_findings, scheduler_findings
+from ..check.hypervisor import needing_versions, version_findings
 from ..check.losses import EMPTY_SCAN, NO_SCAN, doubts, losses, unclean_among
 from ..files import HostConfig
 from ..orders import Order
@@ -80,15 +82,26 @@ class ConfigChange:
             findings += [finding._replace(lenient=self._force) for finding in self._losses()]
         return findings
 
+    def obstacle_to_undo(self) -> str | None:
+        """The old file need not be the one that Nova runs with, so going back to it is checked like any change."""
+        if self._unclean is None:
+            return "no complete scan shows that its old list keeps every burn"
+        findings = ConfigChange(self._found, None, self._devices, self._target, force=False).findings()
+        blocker = next((finding for finding in findings if finding.blocks_writes), None)
+        return f"its old text has the error {blocker.code.label} ({blocker.subject})" if blocker else None
+
     def _checks(self) -> Iterator[Finding]:
         reporting = self.is_reporting
         yield from file_findings(self._files)
+        yield from alias_findings(self._files, self._target)
         overruled = last_word(self._later, SECTION, REPORT)
         if self._burning and overruled and overruled[1] is False:
             text = f"Nova reads this line last, and it turns {REPORT} off. Remove it."
             yield Finding(Code.INVALID_DEVICE_SPEC, REPORT, text, subject=overruled[0])
             reporting = True  # said once, and not for each entry
         yield from list_findings(self._read, reporting)
+        if needing_versions(self._read):
+            yield from version_findings(self._read, self._found.versions())
         if self._hardware:
             yield from self.matching.findings(reporting)
         elif self._after:

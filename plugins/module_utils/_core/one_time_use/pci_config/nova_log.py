@@ -1,0 +1,81 @@
+"""Why nova-compute did not start, from its log files or the journal."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...commands import CommandError, output_of
+from ...files.ini import Ini, literal
+
+PATIENCE_SECONDS, _PAUSE_SECONDS = 20, 0.25
+_USUAL_FILES = ("var/log/nova/nova-compute.log", "var/log/kolla/nova/nova-compute.log")
+_JOURNALS = ("run/log/journal", "var/log/journal")
+_UNITS = ("nova-compute", "openstack-nova-compute", "edpm_nova_compute")
+_TAIL_BYTES, _TAIL_LINES = 2**20, 5000
+_STARTED = "Starting compute node (version"
+# oslo.service with threads and with eventlet, and oslo.log for what is raised before either.
+_FAILED = re.compile(r"(?:The service failed to start|Error starting thread\.|Unhandled error): ([\w.]+(?::.*)?)")
+_LOGIN = re.compile(r"(?<=://)\S*@")
+_LONGEST_CAUSE = 500
+
+
+class Refusal(NamedTuple):
+    cause: str
+    source: str
+
+    def __str__(self) -> str:
+        return f"nova-compute stopped while it started, and {self.source} says why: {self.cause}."
+
+
+def log_sizes(files: Sequence[Ini], root: str) -> dict[str, int]:
+    """Of the files that nova-compute may log to. One that is not there has 0."""
+    folder, name = (_last_value(files, keys) for keys in (("log_dir", "logdir"), ("log_file", "logfile")))
+    stated = [os.path.join(folder, name or "nova-compute.log").lstrip("/")] if folder or name else []
+    sizes = dict.fromkeys((os.path.join(root, path) for path in (*stated, *_USUAL_FILES)), 0)
+    for path in sizes:
+        with suppress(OSError, ValueError):
+            sizes[path] = os.path.getsize(path)
+    return sizes
+
+
+def _last_value(files: Sequence[Ini], keys: Sequence[str]) -> str:
+    values = [one.value for ini in files for one in ini.assignments if one.section == "DEFAULT" and one.key in keys]
+    return (literal(values[-1]) or "") if values else ""
+
+
+def last_refusal(offsets: Mapping[str, int], root: str, since: float, *, is_down: bool) -> Refusal | None:
+    """Only what follows its offset in a file counts, and no log that has been quiet `since`.
+
+    systemd starts a failed service again and again. So if it `is_down`, a start after a failed one is given time.
+    """
+    deadline = time.monotonic() + PATIENCE_SECONDS * is_down
+    while True:
+        is_open = False
+        for source, text in _logs(offsets, root, since):
+            *earlier, last = text.split(_STARTED)
+            if failed := _FAILED.search(last):
+                return Refusal(_LOGIN.sub("***@", failed[1]).strip()[:_LONGEST_CAUSE].rstrip("."), source)
+            is_open = is_open or any(map(_FAILED.search, earlier[-1:]))
+        if not is_open or time.monotonic() >= deadline:
+            return None
+        time.sleep(_PAUSE_SECONDS)
+
+
+def _logs(offsets: Mapping[str, int], root: str, since: float) -> Iterator[tuple[str, str]]:
+    for path, offset in offsets.items():
+        with suppress(OSError, ValueError):
+            status = os.stat(path)
+            if os.path.isfile(path) and status.st_mtime >= since:
+                with open(path, "rb") as file:
+                    is_rotated = status.st_size < offset
+                    file.seek(max(0 if is_rotated else offset, status.st_size - _TAIL_BYTES))
+                    yield path, file.read(_TAIL_BYTES).decode(errors="replace")
+    if any(os.path.isdir(os.path.join(root, folder)) for folder in _JOURNALS):
+        argv = ["journalctl", f"--root={root}", "--output=cat", "--all", f"--since=@{since:.6f}", f"-n{_TAIL_LINES}"]
+        with suppress(CommandError):
+            yield "the journal", output_of([*argv, *(f"--unit={unit}" for unit in _UNITS)], "read the journal")
