@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from typing import Any, TypeVar
 
 from ..aggregates import api as aggregates
@@ -26,7 +27,7 @@ from ..scheduler import api as scheduler
 from ..spelling import closest, did_you_mean
 from ..values import words_in
 from . import tags
-from .aliases import Offer
+from .aliases import Offer, pci_in_placement
 from .folder import (
     AGGREGATES,
     DATAPATH,
@@ -43,8 +44,9 @@ from .folder import (
 from .inventory import unreached
 from .reading import Reader, SiteFiles
 from .scheduling import read_scheduler, unenforced
-from .settings import ExtraVars, Settings
+from .settings import ExtraVars
 from .targets import IRONIC, NOVA, about, read_detected
+from .variables import Site
 
 Result = TypeVar("Result")
 
@@ -64,18 +66,40 @@ class SiteCheckOptions(
     hosts: Mapping[str, Any] | None = None
     groups: Mapping[str, Any] | None = None
     detected: Entries | None = None
+    region_name: str | None = None
+    other_regions: Entries = ()
 
 
-def check_site(options: SiteCheckOptions, files: Files, reader: Reader, extra: ExtraVars) -> dict[str, Any]:
-    folder = Folder(options.path)
-    site_files = SiteFiles(reader)
+def check_site(
+    options: SiteCheckOptions,
+    files: Files,
+    reader: Reader,
+    extra: ExtraVars,
+    other_regions: Iterable[tuple[SiteCheckOptions, Files]] = (),
+) -> dict[str, Any]:
+    result, findings = _check_region(options, files, reader, extra)
+    known = set(findings)
+    for its_options, its_files in other_regions:
+        found, where = _check_region(its_options, its_files, reader, extra)[1], f"This is in {its_options.region_name}."
+        findings += [one._replace(text=f"{one.text} {where}") for one in found if one not in known]
+    if options.fail_on_error:
+        fail_on_error(findings, result=result)
+    return {**result, "findings": as_dicts(findings)}
+
+
+def _check_region(
+    options: SiteCheckOptions, files: Files, reader: Reader, extra: ExtraVars
+) -> tuple[dict[str, Any], list[Finding]]:
+    region = options.region_name or ""
+    site = Site(Folder(options.path), reader, extra).in_region(region)
+    folder, site_files, settings = site.folder, site.site_files, site.settings
     detected = read_detected(options.detected or ())
-    settings = Settings(folder, site_files, extra)
-    scheduling, of_scheduler = read_scheduler(options.scheduler, settings, folder, site_files)
+    nova = detected.targets.get(NOVA, options.offline_target)
+    scheduling, of_scheduler = read_scheduler(options.scheduler, settings, folder, site_files, nova)
     plans, findings = _Check(folder, options, files, site_files, detected.targets).run(scheduling)
     # Those of settings.yml cannot be silenced.
     findings = [
-        *settings.findings,
+        *site.findings(region),
         *detected.findings,
         *silence(of_scheduler, options.ignored, writing=True),
         *findings,
@@ -83,10 +107,8 @@ def check_site(options: SiteCheckOptions, files: Files, reader: Reader, extra: E
     if not errors_in(findings):
         folder.refuse_empty()
     result = {"changed": False, "files": folder.files, "plans": plans}
-    result |= about(detected.targets or {NOVA: options.offline_target}, detected.names)
-    if options.fail_on_error:
-        fail_on_error(findings, result=result)
-    return {**result, "findings": as_dicts(findings)}
+    names = {**({"region": region} if region else {}), **detected.names}
+    return result | about(detected.targets or {NOVA: options.offline_target}, names), findings
 
 
 class _Check:
@@ -95,7 +117,7 @@ class _Check:
     ) -> None:
         self._nova, self._ironic = (targets.get(service, options.offline_target) for service in (NOVA, IRONIC))
         self._folder, self._options, self._files, self._site_files = folder, options, files, site_files
-        self._paths = {kind: paths[0] for kind, paths in folder.files.items() if paths}
+        self._paths = {kind: _without_rivals(paths) for kind, paths in folder.files.items() if paths}
         by_kind, self._hosts = _lists(options.ignore_in, "ignore_in", KINDS), _lists(options.hosts, "hosts", KINDS)
         self._ignored = {kind: options.ignored | codes_named(by_kind.get(kind, ())) for kind in KINDS}
         # A bad option is the task's failure, and no file's.
@@ -107,7 +129,8 @@ class _Check:
         catalog = self._read(FLAVORS, self._flavors, flavors.Catalog([], [], frozenset()))
         templates = self._read(TEMPLATES, self._templates, deploy_templates.Catalog([], [], []))
         traits = self._read(NODE_TRAITS, self._node_traits, deploy_templates.Assignments([], [], []))
-        offer = Offer(self._host_file(ONE_TIME_USE, one_time_use.site_file(self._nova)) or one_time_use.Offered())
+        of_devices = one_time_use.site_file(self._nova, pci_in_placement(scheduling))
+        offer = Offer(self._host_file(ONE_TIME_USE, of_devices) or one_time_use.Offered())
         self._host_file(DATAPATH, datapath.SITE_FILE)
         self._host_file(DOMAINS, device_tags.SITE_FILE)
         self._read(SERVERS, partial(self._servers, catalog), None)
@@ -149,13 +172,13 @@ class _Check:
         self._add(AGGREGATES, [*hosts.of_aggregates(), *unenforced(listed, scheduling)], listed.origins)
         self._add(HOST_TRAITS, hosts.of_assignments(), traits.origins)
 
-    def _aggregates(self, path: str) -> aggregates.Catalog:
-        listed = aggregates.read_catalog([self._own_file(path)])
+    def _aggregates(self, paths: list[str]) -> aggregates.Catalog:
+        listed = aggregates.read_catalog(list(map(self._own_file, paths)))
         self._add(AGGREGATES, aggregates.check_catalog(listed), listed.origins)
         return listed
 
-    def _host_traits(self, path: str) -> aggregates.Assignments:
-        traits = aggregates.read_assignments([self._own_file(path)])
+    def _host_traits(self, paths: list[str]) -> aggregates.Assignments:
+        traits = aggregates.read_assignments(list(map(self._own_file, paths)))
         self._add(HOST_TRAITS, traits.findings, traits.origins)
         return traits
 
@@ -173,9 +196,9 @@ class _Check:
         ignored = self._options.ignored | (set() if steps_are_known else {Code.UNKNOWN_FILE})
         return silence(self._folder.strays(self._used()), ignored)
 
-    def _read(self, kind: str, check: Callable[[str], Result], otherwise: Result) -> Result:
+    def _read(self, kind: str, check: Callable[[list[str]], Result], otherwise: Result) -> Result:
         if kind in self._paths:
-            with self._site_files.reading(self._paths[kind]):
+            with self._site_files.reading(self._paths[kind][-1]):
                 return check(self._paths[kind])
         return otherwise
 
@@ -185,32 +208,33 @@ class _Check:
         self._findings += kept
         return kept
 
-    def _flavors(self, path: str) -> flavors.Catalog:
-        catalog = flavors.read_catalog([self._site_files.read(path)], self._options.profiles)
+    def _flavors(self, paths: list[str]) -> flavors.Catalog:
+        catalog = flavors.read_catalog(list(map(self._site_files.read, paths)), self._options.profiles)
         self._add(FLAVORS, self._checker.check_catalog(catalog), catalog.origins)
         return catalog
 
-    def _templates(self, path: str) -> deploy_templates.Catalog:
+    def _templates(self, paths: list[str]) -> deploy_templates.Catalog:
         """With the findings of the checks too, not only those of the parser."""
-        files = [self._site_files.read(path)]
+        files = list(map(self._site_files.read, paths))
         step_files = list(map(self._site_files.read, deploy_templates.step_files_of(files)))
         catalog = deploy_templates.read_catalog(files, step_files)
         found = deploy_templates.check_catalog(catalog, self._site_steps, self._ironic)
         findings = self._add(TEMPLATES, found, catalog.origins)
         return deploy_templates.Catalog(catalog.templates, findings, catalog.origins)
 
-    def _node_traits(self, path: str) -> deploy_templates.Assignments:
-        traits = deploy_templates.read_assignments([self._site_files.read(path)])
+    def _node_traits(self, paths: list[str]) -> deploy_templates.Assignments:
+        traits = deploy_templates.read_assignments(list(map(self._site_files.read, paths)))
         lacked = deploy_templates.check_assignments(traits.assignments, self._ironic)
         self._add(NODE_TRAITS, [*traits.findings, *lacked], traits.origins)
         return traits
 
-    def _servers(self, catalog: flavors.Catalog, path: str) -> None:
-        self._add(SERVERS, *tags.check_servers(self._site_files.roots(path), catalog.flavors))
+    def _servers(self, catalog: flavors.Catalog, paths: list[str]) -> None:
+        roots = [root for path in paths for root in self._site_files.roots(path)]
+        self._add(SERVERS, *tags.check_servers(roots, catalog.flavors))
 
     def _host_file(self, kind: str, area: HostFileKind[Result]) -> Result | None:
-        def read(path: str) -> Result | None:
-            file = HostFile(self._site_files.roots(path), area.shape)
+        def read(paths: list[str]) -> Result | None:
+            file = HostFile(self._site_files.roots(paths[0]), area.shape)
             result = area.check(file)
             if kind in self._hosts:
                 file.findings += unreached(file, self._hosts[kind], _lists(self._options.groups, "groups"))
@@ -218,6 +242,11 @@ class _Check:
             return result
 
         return self._read(kind, read, None)
+
+
+def _without_rivals(paths: list[str]) -> list[str]:
+    """The first of the site's folder, and the first of the region's."""
+    return [next(same) for _, same in groupby(paths, os.path.dirname)]
 
 
 def _lists(given: Mapping[str, Any] | None, name: str, keys: Collection[str] | None = None) -> dict[str, list[str]]:

@@ -10,14 +10,16 @@ from ..aggregates import api as aggregates
 from ..codes import Code
 from ..errors import InputError
 from ..findings import Finding, finding_of
+from ..releases import Target
 from ..scheduler import api as scheduler
+from .aliases import scheduler_aliases
 from .folder import Folder
 from .reading import SiteFiles
 from .settings import Settings
 
 
 def read_scheduler(
-    given: Any, settings: Settings, folder: Folder, site_files: SiteFiles
+    given: Any, settings: Settings, folder: Folder, site_files: SiteFiles, target: Target
 ) -> tuple[scheduler.ForScheduler, list[Finding]]:
     """The option wins over settings.yml, and that over a nova.conf in the folder."""
     in_settings = settings.values.get("scheduler")
@@ -27,9 +29,10 @@ def read_scheduler(
         if isinstance(source, str):
             source = os.path.expanduser(scheduler.file_name(source))
             options = scheduler.ForScheduler(scheduler.from_file(*site_files.read(source)))
-            return options, [one._replace(file=source) for one in options.scheduler_settings.findings]
+            of_aliases = scheduler_aliases(options, target, site_files.contents[source])
+            return options, [one._replace(file=source) for one in (*options.scheduler_settings.findings, *of_aliases)]
         options = scheduler.ForScheduler(source)
-        return options, list(options.scheduler_settings.findings)
+        return options, [*options.scheduler_settings.findings, *scheduler_aliases(options, target)]
     except InputError as error:
         finding = finding_of(error, Code.UNREADABLE_FILE, "scheduler")
     if stated is None:  # nobody has said that this file is the scheduler's
