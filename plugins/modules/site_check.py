@@ -34,6 +34,16 @@ options:
     type: list
     elements: dict
     version_added: 0.2.0
+  region_name:
+    description: One of the site's C(site_regions), to check the site with that region's overrides.
+    type: str
+    version_added: 0.2.0
+  other_regions:
+    description: The options of this module for each further region to check. What is found only there is added.
+    type: list
+    elements: dict
+    default: []
+    version_added: 0.2.0
   fail_on_error:
     description:
       - Whether an error among the findings fails the task. A folder that holds no site always does.

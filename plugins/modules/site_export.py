@@ -22,6 +22,13 @@ options:
       - C(settings.yml) is only ever added to, which does not need this.
     type: bool
     default: false
+  ids:
+    description:
+      - Whether to write the IDs of flavors and deploy templates. Without them, the site applies to a second cloud too.
+      - A project is written by its name either way, unless another project has that name too.
+    type: bool
+    default: true
+    version_added: 0.2.0
 seealso:
   - module: rackwright.openstack.site_check
   - module: rackwright.openstack.flavors_info

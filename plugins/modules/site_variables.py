@@ -31,6 +31,10 @@ options:
   inherited:
     description: Values that the variables have so far. The file adds to holds and to C(metadata_datapath_options).
     type: raw
+  region_name:
+    description: One of the site's C(site_regions), whose holds count too. A site that has regions needs it for holds.
+    type: str
+    version_added: 0.2.0
 seealso:
   - module: rackwright.openstack.site_settings
 author:

@@ -102,7 +102,7 @@ class Cloud:
         return None if self._access is None else self._access.project_id
 
     def offers(self, service_type: str) -> bool:
-        """In any region, so that a wrong region_name is not taken for a cloud without the service."""
+        """A region that has neither Nova nor Ironic is a wrong region_name, and then any other counts."""
         if self._config.get_endpoint(service_type):
             return True
         if self._access is None:
@@ -110,7 +110,11 @@ class Cloud:
         catalog = self._access.service_catalog
         # To a token without a project, Keystone names a service but no endpoint whose URL has a project in it.
         is_named = not self.is_project_scoped and any(one["type"] == service_type for one in catalog.catalog or ())
-        return is_named or any(catalog.get_endpoints(service_type, None).values())
+        if not any(catalog.get_endpoints(service_type, None).values()):
+            return is_named
+        region = self._config.get_region_name(service_type)
+        here = {kind for kind in (service_type, "compute", "baremetal") if catalog.get_urls(kind, None, region)}
+        return service_type in here or not here
 
     def service(self, service_type: str, title: str, major: int) -> Service:
         from keystoneauth1 import adapter

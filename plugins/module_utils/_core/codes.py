@@ -200,6 +200,7 @@ class Code(Enum):
         "No device_spec entry of the site offers the devices of a PCI alias that a flavor asks for.",
     )
     UNPROVIDED_TRAIT = WARNING, "A flavor requires a trait that no node or host of the site has."
+    ID_KEPT = WARNING, "An export without IDs has to name a project by its ID."
     DRIFT = WARNING, "The cloud differs from the site. With audit_fail_on_drift this is an error."
     NOT_AUDITED = WARNING, "A service or a host could not be read, so its part is missing from the report."
 

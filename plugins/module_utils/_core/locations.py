@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,8 +11,11 @@ from .codes import Code
 from .fields import Vocabulary
 from .files.documents import Document
 from .files.lines import Outline, Path, Step, outline_of
+from .files.overrides import overrides
 from .findings import Finding
 from .spelling import squashed
+
+_PAIR_KEY = re.compile(r"(?<![\w:.-])([\w:.-]{1,255})=")
 
 
 class Layout(NamedTuple):
@@ -75,7 +79,10 @@ class _Locator:
         own = self._origins.get(finding.subject)
         if not own:
             return finding
-        own = own[-1:] if finding.code is Code.DUPLICATE_NAME else own
+        if finding.code is Code.DUPLICATE_NAME:
+            own = own[-1:]
+        elif overrides(own[-1].source, own[0].source):
+            own = own[::-1]
         hits = ((origin, self._inside(origin, finding)) for origin in self._with_lenders(own))
         origin, path = next(((origin, path) for origin, path in hits if path), (own[0], ()))
         if origin.source not in self._contents:
@@ -138,6 +145,8 @@ def _keys_in(data: Any, fields: Vocabulary | None) -> dict[str, Path]:
                 loose.setdefault((fields.field(step) if fields and not path else None) or squashed(step), here)
             elif isinstance(value, str):
                 exact.setdefault(value.partition("=")[0], here)
+            if isinstance(value, str) and "=" in value:  # several pairs in one text
+                loose.update({key: here for key in _PAIR_KEY.findall(value) if key not in loose})
             if isinstance(value, (dict, list)):
                 queue.append((here, value))
     return {**loose, **exact}

@@ -12,6 +12,7 @@ _one_time_use_cloud_options: >-
   {{ (one_time_use_connection | from_yaml if one_time_use_connection is string else one_time_use_connection)
      | default({}, true)
      | combine({'cloud': one_time_use_cloud} if one_time_use_cloud else {})
+     | combine({'region_name': rackwright_region} if rackwright_region | default('') else {})
      | combine({'ignore': one_time_use_ignore, 'release': openstack_release | default(none)}) }}
 _one_time_use_cloud_label: >-
   {% set options = _one_time_use_cloud_options -%}

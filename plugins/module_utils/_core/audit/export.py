@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,14 @@ from ..deploy_templates import api as deploy_templates
 from ..errors import CloudError, FileError, InputError, RackwrightError
 from ..files.transfer import Files
 from ..findings import NOTHING_WRITTEN, Finding, as_dicts, errors_in, fail_on_error, listed, silence
-from ..flavors.api import BootImage, DefinitionFiles
+from ..flavors.api import BootImage, DefinitionFiles, Flavor
 from ..options import BareMetalConnection, Ignoring, option
 from ..plan import Run
 from ..releases import ForRelease, Target
+from ..services.keystone import Keystone
 from ..site.folder import AGGREGATES, FLAVORS, HOST_TRAITS, NODE_TRAITS, SETTINGS, TEMPLATES, files_of
 from ..site.targets import IRONIC, NOVA
-from .entries import aggregate_entries, flavor_entries, template_entries, yaml_of
+from .entries import Entry, aggregate_entries, flavor_entries, template_entries, yaml_of
 from .folder import FileChange, plan_file, write_file
 from .live import LiveCloud
 
@@ -30,6 +31,7 @@ _ALLOW = "vars/allow"  # for those who give it with -e, as they had to before a 
 class ExportOptions(BootImage, DefinitionFiles, deploy_templates.SiteSteps, ForRelease, Ignoring, BareMetalConnection):
     dest: str = option("", type="path", required=True)
     overwrite: bool = False
+    ids: bool = True
 
 
 def export_site(options: ExportOptions, files: Files, run: Run) -> dict[str, Any]:
@@ -41,7 +43,7 @@ class _Export:
         self._folder = Path(options.dest)
         if not options.dest.strip() or (self._folder.exists() and not self._folder.is_dir()):
             raise InputError(f"dest: {options.dest!r} is not a folder. Name one, which need not exist yet.")
-        self._overwrite = options.overwrite
+        self._overwrite, self._with_ids = options.overwrite, options.ids
         self._run = run
         self._ignored = options.ignored
         self._checker = options.permissive_checker(files)
@@ -95,7 +97,7 @@ class _Export:
     def _read_flavors(self) -> None:
         flavors = self._cloud.nova.with_access()
         self._findings += self._cloud.nova.caveats
-        entries = flavor_entries(flavors, self._findings)
+        entries = self._shorn(flavor_entries(self._by_project_name(flavors), self._findings), "id")
         checked = self._checker.against(self._target(NOVA)).check_all(flavors)
         unknown = [finding for finding in checked if finding.code is Code.UNKNOWN_KEY]
         self._findings += [finding for finding in unknown if finding.suggestion]  # allow is about to hide the typo
@@ -105,6 +107,23 @@ class _Export:
         if allowed:
             self._allow(allowed)
         self._counts["flavors"] = len(entries)
+
+    def _by_project_name(self, flavors: Sequence[Flavor]) -> Iterator[Flavor]:
+        names = Keystone(self._cloud.main).project_names() if any(flavor.access for flavor in flavors) else {}
+        for flavor in flavors:
+            self._warn_of_ids(flavor.name, "access", [one for one in flavor.access or () if one not in names])
+            yield replace(flavor, access=flavor.access and tuple(sorted(names.get(one, one) for one in flavor.access)))
+
+    def _shorn(self, entries: list[Entry], key: str) -> list[Entry]:
+        """An entry whose name a site cannot state has only its ID."""
+        if self._with_ids:
+            return entries
+        return [{word: one[word] for word in one if word != key or "name" not in one} for one in entries]
+
+    def _warn_of_ids(self, subject: str, key: str, ids: Sequence[str]) -> None:
+        if ids and not self._with_ids:
+            text = f"{key} has to keep {listed(ids)}, which a cloud with another Keystone lacks. Override it there."
+            self._findings.append(Finding(Code.ID_KEPT, key, text, subject=subject))
 
     def _read_hosts(self) -> None:
         live = aggregates.LiveHosts(self._cloud.main, self._run)
@@ -118,6 +137,9 @@ class _Export:
             return
         self._findings += caveats
         entries = aggregate_entries(found, self._findings)
+        for aggregate in found:
+            for key in (key for key in aggregate.metadata if key.startswith("filter_tenant_id")):
+                self._warn_of_ids(aggregate.name, key, [aggregate.metadata[key]])
         self._contents.update({AGGREGATES: {"aggregates": entries}, HOST_TRAITS: traits})
         self._warn_of(aggregates.check_catalog(aggregates.read_catalog((), entries)))
         counts = {AGGREGATES: len(entries), HOST_TRAITS: sum(len(one["hosts"]) for one in traits)}
@@ -145,7 +167,7 @@ class _Export:
                 raise  # a site with a part missing by accident must not pass for the whole cloud
             self._leave_out("deploy templates and node traits", error)
             return
-        self._contents[TEMPLATES] = {"templates": template_entries(templates, self._findings)}
+        self._contents[TEMPLATES] = {"templates": self._shorn(template_entries(templates, self._findings), "uuid")}
         self._counts["deploy_templates"] = len(templates)
         target = self._target(IRONIC)
         checked = deploy_templates.check_templates(templates, self._site_steps, target)

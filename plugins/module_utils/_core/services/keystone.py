@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cached_property
 
 from ..cloud import Cloud, Service, tolerating
@@ -27,6 +28,22 @@ class Keystone:
                 raise
             return [name_or_id]  # Nova too takes an ID on trust when Keystone will not say
         return [project["id"] for project in named]
+
+    def name_of(self, project_id: str) -> str | None:
+        with tolerating(403, 404):
+            return self._api.call(f"look up project {project_id}", "GET", "projects", project_id)["project"].get("name")
+        return None
+
+    def project_names(self) -> dict[str, str]:
+        """By ID, for each project that its name alone would find. Empty if Keystone will not say."""
+        with tolerating(403):
+            projects = self._api.listing(
+                "list projects", "projects", items="projects", marker="id", version=None, query={}
+            )
+            # Keystone on MySQL compares names without regard to letter case.
+            uses = Counter(str(word).lower() for one in projects for word in (one["id"], one.get("name")))
+            return {one["id"]: one["name"] for one in projects if one.get("name") and uses[one["name"].lower()] == 1}
+        return {}
 
     @cached_property
     def _api(self) -> Service:

@@ -49,7 +49,7 @@ class Folder:
         self.files: dict[str, list[str]] = {kind: [] for kind in KINDS}
         self.nova_conf: str | None = None  # not among the files, since a folder with only that is no site
         self._others: list[str] = []
-        for name in _visible_names(self.path):
+        for name in visible_names(self.path):
             stem, _, extension = name.lower().rpartition(".")
             kind = _EXACT.get(squashed(stem))
             if kind and extension in (*_STRUCTURED, *(_TABLES if kind == FLAVORS else ())):
@@ -63,6 +63,12 @@ class Folder:
         """Differs once a file has come, gone or been edited. A log that grows beside them does not count."""
         paths = [*chain(*self.files.values()), *(os.path.join(self.path, name) for name in self._others)]
         return [(path, _version(path) if is_data(path) else ()) for path in paths]
+
+    def absolute_files(self) -> dict[str, list[str]]:
+        """A module looks for a relative name beside its playbook first."""
+        for rival in self.rivals():
+            raise InputError(rival.message)
+        return {kind: [os.path.abspath(one) for one in paths] for kind, paths in self.files.items()}
 
     def refuse_empty(self) -> None:
         if not any(self.files.values()):
@@ -113,11 +119,7 @@ class Folder:
 
 
 def files_of(path: str) -> dict[str, list[str]]:
-    """Absolute, because a module looks for a relative name beside its playbook first."""
-    folder = Folder(path)
-    for rival in folder.rivals():
-        raise InputError(rival.message)
-    return {kind: [os.path.abspath(one) for one in paths] for kind, paths in folder.files.items()}
+    return Folder(path).absolute_files()
 
 
 def is_data(name: str) -> bool:
@@ -147,7 +149,7 @@ def _version(path: str) -> tuple[int, ...]:
     return status.st_ino, status.st_size, status.st_ctime_ns
 
 
-def _visible_names(path: str) -> list[str]:
+def visible_names(path: str) -> list[str]:
     if not path.strip():
         raise InputError("No site is named. Name its folder, in a playbook with -e site=DIR.")
     try:

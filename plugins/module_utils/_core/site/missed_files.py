@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..codes import Code
 from ..errors import InputError
 from ..fields import Vocabulary
+from ..files.overrides import REGIONS
 from ..findings import Finding
 from ..spelling import squashed
 from ..values import shown, words_in
@@ -35,10 +36,10 @@ class UnreadFile(NamedTuple):
     fix: str
 
 
-def unread_files(folder: Folder, site_files: SiteFiles) -> Iterator[UnreadFile]:
+def unread_files(folder: Folder, site_files: SiteFiles, *, has_regions: bool) -> Iterator[UnreadFile]:
     unread = [finding.subject for finding in folder.strays(()) if finding.code is Code.UNKNOWN_FILE]
     unread += folder.files[AGGREGATES]  # its name invites hold_aggregates, which is not read there
-    below = [] if folder.files[ONE_TIME_USE] else list(_files_below(folder.path))
+    below = [] if folder.files[ONE_TIME_USE] else list(_files_below(folder.path, has_regions))
     for path in filter(os.path.isfile, (*unread, *below)):
         fix = (
             f"Name {os.path.dirname(path)} as the site." if path in below else f"Put its holds into {ONE_TIME_USE}.yml."
@@ -64,10 +65,12 @@ def lost_holds(files: Iterable[UnreadFile], held: Collection[str]) -> Iterator[F
             yield Finding(Code.MISTYPED_FILE, None, text, subject=path, file=path)
 
 
-def _files_below(top: str) -> Iterator[str]:
+def _files_below(top: str, has_regions: bool) -> Iterator[str]:
     for parent, folders, names in islice(os.walk(top), MOST_FILES):
         is_deepest = os.path.relpath(parent, top).count(os.sep) + 1 >= _DEPTH
         folders[:] = sorted(one for one in folders if not (is_deepest or one.startswith(".") or one in _OF_ANSIBLE))
-        if parent != top:
+        if parent == top:
+            folders[:] = [one for one in folders if not (has_regions and one.lower() == REGIONS)]
+        else:
             meant = (name for name in sorted(names) if is_data(name) and kind_meant(name) in (ONE_TIME_USE, SETTINGS))
             yield from (os.path.join(parent, name) for name in meant)

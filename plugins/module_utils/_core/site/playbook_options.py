@@ -27,7 +27,6 @@ from .folder import (
 from .run_variables import FILE_OF_ROLE, RunVariables
 from .setting_rules import DEFAULT_GROUPS
 from .targets import IRONIC, NOVA
-from .variables import mapping_in
 
 Arguments = dict[str, Any]  # of a task
 
@@ -60,7 +59,7 @@ def site_hosts(run: RunVariables, role: str) -> str:
 def _read_ahead(run: RunVariables, role: str) -> None:
     """A mistake may be in the name of the group, and then no host would be there to fail at it."""
     if run.path:
-        fail_on_error(run.site.settings.findings, NOTHING_WRITTEN)
+        fail_on_error(run.site.findings(run.region), NOTHING_WRITTEN)
         if role in FILE_OF_ROLE:
             run.site.read_ahead(FILE_OF_ROLE[role])
 
@@ -80,11 +79,15 @@ def files(run: RunVariables) -> dict[str, list[str]]:
 
 
 def site_check(run: RunVariables) -> Arguments:
+    return {**_check_in_region(run), **_stated(other_regions=list(map(_check_in_region, run.other_regions())))}
+
+
+def _check_in_region(run: RunVariables) -> Arguments:
     ignore_in = {kind: run.get(f"{role}_ignore") or [] for kind, role in _ROLE_OF_FILE.items()}
     return {
         "path": run.path,
         "ignore_in": ignore_in,
-        **_stated(ignore=run.get("site_ignore")),
+        **_stated(ignore=run.get("site_ignore"), region_name=run.region),
         **_of(run, "flavors", "validation", "allow", "profiles"),
         **_definitions(run),
         **({} if run.chosen("scheduler") is None else {"scheduler": run.chosen("scheduler")}),
@@ -172,7 +175,7 @@ def site_export(run: RunVariables) -> Arguments:
     if os.path.isdir(run.path):
         run.refuse_mistakes()
     # The module starts in the playbook's folder, so a relative name is resolved here.
-    return {**_of_the_cloud(run), "dest": os.path.realpath(run.path), **_of(run, "export", "overwrite")}
+    return {**_of_the_cloud(run), "dest": os.path.realpath(run.path), **_of(run, "export", "overwrite", "ids")}
 
 
 def audit_info(run: RunVariables) -> Arguments:
@@ -265,7 +268,7 @@ def _pruned(run: RunVariables, role: str) -> Any:
 
 
 def _of_the_cloud(run: RunVariables) -> Arguments:
-    ironic = run.login(TEMPLATES, "baremetal_cloud") or _connection(run, TEMPLATES).get("baremetal_cloud")
+    ironic = run.login(TEMPLATES, "baremetal_cloud") or run.connection(TEMPLATES).get("baremetal_cloud")
     return {**_login(run, FLAVORS), **_stated(baremetal_cloud=ironic, ignore=audit_ignore(run)), **_definitions(run)}
 
 
@@ -276,11 +279,7 @@ def _definitions(run: RunVariables) -> Arguments:
 
 def _login(run: RunVariables, role: str) -> Arguments:
     names = ("cloud", "baremetal_cloud") if role == TEMPLATES else ("cloud",)
-    return {**_connection(run, role), **_stated(**{name: run.login(role, name) for name in names})}
-
-
-def _connection(run: RunVariables, role: str) -> Arguments:
-    return mapping_in(f"{role}_connection", run.get(f"{role}_connection"))
+    return {**run.connection(role), **_stated(**{name: run.login(role, name) for name in names})}
 
 
 def _of(run: RunVariables, prefix: str, *options: str) -> Arguments:

@@ -18,11 +18,12 @@ from ..role_variables import ROLES, mistyped
 from ..spelling import closest, squashed
 from ..values import as_text, names_in, words_in
 from .folder import AGGREGATES, DATAPATH, DOMAINS, FLAVORS, ONE_TIME_USE, SETTINGS, Folder
-from .setting_rules import DEPLOYMENT, OF_ALL_ROLES, OF_THE_PLAYBOOKS
+from .setting_rules import DEPLOYMENT, OF_ALL_ROLES, OF_THE_PLAYBOOKS, REGION
 from .settings import ExtraVars, is_same
 from .variables import HELD_AGGREGATES, HOLDS, Inherited, Site, joined, mapping_in
 
 FILE_OF_ROLE = {"one_time_use": ONE_TIME_USE, "metadata_datapath": DATAPATH, "device_tags": DOMAINS}
+_WITH_NO_CLOUD = ("device_tags", "guest_device_roles")
 _FOR_SITE = ("site", "sitedir", "sitepath", "sitefolder")
 _PRUNE_PATTERNS = (
     "flavors_prune_pattern",
@@ -52,7 +53,28 @@ class RunVariables:
 
     @cached_property
     def site(self) -> Site:
+        return self._whole_site.in_region(self.region)
+
+    @cached_property
+    def _whole_site(self) -> Site:
         return self._open_site(self.path)
+
+    @cached_property
+    def region(self) -> str:
+        """Empty for the login's own."""
+        stated = self._whole_site.settings.values.get(REGION) if os.path.isdir(self.path) else None
+        given = self._given(REGION) if self._is_extra(REGION) or not stated else stated
+        if given and as_text(given) is None:
+            raise InputError(f"{REGION} is not a name. Give one region, and run once for each.")
+        return (as_text(given or "") or "").strip()
+
+    def other_regions(self) -> list[RunVariables]:
+        """This run as it would be in each other region of the site, unless -e has chosen one."""
+        names = self._whole_site.regions.names if os.path.isdir(self.path) and not self._is_extra(REGION) else []
+        others = {name: RunVariables(self.names, self._given, self._extra, self._open_site) for name in names}
+        for name, other in others.items():
+            other.region = name
+        return [other for other in others.values() if other.region != self.region]
 
     @cached_property
     def _stated(self) -> dict[str, Any]:
@@ -78,6 +100,23 @@ class RunVariables:
         is_chosen = self._is_extra(own) or (own in self._stated and not self._is_extra(name))
         return (self.get(own) if is_chosen else None) or self.get(name) or ""
 
+    def connection(self, role: str) -> dict[str, Any]:
+        """The role's connection options, in the run's region."""
+        name = f"{role}_connection"
+        options, has_regions = mapping_in(name, self.get(name)), os.path.isdir(self.path) and self.site.regions.names
+        self._require_region()
+        own = as_text(options.get(REGION) or "")
+        is_outranked = self._is_extra(REGION) and not self._is_extra(name)
+        if own and self.region and own != self.region and not is_outranked:
+            if self.chosen(REGION) or has_regions:
+                raise InputError(f"{REGION} is {self.region}, and {name} names another region. Keep one of the two.")
+            return options  # an inventory may have a region_name for another use
+        return {**options, REGION: self.region} if self.region else options
+
+    def _require_region(self) -> None:
+        if os.path.isdir(self.path):
+            self.site.require_region(self.region, f"Give -e {REGION}=NAME.")
+
     def login_role(self, role: str) -> str:
         """Aggregates are those of the flavors' cloud and region, unless they have a login of their own."""
         is_shared = role == AGGREGATES and not (self.get(f"{role}_connection") or self.chosen(f"{role}_cloud"))
@@ -93,7 +132,7 @@ class RunVariables:
         if not os.path.isdir(self.path):
             return []
         is_controller = self._given("inventory_hostname") in ("localhost", "127.0.0.1", "::1")
-        return [*self.site.settings.findings, *(self._widened_patterns() if is_controller else ())]
+        return [*self.site.findings(self.region), *(self._widened_patterns() if is_controller else ())]
 
     def refuse_mistakes(self, ignored: frozenset[Code] = frozenset()) -> None:
         if self.path:
@@ -113,6 +152,7 @@ class RunVariables:
     def for_role(self, role: str) -> dict[str, Any]:
         """The result of the module site_settings."""
         self.refuse_mistakes()
+        self._require_region()
         of_host = self.of_host(role)
         names = [name for name in self._stated if name.startswith(f"{role}_") and name not in OF_THE_PLAYBOOKS]
         names += [name for name in OF_ALL_ROLES if name in self._stated]
@@ -125,6 +165,8 @@ class RunVariables:
         variables = {**{name: self.get(name) for name in names}, **of_host}
         if role in ("one_time_use", "metadata_datapath") and (cloud := self.login(role)):
             variables[f"{role}_cloud"] = cloud
+        if self.region and role not in _WITH_NO_CLOUD:  # not in its connection, which -e may have given
+            variables["rackwright_region"] = self.connection(self.login_role(role))[REGION]
         if role == AGGREGATES and self.path:
             variables |= self._for_aggregates()
         return {

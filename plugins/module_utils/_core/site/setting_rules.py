@@ -26,12 +26,15 @@ DEFAULT_GROUPS = {
 }
 # Every role that has a use for one reads it under this name.
 OF_ALL_ROLES = RELEASE, DEPLOYMENT = "openstack_release", "openstack_deployment"
+REGION, SITE_REGIONS = "region_name", "site_regions"
 OF_THE_PLAYBOOKS: dict[str, Rule] = {
+    REGION: _TEXT,
+    SITE_REGIONS: _NAMES,
     **dict.fromkeys(OF_ALL_ROLES, _TEXT),
     **dict.fromkeys(("cloud", "baremetal_cloud", "report_html", "report_json", "report_junit"), _TEXT),
     **dict.fromkeys(("report_prometheus", "scheduler_uri"), _TEXT),
     **{f"{role}_group": _NAMES for role in DEFAULT_GROUPS},
-    **dict.fromkeys(("export_overwrite", "rackwright_require_preview"), _FLAG),
+    **dict.fromkeys(("export_overwrite", "export_ids", "rackwright_require_preview"), _FLAG),
     **dict.fromkeys(("server_devices_detach", "server_devices_recreate_ports"), _FLAG),
     **dict.fromkeys(("report_limit", "server_devices_wait_timeout"), _NUMBER),
     **dict.fromkeys(("site_ignore", "server_devices_ignore"), _NAMES),

@@ -28,7 +28,9 @@ from .setting_rules import (
     OF_ONE_HOST,
     OF_THE_FOLDER,
     RECORDS_DIR,
+    REGION,
     RELEASE,
+    SITE_REGIONS,
     Rule,
     is_off,
     is_opt_in,
@@ -64,7 +66,9 @@ class ExtraVars(NamedTuple):
 class Settings:
     """`values` has the sound ones. Every finding is an error: a key that is not taken may be a hold."""
 
-    def __init__(self, folder: Folder, site_files: SiteFiles, extra: ExtraVars) -> None:
+    def __init__(self, folder: Folder, site_files: SiteFiles, extra: ExtraVars, common: Settings | None = None) -> None:
+        """`common`: those of the whole site, if the folder is a region's."""
+        self._common = common
         self.values: dict[str, Any] = {}
         self.findings: list[Finding] = []
         self.path = next(iter(folder.files[SETTINGS]), "")
@@ -79,6 +83,8 @@ class Settings:
             self.findings = []  # Ansible has read it by its own rules, and all of it is the run's doing
 
     def refusal(self, name: str, text: str, suggestion: str | None = None) -> Finding:
+        if self._common and name in self._common.values and name not in self._words:
+            return self._common.refusal(name, text, suggestion)
         line = self._outline.line_at((0, self._words.get(name, name)))
         return Finding(Code.INVALID_FIELD, _name_in(name), text, suggestion, self.path, file=self.path, line=line)
 
@@ -108,6 +114,8 @@ class Settings:
         self._words[name] = word
         if mistake := _forbidden(name, value) or _slip_in(name, value):
             return [self.refusal(name, mistake)]
+        if self._common and name in (REGION, SITE_REGIONS):
+            return [self.refusal(name, f"{name} chooses the region's folder. Move it to the site's own settings.yml.")]
         if name in (*OF_ONE_HOST, *OF_THE_FOLDER, RECORDS_DIR):
             return []  # it is blank or the default, and must not take the place of the inventory's
         if name in OF_ALL_ROLES:

@@ -9,26 +9,21 @@ from functools import cached_property
 from typing import Any
 
 from ..codes import Code
-from ..datapath import api as datapath
-from ..device_tags import api as device_tags
 from ..errors import InputError
-from ..findings import NOTHING_WRITTEN, Finding, fail_on_error, silence
+from ..findings import NOTHING_WRITTEN, Finding, fail_on_error, listed, silence
 from ..host_file import HostFile, HostFileKind
-from ..one_time_use import api as one_time_use
 from ..options import Ignoring, Words, option
 from ..values import as_boolean, words_in
-from .folder import DATAPATH, DOMAINS, ONE_TIME_USE, SETTINGS, Folder, files_of
+from .folder import DATAPATH, DOMAINS, ONE_TIME_USE, SETTINGS, Folder
 from .missed_files import UnreadFile, lost_holds, misnamed, unread_files
 from .reading import Reader, SiteFiles
+from .regions import RegionFolder, Regions
+from .setting_rules import SITE_REGIONS
 from .settings import ExtraVars, Settings
 
 Inherited = Callable[[str], Any]  # the value that a variable has so far, or None
 
-HOST_KINDS: dict[str, HostFileKind[Any]] = {
-    ONE_TIME_USE: one_time_use.SITE_FILE,
-    DATAPATH: datapath.SITE_FILE,
-    DOMAINS: device_tags.SITE_FILE,
-}
+HOST_KINDS = (ONE_TIME_USE, DATAPATH, DOMAINS)
 HELD_AGGREGATES = "one_time_use_hold_aggregates"
 HOLDS = ("one_time_use_hold", HELD_AGGREGATES)
 
@@ -40,24 +35,57 @@ class SiteVariablesOptions(Ignoring):
     host: str = option("", required=True)
     groups: Words = ()
     inherited: Any = None
+    region_name: str | None = None
 
 
 class Site:
     """Each file is read when it is first needed, and then serves every host."""
 
-    def __init__(self, folder: Folder, reader: Reader, extra: ExtraVars) -> None:
-        self.folder, self.fingerprint = folder, folder.fingerprint()
-        self._site_files, self._extra = SiteFiles(reader), extra
+    def __init__(self, folder: Folder, reader: Reader, extra: ExtraVars, common: Site | None = None) -> None:
+        """`common`: the whole site, if the folder is a region's."""
+        self.folder = RegionFolder(common.folder, folder) if common else folder
+        self.fingerprint, self.site_files = folder.fingerprint(), SiteFiles(reader)
+        self._own_folder, self._reader, self._extra, self._common = folder, reader, extra, common
+        self._in_regions: dict[str, Site] = {}
         self._host_files: dict[str, HostFile] = {}
         self._misnamed: dict[str, list[Finding]] = {}
 
     @cached_property
     def files(self) -> dict[str, list[str]]:
-        return files_of(self.folder.path)
+        return self.folder.absolute_files()
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings(self.folder, self._site_files, self._extra)
+        common = self._common.settings if self._common else None
+        settings = Settings(self._own_folder, self.site_files, self._extra, common)
+        if common:
+            below = {**common.values}
+            if self._own_folder.nova_conf:
+                below.pop("scheduler", None)
+            settings.values = below | {name: joined(name, below.get, one) for name, one in settings.values.items()}
+            settings.findings = [*common.findings, *settings.findings]
+        return settings
+
+    @cached_property
+    def regions(self) -> Regions:
+        return self._common.regions if self._common else Regions(self.folder, self.settings)
+
+    def in_region(self, region: str) -> Site:
+        folder = self.regions.folder_of(region)
+        if folder is None:
+            return self
+        if region not in self._in_regions or self._in_regions[region].fingerprint != folder.fingerprint():
+            self._in_regions[region] = Site(folder, self._reader, self._extra, self)
+        return self._in_regions[region]
+
+    def findings(self, region: str) -> list[Finding]:
+        """The mistakes after which no run can know what the site states."""
+        return [*self.settings.findings, *self.regions.findings(region)]
+
+    def require_region(self, region: str, fix: str) -> None:
+        """The login's default region would get the site without its overrides."""
+        if self.regions.names and not region:
+            raise InputError(f"The site's {SITE_REGIONS} are {listed(self.regions.names)}, and none is chosen. {fix}")
 
     def read_ahead(self, kind: str) -> None:
         """Do now what no host should do again. A mistake is left for the hosts to fail at."""
@@ -81,9 +109,9 @@ class Site:
     ) -> dict[str, Any]:
         variables = {}
         if whole := self._host_file(kind):
-            file, area = whole.for_host(host, groups), HOST_KINDS[kind]
+            file, area = whole.for_host(host, groups), _area_of(kind)
             area.check(file)  # only now is it known which groups come together
-            fail_on_error(self._site_files.located(list(filter(_stops, file.findings)), file.origins), NOTHING_WRITTEN)
+            fail_on_error(self.site_files.located(list(filter(_stops, file.findings)), file.origins), NOTHING_WRITTEN)
             stated = area.variables(file.common.values())
             variables = {name: joined(name, inherited, value) for name, value in stated.items()}
         holds = [variables.get(name) or inherited(name) for name in HOLDS] if kind == ONE_TIME_USE else []
@@ -94,7 +122,7 @@ class Site:
 
     def _host_file(self, kind: str) -> HostFile | None:
         if self.files[kind] and kind not in self._host_files:
-            self._host_files[kind] = HostFile(self._site_files.roots(self.files[kind][0]), HOST_KINDS[kind].shape)
+            self._host_files[kind] = HostFile(self.site_files.roots(self.files[kind][0]), _area_of(kind).shape)
         return self._host_files.get(kind)
 
     def _missed_files(self, kind: str, held: Collection[str]) -> list[Finding]:
@@ -104,16 +132,33 @@ class Site:
 
     @cached_property
     def _unread_files(self) -> list[UnreadFile]:
-        return list(unread_files(self.folder, self._site_files))
+        return list(unread_files(self.folder, self.site_files, has_regions=bool(self.regions.names)))
+
+
+def _area_of(kind: str) -> HostFileKind[Any]:
+    """Ansible compiles each file that a task imports, so only the one area is loaded."""
+    if kind == ONE_TIME_USE:
+        from ..one_time_use import api as one_time_use
+
+        return one_time_use.SITE_FILE
+    if kind == DATAPATH:
+        from ..datapath import api as datapath
+
+        return datapath.SITE_FILE
+    from ..device_tags import api as device_tags
+
+    return device_tags.SITE_FILE
 
 
 def variables_of(options: SiteVariablesOptions, reader: Reader, extra: ExtraVars) -> dict[str, Any]:
     """For a play of the user's own, which takes nothing from settings.yml but the holds that it would lose."""
-    site = Site(Folder(options.path), reader, extra)
+    region = options.region_name or ""
+    site = Site(Folder(options.path), reader, extra).in_region(region)
     given = options.inherited if isinstance(options.inherited, dict) else {}
     holds = {}
     if options.file == ONE_TIME_USE:
-        fail_on_error(site.settings.findings, NOTHING_WRITTEN)
+        fail_on_error(site.findings(region), NOTHING_WRITTEN)
+        site.require_region(region, "Give region_name.")
         holds = {name: joined(name, given.get, value) for name, value in site.settings.values.items() if name in HOLDS}
     inherited = {**given, **holds}
     return {**holds, **site.host_variables(options.file, options.host, options.groups, inherited.get, options.ignored)}
