@@ -8,6 +8,7 @@ action_groups:
     - deploy_templates
     - deploy_templates_info
     - flavor_fit_info
+    - flavor_restore
     - flavors
     - flavors_info
     - host_traits
@@ -32,6 +33,7 @@ plugin_routing:
     device_metadata_info: *with_files
     domain_device_tags: *with_files
     flavor_fit_info: *with_files
+    flavor_restore: *with_files
     flavors: *with_files
     flavors_info: *with_files
     host_traits: *with_files

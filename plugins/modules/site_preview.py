@@ -19,6 +19,10 @@ options:
   flavors:
     description: More flavors, as in M(rackwright.openstack.flavors).
     type: raw
+  exact_flavors:
+    description: Whether the flavors are applied with C(exact), and so lose the extra specs that they do not state.
+    type: bool
+    default: false
   prune_flavors:
     description: Shell patterns of the flavors that would be deleted if the site does not name them.
     type: list

@@ -103,10 +103,14 @@ class Cloud:
 
     def offers(self, service_type: str) -> bool:
         """A region that has neither Nova nor Ironic is a wrong region_name, and then any other counts."""
-        if self._config.get_endpoint(service_type):
-            return True
+        stated = self._config.get_endpoint(service_type)
         if self._access is None:
-            return False
+            # A login without Keystone has one endpoint, which openstacksdk gives for every service or for none.
+            if self._only_endpoint and stated in (None, self._only_endpoint):
+                return self._is_ironic if service_type == "baremetal" else bool(stated) and not self._is_ironic
+            return bool(stated)
+        if stated:
+            return True
         catalog = self._access.service_catalog
         # To a token without a project, Keystone names a service but no endpoint whose URL has a project in it.
         is_named = not self.is_project_scoped and any(one["type"] == service_type for one in catalog.catalog or ())
@@ -115,6 +119,19 @@ class Cloud:
         region = self._config.get_region_name(service_type)
         here = {kind for kind in (service_type, "compute", "baremetal") if catalog.get_urls(kind, None, region)}
         return service_type in here or not here
+
+    @property
+    def _only_endpoint(self) -> str | None:
+        return getattr(self.session.auth, "endpoint", None)
+
+    @cached_property
+    def _is_ironic(self) -> bool:
+        """Ironic's root has a default version, and its /v1 has nodes."""
+        api = Service(self._login, "unknown", "the service", self._only_endpoint or "", None)
+        with tolerating(300, 401, 403, 404):
+            answer = api.call("find out which service auth.endpoint is", "GET")
+            return isinstance(answer, dict) and ("default_version" in answer or "nodes" in answer)
+        return False
 
     def service(self, service_type: str, title: str, major: int) -> Service:
         from keystoneauth1 import adapter

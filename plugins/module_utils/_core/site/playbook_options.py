@@ -10,7 +10,7 @@ from typing import Any
 from ..codes import Code
 from ..errors import InputError
 from ..findings import NOTHING_WRITTEN, as_dicts, fail_on_error
-from ..values import as_boolean, as_text, words_in
+from ..values import as_boolean, as_text, names_in, words_in
 from .awx_guard import guard
 from .folder import (
     AGGREGATES,
@@ -110,7 +110,7 @@ def site_preview(run: RunVariables) -> Arguments:
     }
     if found[FLAVORS] and _is_tagged(run, FLAVORS):
         lists = _stated(flavors=run.get("flavors_catalog"), prune_flavors=_pruned(run, FLAVORS))
-        arguments |= {"flavors_src": found[FLAVORS], **lists}
+        arguments |= {"flavors_src": found[FLAVORS], **lists, **_stated(exact_flavors=run.get("flavors_exact"))}
     if _is_tagged(run, AGGREGATES) and (lists := aggregate_lists(run)):
         if _login(run, run.login_role(AGGREGATES)) != _login(run, role):
             return {**arguments, "other_login": True}  # it may be to another cloud
@@ -195,7 +195,9 @@ def audit_info(run: RunVariables) -> Arguments:
         "scheduler": scheduler(run),
         **aggregate_lists(run),
         **lists,
+        **_stated(exact_flavors=run.get("flavors_exact"), fail_on_drift=run.get("audit_fail_on_drift")),
         "drift": bool(run.path),
+        "not_compared": [name for kind in (ONE_TIME_USE, DATAPATH, DOMAINS, SERVERS) for name in found[kind]],
         "flavors_src": found[FLAVORS],
         "templates_src": found[TEMPLATES],
         "node_traits_src": found[NODE_TRAITS],
@@ -249,6 +251,20 @@ def explain(run: RunVariables) -> Arguments:
     }
 
 
+def flavor_restore(run: RunVariables) -> Arguments:
+    """An inventory's `flavor` or `backup` means something else, and must not turn a listing into a write."""
+    run.refuse_mistakes()
+    # The module starts in the playbook's folder, so a file's relative name is resolved here.
+    backups = [os.path.abspath(one) if os.path.isfile(one) else one for one in names_in(run.chosen("backup"))]
+    return {
+        **_login(run, FLAVORS),
+        **_release_info(run, FLAVORS),
+        **_of(run, FLAVORS, "replace", "backup_dir"),
+        **_of(run, "restore", "force"),
+        **_stated(names=list(names_in(run.chosen("flavor"))), backups=backups),
+    }
+
+
 def become(run: RunVariables, role: str) -> bool:
     own = run.get(f"{role}_become")
     return not _is_false(run.get("metadata_datapath_become") if own is None else own)
@@ -298,7 +314,7 @@ def _is_false(value: Any) -> bool:
 TERMS: dict[str, Callable[..., Any]] = {
     **{term.__name__: term for term in (hosts, audited_hosts, site_hosts, become, files, audit_ignore)},
     **{term.__name__: term for term in (site_check, report, deploy_plan_info, server_devices, site_export)},
-    **{term.__name__: term for term in (audit_info, metadata_datapath_info, one_time_host)},
+    **{term.__name__: term for term in (audit_info, metadata_datapath_info, one_time_host, flavor_restore)},
     **{term.__name__: term for term in (site_preview, nova_release, ironic_release, compute_host_info, explain)},
     # After a mistake in settings.yml, the login might be to another cloud than was meant.
     "asks_nova": lambda run: any(map(files(run).get, (FLAVORS, AGGREGATES, HOST_TRAITS))) and not run.findings(),

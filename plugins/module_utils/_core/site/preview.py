@@ -37,6 +37,7 @@ class PreviewOptions(
 ):
     flavors_src: Words | None = None
     prune_flavors: Names = ()
+    exact_flavors: bool = False
     hold_aggregates: Names = ()
     end_holds: bool = False
     other_login: bool = False
@@ -91,7 +92,8 @@ class _Preview:
         if not (catalog.flavors or hosts_change):
             return []
         live, patterns = flavors.LiveFlavors(self._cloud, self._run), self._options.prune_flavors
-        planned = live.resized(catalog.flavors, Pruning(bool(patterns and catalog.flavors), patterns))
+        pruning = Pruning(bool(patterns and catalog.flavors), patterns)
+        planned = live.resized(catalog.flavors, pruning, exact=self._options.exact_flavors)
         changed = [one for one in planned.values() if one and one.vcpus and one.ram]
         # Unless the hosts change, no other flavor can lose one. A flavor that is to be deleted needs none.
         asked = [one for one in live.flavors if planned.get(one.name, hosts_change)]
