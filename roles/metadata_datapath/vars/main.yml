@@ -25,6 +25,7 @@ _metadata_datapath_cloud_options: >-
   {{ (metadata_datapath_connection | from_yaml if metadata_datapath_connection is string else metadata_datapath_connection)
      | default({}, true)
      | combine({'cloud': metadata_datapath_cloud} if metadata_datapath_cloud else {})
+     | combine({'region_name': rackwright_region} if rackwright_region | default('') else {})
      | combine({'ignore': _metadata_datapath_ignore | reject('eq', 'unknown-resource') | list}) }}
 _metadata_datapath_bound_ports: >-
   {{ metadata_datapath_bound.ports | map('combine', {} if metadata_datapath_dhcp_hops | bool else {'next_hops': []}) | list }}

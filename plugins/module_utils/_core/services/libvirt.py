@@ -146,6 +146,11 @@ class Libvirt:
         with trying_to(f"ask {self.uri} for its hypervisor"):
             return self.connection.getHostname(), self.connection.getType(), self.connection.getVersion()
 
+    def daemon_version(self) -> int:
+        """As libvirt counts: 9.0.0 is 9000000."""
+        with trying_to(f"ask {self.uri} for its version"):
+            return int(self.connection.getLibVersion())
+
     def capabilities(self) -> str:
         with trying_to(f"read the capabilities of {self.uri}"):
             return str(self.connection.getCapabilities())
