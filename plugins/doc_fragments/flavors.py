@@ -10,6 +10,7 @@ options:
       - One with the exact name of a key that the release lacks says that this cloud's Nova has a backport of it.
       - Each has a C(name), and may have C(description), C(value), C(parameters), C(status), C(replacement),
         C(drivers), C(depends_on) and C(image_property).
+      - "The entry C({include: scs}) stands for the keys of the Sovereign Cloud Stack's standards."
     type: list
     elements: dict
 requirements:
@@ -36,6 +37,7 @@ options:
   src:
     description:
       - YAML, JSON or CSV files on the controller that hold the catalog. They are joined with O(flavors).
+      - A table of the OpenStack client, the values of openstack-helm's Nova chart and a Heat template are read too.
       - Files are not templated. They may be encrypted with Ansible Vault.
     type: list
     elements: str
@@ -55,7 +57,9 @@ options:
       - With V(strict), an extra spec that is not in the registry is an error.
       - With V(permissive) it is a warning. A bad value, a key that the release lacks, or a flavor that
         cannot boot is still an error.
-      - With V(off), extra specs are held only to what Nova can store.
+      - With V(off), no key or value is checked against the registry or the release, no flavor is tried for a boot, and
+        Nova's own validator is bypassed too. The fields, and keys and values that Nova cannot store, are still checked.
+        So are a site's rules across its files, such as that a PCI alias exists.
     type: str
     choices: [strict, permissive, "off"]
     default: strict
@@ -71,6 +75,8 @@ options:
     IMAGE = r"""
 options:
   image_properties:
-    description: The properties of an image that each flavor must be able to boot. C(min_ram) and C(min_disk) count too.
-    type: dict
+    description:
+      - The properties of an image that each flavor must be able to boot. C(min_ram) and C(min_disk) count too.
+      - A mapping, or what C(openstack image show) prints as JSON, YAML or a table.
+    type: raw
 """

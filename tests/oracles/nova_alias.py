@@ -1,8 +1,13 @@
-"""Pairs of a PCI alias and a device_spec entry in; out, whether Nova refuses the alias, or finds it the device."""
+"""Pairs of a PCI alias and a device_spec entry in; out, whether Nova refuses the alias, or finds it the device.
+
+Or lists of files in; out, whether Nova takes their aliases.
+"""
 
 import json
 import logging
 import sys
+import tempfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import nova.conf
@@ -17,6 +22,8 @@ read_aliases = getattr(request, "_get_alias_from_config", None) or request.get_a
 
 
 def answer(alias, entry):
+    CONF.set_override("report_in_placement", True, "pci")
+    CONF.set_override("pci_in_placement", True, "filter_scheduler")
     CONF.set_override("alias", [json.dumps(alias)], "pci")
     try:
         ((_, (spec,)),) = read_aliases().values()
@@ -38,11 +45,25 @@ def answer(alias, entry):
     return "offered" if in_placement and in_a_pool else "unmatched"
 
 
+def takes(texts):
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{number}.conf") for number in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_bytes(text.encode())
+        CONF([], default_config_files=list(map(str, paths)), default_config_dirs=[], use_env=False)
+    try:
+        read_aliases()
+    except exception.PciInvalidAlias:
+        return False
+    return True
+
+
 logging.disable()
 objects.register_all()
 CONF([], default_config_files=[], default_config_dirs=[], use_env=False)
-CONF.set_override("report_in_placement", True, "pci")
-CONF.set_override("pci_in_placement", True, "filter_scheduler")
 utils.is_physical_function = lambda *address: False  # Nova would read the real /sys
 question = json.load(sys.stdin)
-json.dump([answer(*case) for case in question["cases"]], sys.stdout)
+if "files" in question:
+    json.dump(list(map(takes, question["files"])), sys.stdout)
+else:
+    json.dump([answer(*case) for case in question["cases"]], sys.stdout)

@@ -13,7 +13,8 @@ from tests.environment import PINS, ROOT
 @pytest.mark.parametrize("path", sorted(releases.FOLDER.glob("*.json")), ids=lambda path: path.stem)
 def test_nothing_is_withdrawn_and_nothing_more_is_required(path):
     released, offered = set(json.loads(path.read_text())), set(releases.offered())
-    assert sorted(released - offered) == []
+    withdrawn = (line for line in released - offered if re.sub(r"( takes \w+ as )dict", r"\1raw", line) not in offered)
+    assert sorted(withdrawn) == []  # raw takes all that dict did
     demands = (line for line in offered - released if " requires " in line)
     assert [line for line in demands if line.partition(" requires ")[0] in released] == []
 

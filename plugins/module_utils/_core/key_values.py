@@ -24,8 +24,13 @@ _KEY = re.compile(r"[a-zA-Z0-9_:. -]{1,255}")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # The client does not escape quotes, so a value ends only where the next pair, or the text, does.
 _CLIENT_PAIR = re.compile(r"([\w:. -]{1,255})='(.{0,255}?)'(?:,\s*(?=[\w:. -]{1,255}=')|\Z)", re.DOTALL)
-# YAML folds lines of k=v into one text, with only a space between them.
-_NEXT_PAIR = re.compile(r",[^,=]*:[^,=]*=|\s(?:\w+:[\w:.-]+|group_policy)=")
+# Ansible's dict type parts pairs by commas or spaces. A value may hold both, so it ends only where a pair starts.
+_PAIR = r"""([^=]{1,255})=(?:"(.*?)"|'(.*?)'|(?!["'])(.*?))(?:[,\s]{1,32}(?=%s=(?!=))|\Z)"""
+_ANY_PAIR = re.compile(_PAIR % r"[A-Za-z_][\w:.-]{0,254}", re.DOTALL)
+# An item of a list is one --property, unless a key follows that is surely an extra spec.
+_ITEM_PAIR = re.compile(_PAIR % r"(?:[A-Za-z_]\w{0,99}:[\w:.-]{1,255}|group_policy)", re.DOTALL)
+_SWALLOWED = re.compile(r"'[,\s]+[\w:.-]+=")  # a next pair, parted as the client never does
+_JSON_WORDS = {"true": True, "false": False, "null": None}
 
 
 def parse_specs(
@@ -33,7 +38,7 @@ def parse_specs(
 ) -> tuple[dict[str, str], list[Finding]]:
     """Lay `given` over `inherited`. A null takes an inherited key away."""
     specs = dict(inherited)
-    mapping = _as_mapping(given)
+    mapping = as_mapping(given)
     if mapping is None:
         what, example = _FIELDS[field]
         text = f"{what} {shown(given)}. Give a mapping, such as {{{example}}}."
@@ -68,37 +73,41 @@ def _is_storable(key: str) -> bool:
     return bool(_KEY.fullmatch(key)) and key not in (".", "..")  # these two could never be deleted again
 
 
-def _as_mapping(given: Any) -> Mapping[str, Any] | None:
+def as_mapping(given: Any, pair: re.Pattern[str] = _ANY_PAIR) -> Mapping[str, Any] | None:
     if isinstance(given, dict):
         return given
     if isinstance(given, str):
-        return _from_text(given.strip()) if len(given) <= _LONGEST_TEXT_FORM else None
+        return _from_text(given.strip(), pair) if len(given) <= _LONGEST_TEXT_FORM else None
     if not isinstance(given, list):
         return None
     if len(given) == 1 and isinstance(given[0], dict):
         return given[0]
     pairs: list[tuple[str, Any]] = []
     for item in given:
-        part = _as_mapping(item) if isinstance(item, (dict, str)) else None
+        part = as_mapping(item, _ITEM_PAIR) if isinstance(item, (dict, str)) else None
         if part is None:
             return None
         pairs += [*part.items(), *((key, part[key]) for key, _ in repeated_keys(part))]
     return mapping_of(pairs)
 
 
-def _from_text(text: str) -> Mapping[str, Any] | None:
-    """The client prints {'k': 'v'} in CSV and k='v', k='v' in tables. Its --property takes k=v."""
+def _from_text(text: str, pair: re.Pattern[str]) -> Mapping[str, Any] | None:
+    """The client prints {'k': 'v'} in CSV and k='v', k='v' in tables. Its --property takes k=v, and Ansible k=v,k=v."""
     if text.startswith("{"):
         return _from_python_literal(text)
-    if "='" not in text and text:
-        key, equals, value = text.partition("=")
-        return {key.strip(): value} if equals and not _NEXT_PAIR.search(value) else None
+    printed = _pairs(text, _CLIENT_PAIR)
+    is_typed = printed is None or any(map(_SWALLOWED.search, printed.values()))
+    return _pairs(text, pair) if is_typed else printed
+
+
+def _pairs(text: str, pair: re.Pattern[str]) -> Mapping[str, Any] | None:
     pairs, position = [], 0
     while position < len(text):
-        match = _CLIENT_PAIR.match(text, position)
+        match = pair.match(text, position)
         if not match:
             return None
-        pairs.append((match[1], match[2]))
+        key, *values = match.groups("")
+        pairs.append((key if pair is _CLIENT_PAIR else key.strip(), "".join(values)))
         position = match.end()
     return mapping_of(pairs)
 
@@ -112,6 +121,8 @@ def _from_python_literal(text: str) -> Mapping[str, Any] | None:
         return None
     pairs = []
     for key, value in zip(node.keys, node.values):
+        if isinstance(value, ast.Name) and value.id in _JSON_WORDS:
+            value = ast.Constant(_JSON_WORDS[value.id])
         if not (isinstance(key, ast.Constant) and isinstance(value, ast.Constant)):
             return None
         pairs.append((str(key.value), value.value))

@@ -140,3 +140,24 @@ def test_an_entry_cannot_have_two_names():
 def test_a_steps_file_follows_the_rules_for_keys(content, found):
     _, findings = read_templates({"CUSTOM_A": {"steps_src": "a.yml"}}, steps_src=[("a.yml", content.encode())])
     assert [finding.code.label for finding in findings] == found
+
+
+@pytest.mark.parametrize(
+    ("beside", "expected"),
+    [
+        (
+            {"lab_venv": "/opt", "lab_auth": {"user": "a"}, "name": "lab", "manage_templates": True},
+            ["unknown-field"] * 4,
+        ),
+        ({"more": [template(bios(), name="CUSTOM_B")]}, ["invalid-field"]),
+        ({".old_templates": [template(bios())]}, []),
+    ],
+)
+def test_other_variables_beside_the_list_are_no_templates(beside, expected):
+    assert codes(template_findings({"lab_templates": [template(bios())], **beside})) == expected
+
+
+def test_an_entry_that_names_a_variable_gets_one_message():
+    (found,) = template_findings({"lab_templates": ["{{ turbo }}"], "turbo": template(bios())})
+    assert "files are not templated" in found["message"]
+    assert 'templates: "{{ lab_templates }}"' in found["message"]

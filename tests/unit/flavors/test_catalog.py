@@ -77,7 +77,7 @@ def test_a_value_that_yaml_alters_is_reported_and_used_as_written(written):
         ({"is_public": "perhaps"}, "invalid-field", "is_public"),
         ({"is_public": True, "access": ["p"]}, "invalid-field", "access"),
         ({"description": "two\nlines"}, "invalid-field", "description"),
-        ({"extra_specs": "site:a=1 hw:cpu_policy=dedicated"}, "invalid-field", "extra_specs"),
+        ({"extra_specs": "site:a='1', site:b='2"}, "invalid-field", "extra_specs"),
         ({"extra_specs": 5}, "invalid-field", "extra_specs"),
         ({"extra_specs": {"hw:pmu": None}}, "invalid-field", "hw:pmu"),
         ({"extra_specs": {"hw:pmu": "x" * 256}}, "invalid-field", "hw:pmu"),

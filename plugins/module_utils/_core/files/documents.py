@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..errors import FileError, MissingLibraryError
 from ..values import Unquoted
+from .client_tables import is_table, read_tables
 from .limits import MAX_BYTES, MAX_DEPTH, MAX_VALUES, mapping_of, too_deep, too_large, too_many
 from .tables import read_csv
 
@@ -24,12 +25,15 @@ def read_documents(source: str, content: bytes) -> list[Document]:
     """One document, or one for each `---` of a YAML file. An empty file is refused: it is often a failed export."""
     if len(content) > MAX_BYTES:
         raise too_large(source)
-    text, form = decoded(source, content), format_of(source)
+    text = decoded(source, content)
+    form = format_of(source, text)
     if "\n>>>>>>> " in text and (marker := _CONFLICT.search(text)):
         line = text.count("\n", 0, marker.start()) + 1
         raise FileError(source, "a merge conflict is not resolved. Keep one side, without the markers.", line)
     if not text.strip():
         parts = []
+    elif form == "table":
+        parts = [table.data() for table in read_tables(source, text)]
     elif form == "json":
         parts = [_read_json(source, text)]
     elif form == "csv":
@@ -42,7 +46,9 @@ def read_documents(source: str, content: bytes) -> list[Document]:
     return documents
 
 
-def format_of(source: str) -> str:
+def format_of(source: str, text: str) -> str:
+    if is_table(text):
+        return "table"
     return {"json": "json", "csv": "csv", "tsv": "csv"}.get(source.rpartition(".")[2].lower(), "yaml")
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Union
 
+from .client_tables import Table, read_tables
 from .documents import decoded, format_of
 from .tables import numbered_rows
 
@@ -38,8 +39,11 @@ class Outline:
 
 def outline_of(source: str, content: bytes) -> Outline:
     """For a file that read_documents has taken."""
-    text, form = decoded(source, content), format_of(source)
-    if form == "json":
+    text = decoded(source, content)
+    form = format_of(source, text)
+    if form == "table":
+        documents = list(map(_table_outline, read_tables(source, text)))
+    elif form == "json":
         breaks = [match.end() for match in _BREAK.finditer(text)]
         start = _next_value(text, 0)
         documents = [_json_outline(text, breaks, start, start)]
@@ -50,6 +54,11 @@ def outline_of(source: str, content: bytes) -> Outline:
 
         documents = yaml_outlines(text)
     return Outline(None, dict(enumerate(documents)))
+
+
+def _table_outline(table: Table) -> Outline:
+    steps: Iterable[Step] = [row.cells[0] for row in table.rows] if table.is_one_entry else range(len(table.rows))
+    return Outline(table.header.line, {step: Outline(row.line) for step, row in zip(steps, table.rows)})
 
 
 def _json_outline(text: str, breaks: list[int], key_start: int, start: int) -> Outline:

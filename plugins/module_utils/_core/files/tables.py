@@ -20,6 +20,8 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 def read_csv(source: str, text: str) -> list[dict[str, Any]]:
     """One mapping a row. An empty cell states nothing."""
     rows = list(numbered_rows(source, text))
+    if not rows:
+        raise FileError(source, "has a header and no row. Fill it, or leave it out.")
     for line, last in rows[1:][-1:]:
         if any(column.lower() == "name" and _TOTAL.fullmatch(cell) for column, cell in last.items()):
             raise FileError(source, "the last row seems to be a total. Remove it, or else move it up.", line)

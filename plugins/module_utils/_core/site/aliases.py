@@ -2,15 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 
 from ..codes import Code
 from ..findings import Finding
-from ..one_time_use.api import Offered
+from ..one_time_use.api import Offered, refused_aliases
+from ..releases import Target
+from ..scheduler.api import ForScheduler
 from ..spelling import closest, did_you_mean
 from ..values import as_integer, shown
 
 KEY = "pci_passthrough:alias"
+_NAMES = (b"pci_alias", b"alias")  # in the order in which Nova reads them
+
+
+def pci_in_placement(scheduling: ForScheduler) -> bool | None:
+    settings = scheduling.scheduler_settings
+    return settings.pci_in_placement if settings.knows("pci_in_placement") else None
+
+
+def scheduler_aliases(scheduling: ForScheduler, target: Target, conf: bytes = b"") -> Iterator[Finding]:
+    """Those of the site's nova.conf, whose content is `conf`, or of the variable that stands for it."""
+    given, lines = scheduling.scheduler_settings.alias, list(enumerate(conf.splitlines(), 1))
+    starts = [number for name in _NAMES for number, line in lines if re.match(name + rb"\s*[=:]", line)]
+    for index, finding in refused_aliases(given, target, pci_in_placement(scheduling)):
+        yield finding._replace(subject="scheduler", line=starts[index] if len(starts) == len(given) else None)
 
 
 class Offer:

@@ -10,6 +10,8 @@ from ...codes import Code
 from ...errors import InputError
 from ...fields import duplicates_in
 from ...files.documents import Document
+from ...files.overrides import overrides
+from ...files.templating import is_templated
 from ...findings import Finding
 from ...locations import Layout, Origin, roots_of
 from ...spelling import closest, squashed
@@ -17,7 +19,7 @@ from ...values import as_boolean, as_text, shown
 from ..model.stated import Catalog, StatedAggregate
 from .entry import FIELDS, parse_aggregate
 from .hosts import TEMPLATED
-from .references import References, is_templated
+from .references import References
 
 
 def parse_catalog(documents: Iterable[Document]) -> Catalog:
@@ -38,6 +40,7 @@ class _Reader:
         self.origins: list[Origin] = []
         self.unread: list[Any] = []
         self._numbers: Counter[str] = Counter()
+        self._stated: dict[str, tuple[str, int]] = {}  # by name: the file, and the position in aggregates
 
     def read(self, root: Origin) -> None:
         data, references = root.data, References(root)
@@ -78,7 +81,13 @@ class _Reader:
                 entry["name"] = name
             aggregate, problems = parse_aggregate(entry, subject)
             subject = aggregate.name
-            self.aggregates.append(aggregate)
+            source, position = self._stated.get(subject, (origin.source, 0))
+            if overrides(origin.source, source):
+                self.aggregates[position], problems = parse_aggregate(entry, subject, self.aggregates[position])
+            else:
+                position = len(self.aggregates)
+                self.aggregates.append(aggregate)
+            self._stated[subject] = origin.source, position
             self.unread += [{word: value} for word, value in entry.items() if not FIELDS.field(word)]
         elif isinstance(entry, str) and is_templated(entry):
             problems = [Finding(Code.INVALID_FIELD, None, f"the entry {TEMPLATED}")]

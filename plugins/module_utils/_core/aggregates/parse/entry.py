@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ...codes import Code
 from ...fields import Fields, Vocabulary
+from ...files.templating import is_templated
 from ...findings import Finding
 from ...key_values import parse_specs
 from ...services.nova_aggregates import ZONE
@@ -17,7 +19,6 @@ from ...values import shown
 from ..model.entries import is_fence
 from ..model.stated import StatedAggregate
 from .hosts import TEMPLATED, host_names
-from .references import is_templated
 
 FIELDS = Vocabulary(
     {
@@ -36,8 +37,10 @@ _OF_NOVA = {
 _LONGEST = 255
 
 
-def parse_aggregate(entry: Mapping[str, Any], place: str) -> tuple[StatedAggregate, list[Finding]]:
-    """One without a usable name is called by its `place`."""
+def parse_aggregate(
+    entry: Mapping[str, Any], place: str, below: StatedAggregate | None = None
+) -> tuple[StatedAggregate, list[Finding]]:
+    """One without a usable name is called by its `place`. `below` is the entry that this one overrides."""
     fields = Fields(entry, FIELDS)
     fields.findings += [_stray(word) for word in fields.others if squashed(word) not in _OF_NOVA]
     name, absent = (
@@ -48,7 +51,7 @@ def parse_aggregate(entry: Mapping[str, Any], place: str) -> tuple[StatedAggrega
         fields.refuse("name", "name is missing. Give each aggregate one.")
     if name and name.startswith(INTERNAL_PREFIX) and not (absent and is_fence(name)):
         fields.refuse("name", f"names that start with {INTERNAL_PREFIX} are kept for the module itself. Rename it.")
-    zone, metadata = fields.text(ZONE), _metadata(fields)
+    zone, metadata = fields.text(ZONE), _metadata(fields, (below and below.metadata) or {})
     if metadata and ZONE in metadata:
         if zone not in (None, metadata[ZONE]):
             fields.refuse(ZONE, f"{ZONE} is given twice, once in metadata, with another value. Keep one.")
@@ -57,6 +60,11 @@ def parse_aggregate(entry: Mapping[str, Any], place: str) -> tuple[StatedAggrega
     stated = StatedAggregate(
         name or place, _label(fields, ZONE, zone), host_names(fields), metadata, purge_hosts, absent
     )
+    if below:
+        given = {name: value for name, value in vars(stated).items() if value is not None}
+        stated = replace(below, **given)
+        if "purge_hosts" not in fields.stated:
+            stated = replace(stated, purge_hosts=below.purge_hosts)
     return stated, fields.findings
 
 
@@ -92,7 +100,7 @@ def _is_printable(character: str) -> bool:
     return ord(character) < 0xFFFF and not category.startswith("C") and category not in ("Zl", "Zp")
 
 
-def _metadata(fields: Fields) -> dict[str, str] | None:
+def _metadata(fields: Fields, inherited: Mapping[str, str]) -> dict[str, str] | None:
     given = fields.stated.get("metadata")
     if given is None:
         return None
@@ -102,7 +110,7 @@ def _metadata(fields: Fields) -> dict[str, str] | None:
     if given == [] or (isinstance(given, str) and not given.strip()):  # as a template's default gives it
         fields.refuse("metadata", "metadata is blank. Leave it out, or write {} to remove every key.")
         return None
-    metadata, findings = parse_specs(given, {}, "metadata")
+    metadata, findings = parse_specs(given, inherited, "metadata")
     findings += [
         Finding(Code.INVALID_FIELD, key, f"{key} {TEMPLATED}") for key in metadata if is_templated(metadata[key])
     ]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from ...fields import Fields
+from ...files.templating import is_templated
 from ...plan import is_range
 from ...values import shown
-from .references import is_templated
 
 TEMPLATED = 'holds {{ }}, and files are not templated. Write the value, or "{{ name }}" of a key of the same file.'
 _NAME_OR_PATTERN = re.compile(r"[A-Za-z0-9._*?!\[\]-]{1,255}")

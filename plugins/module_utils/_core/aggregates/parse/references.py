@@ -64,7 +64,3 @@ class References:
         self._values += values
         if self._values > MAX_VALUES:
             raise too_many(self._root.source)
-
-
-def is_templated(text: str) -> bool:
-    return "{{" in text or "{%" in text

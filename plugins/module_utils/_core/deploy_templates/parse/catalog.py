@@ -12,9 +12,11 @@ from ...codes import Code
 from ...errors import InputError
 from ...fields import Fields, duplicates_in
 from ...files.documents import Document, read_documents
+from ...files.templating import is_templated, names_used, not_templated
 from ...findings import Finding
 from ...locations import Layout, Origin, roots_of
 from ...spelling import squashed
+from ...values import as_boolean, shown
 from ..model import Template
 from ..traits import is_trait
 from .entry import TEMPLATE_FIELDS, parse_template
@@ -37,7 +39,10 @@ def parse_catalog(documents: Iterable[Document], step_files: Mapping[str, bytes]
             place = name or f"{root.source}, entry {number}"
             if not isinstance(entry, dict):
                 text = "the entry is not a mapping. Give one with name and steps."
-                findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
+                fault = Finding(Code.INVALID_FIELD, None, text)
+                if is_templated(entry):
+                    fault = not_templated(entry, "templates", "deploy_templates_list", *origin.path[1:2])
+                findings.append(fault.about(place))
                 origins.append(origin.named(place))
                 continue
             fields = Fields(entry, TEMPLATE_FIELDS)
@@ -100,19 +105,50 @@ def _entries(origin: Origin, findings: list[Finding]) -> Iterator[tuple[str | No
     source, data = origin.source, origin.data
     if isinstance(data, list):
         yield from ((None, entry, entry.data) for entry in origin.entries())
+    elif is_templated(data):
+        yield None, origin, data
     elif not isinstance(data, dict):
         raise InputError(f"{source} is not a list of templates. Give a list, or a mapping of them by name.")
-    elif any(TEMPLATE_FIELDS.field(word) for word in data):
+    elif not (headings := [word for word in data if _is_heading(word, data[word])]) and _is_template(data):
         yield None, origin, data
     else:
         findings += [finding.about(finding.key or source) for finding in duplicates_in(data)]
+        entries = (entry.data for word in headings for entry in origin.below(word).entries())
+        used = names_used(list(filter(is_templated, entries)))  # such an entry has the finding
         for word, content in data.items():
-            if word.startswith("."):
-                continue
-            if squashed(word).endswith(("templates", "templateslist")) and not word.startswith("CUSTOM_"):
+            if word in headings:
                 yield from () if content is None else _entries(origin.below(word), findings)
+            elif word.startswith(".") or word in used:
+                continue
+            elif headings and not (word.upper().startswith("CUSTOM_") or is_trait(word)):
+                findings.append(_other_variable(word, content).about(source))
             else:
                 yield word, origin.below(word), {"steps": content} if isinstance(content, list) else content
+
+
+def _is_heading(word: str, content: Any) -> bool:
+    is_switch = as_boolean(content) is not None  # such as manage_templates: true
+    return squashed(word).endswith(("templates", "templateslist")) and not (
+        word.startswith(("CUSTOM_", ".")) or is_switch
+    )
+
+
+def _is_template(data: dict[str, Any]) -> bool:
+    return any(map(TEMPLATE_FIELDS.field, data))
+
+
+def _other_variable(word: str, content: Any) -> Finding:
+    """Templates that were passed over in silence would be pruned."""
+    if _holds_steps(content):
+        text = f"{shown(word)} holds templates, and is not read. Move them under the key that ends in templates."
+        return Finding(Code.INVALID_FIELD, word, text)
+    return Finding(Code.UNKNOWN_FIELD, word, f"{shown(word)} is not a list of templates, and is not used.")
+
+
+def _holds_steps(data: Any) -> bool:
+    if isinstance(data, dict) and any(TEMPLATE_FIELDS.field(word) in ("steps", "steps_src") for word in data):
+        return True
+    return isinstance(data, (dict, list)) and any(map(_holds_steps, data.values() if isinstance(data, dict) else data))
 
 
 def _clashes(templates: Sequence[Template]) -> Iterator[Finding]:

@@ -10,19 +10,23 @@ from typing import Any
 
 from ...codes import Code
 from ...expressions import SlowPatternError
+from ...files.templating import is_templated
 from ...findings import Finding, errors_in
 from ...releases import Release
 from ...spelling import did_you_mean
 from ...values import as_boolean, shown
 from ..model import Flavor
+from ..registry import scs
 from ..registry.definition import Definition
 from ..registry.lookup import Lack, Registry
 from ..registry.suggestions import Suggester
 from .boot.guest import Guest
 from .boot.image import Image
 from .boot.rules import try_boot
+from .scs_names import check_scs_names
 
 _ALLOW_OPTION = "allow (in a site, flavors_allow in its settings.yml)"
+_INCLUDE_SCS = "Add {include: scs} to definitions (in a site, flavors_definitions in its settings.yml)."
 
 
 class ReleaseChecker:
@@ -51,6 +55,7 @@ class ReleaseChecker:
                 verdict = self._verdicts[pair] = tuple(self._check_spec(*pair))
             findings += verdict
         findings += self._check_together(self.as_obeyed(flavor) if findings else flavor, findings)
+        findings += check_scs_names(flavor, follows_scs=self._registry.follows_scs)
         return [finding.about(flavor.name) for finding in findings]
 
     def as_obeyed(self, flavor: Flavor) -> Flavor:
@@ -100,7 +105,7 @@ class ReleaseChecker:
         try:
             if not definition.rule.accepts(value):
                 meant = definition.rule.intended(value)
-                fix = did_you_mean(meant, "")
+                fix = did_you_mean(meant, "Files are not templated." if is_templated(value) else "")
                 if meant and (lack := self._lack(key, meant)):
                     meant, fix = None, f"It is close to {meant}, which {lack.span.lacked_by(self.release)}."
                 rule = definition.rule.narrowed(lambda choice: not self._lack(key, choice))
@@ -118,7 +123,9 @@ class ReleaseChecker:
         namespace, colon, _ = key.partition(":")
         pattern = f"{namespace}:*" if colon and not self._suggester.knows_namespace(namespace) else key
         fix = did_you_mean(meant, f"Remove it, or if it is your own, add {shown(pattern)} to {_ALLOW_OPTION}.")
-        if meant and (lack := self._lack(meant, value)):
+        if any(one.matches(key) for one in scs.DEFINITIONS):
+            meant, fix = None, f"It is one of the SCS standard. {_INCLUDE_SCS}"
+        elif meant and (lack := self._lack(meant, value)):
             thing = f"{meant}={value}" if lack.is_of_value else meant
             meant, fix = None, f"It is close to {thing}, which {lack.span.lacked_by(self.release)}. Remove it."
         text = f"{key[:255]} is not a known extra spec. {fix}"

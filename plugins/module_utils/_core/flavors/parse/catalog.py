@@ -7,23 +7,26 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...codes import Code
 from ...errors import InputError
 from ...fields import Fields, Vocabulary, duplicates_in
 from ...files.documents import Document
 from ...files.lines import Step
-from ...findings import Finding, fail_on_error
+from ...files.templating import is_templated, names_used, not_templated
+from ...findings import Finding, errors_in, fail_on_error, listed
 from ...key_values import parse_specs
 from ...locations import Layout, Origin, roots_of
 from ...values import as_boolean, as_text, shown
 from ..model import Flavor
-from .entry import FLAVOR_FIELDS, parse_flavor
+from .entry import FLAVOR_FIELDS, foreign_keys, parse_flavor
+from .foreign import foreign_flavors
 
 _SECTIONS = Vocabulary({"flavors": ("flavours",), "profiles": (), "mandatory": (), "recommended": (), "reference": ()})
 _LISTS = ("flavors", "mandatory", "recommended")
 _UNREAD = (Code.UNKNOWN_FIELD, Code.MISTYPED_FIELD)
+_INLINE = ("flavors", "the flavor")  # the sources that are options, and no files
 
 
 @dataclass(frozen=True)
@@ -41,40 +44,112 @@ class Catalog:
         return [*self.outer_origins, *(entry.named(name, _LAYOUT) for name, entry in entries)]
 
 
-def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | None = None) -> Catalog:
-    findings: list[Finding] = []
-    entries: list[tuple[str, Origin, Step | None, Any]] = []
-    unread: list[Any] = []
-    origins = list(roots_of(documents))
-    profile_sections = [Origin("profiles", "profiles", (), profiles)] if profiles else []
-    for root in origins:
-        found: list[tuple[Origin, Step | None, Any]] = []
-        for section, content in _sections(root, findings):
-            if section == "profiles":
-                profile_sections.append(content)
-            elif section is None:
-                unread.append({content.path[-1]: content.data})
-            else:
-                found += [(content, step, entry) for step, entry in _entries(content.source, content.data, findings)]
-        entries += [(f"{root.source}, entry {number}", *one) for number, one in enumerate(found, 1)]
+class _Entry(NamedTuple):
+    holder: Origin
+    step: Step | None  # in the holder
+    data: Any
+    findings: Sequence[Finding] = ()
 
+
+class _Content(NamedTuple):
+    """What one document holds."""
+
+    entries: list[_Entry]
+    profiles: list[Origin]
+    unread: list[Any]
+    findings: list[Finding]
+
+
+def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | None = None) -> Catalog:
+    origins = list(roots_of(documents))
+    contents = list(map(_content_of, origins))
+    findings = [finding for content in contents for finding in content.findings]
+    unread = [part for content in contents for part in content.unread]
+    profile_sections = [Origin("profiles", "profiles", (), profiles)] if profiles else []
+    profile_sections += [section for content in contents for section in content.profiles]
     known_profiles = _profiles(profile_sections, findings)
     origins += [one.below(name).named(f"profile {name}") for one in profile_sections for name in one.data]
     flavors, positions = [], []
-    for place, holder, step, entry in entries:
-        if isinstance(entry, dict):
-            flavor, problems = parse_flavor(entry, place, known_profiles)
+    for number, entry in (numbered for content in contents for numbered in enumerate(content.entries, 1)):
+        subject = f"{entry.holder.source}, entry {number}"
+        if isinstance(entry.data, dict):
+            flavor, problems = parse_flavor(entry.data, subject, known_profiles)
             flavors.append(flavor)
-            positions.append((flavor.name, holder, step))
-            findings += [problem.about(flavor.name) for problem in problems]
-            unread += [{one.key: entry[one.key]} for one in problems if one.code in _UNREAD]
+            subject = flavor.name
+            unread += [{one.key: entry.data[one.key]} for one in problems if one.code in _UNREAD]
+            problems = [_if_templated(problem, entry) for problem in problems]
+        elif is_templated(entry.data):
+            problems = [_not_templated(entry.data, entry.holder)]
         else:
-            text = f"the entry is {shown(entry)}. Give a mapping with name, vcpus, ram and disk."
-            findings.append(Finding(Code.INVALID_FIELD, None, text, subject=place))
-            positions.append((place, holder, step))
+            text = f"the entry is {shown(entry.data)}. Give a mapping with name, vcpus, ram and disk."
+            problems = [Finding(Code.INVALID_FIELD, None, text)]
+        positions.append((subject, entry.holder, entry.step))
+        findings += [problem.about(subject) for problem in (*entry.findings, *problems)]
     return Catalog(
         flavors, [*findings, *_clashes(flavors)], frozenset(FLAVOR_FIELDS.names_in(unread)), origins, positions
     )
+
+
+def _content_of(root: Origin) -> _Content:
+    content = _Content([], [], [], [])
+    foreign = foreign_flavors(root, content.findings)
+    if foreign is not None:
+        content.entries.extend(_Entry(origin, None, entry, notes) for origin, entry, notes in foreign)
+        return content if foreign or errors_in(content.findings) else _no_catalog(root)
+    is_recognised = False
+    for section, part in _sections(root, content.findings):
+        if section == "profiles":
+            content.profiles.append(part)
+        elif section is None:
+            content.unread.append({part.path[-1]: part.data})
+        else:
+            entries = list(_entries(part, content.findings))
+            is_declared = part is not root or root.source in _INLINE
+            is_recognised |= part.data == [] or (part.data == {} and is_declared)  # none, on purpose
+            has_names = isinstance(part.data, list) or part is not root  # else they may be any tool's settings
+            stated = (one.data if one.step is None else part.data[one.step] for one in entries)
+            is_recognised |= any(_is_flavor(one, is_declared=is_declared and has_names) for one in stated)
+            content.entries.extend(entries)
+    has_only_profiles = content.profiles and not (content.entries or content.unread)
+    is_mistyped = any(one.suggestion for one in errors_in(content.findings))  # that says more
+    if is_recognised or has_only_profiles or is_mistyped:
+        return content
+    return _no_catalog(root)
+
+
+def _is_flavor(entry: Any, *, is_declared: bool) -> bool:
+    """Where the list is said to hold flavors, a name and a remark will do."""
+    if not isinstance(entry, dict):
+        return is_declared or is_templated(entry)  # it gets an error of its own
+    strangers = foreign_keys(entry)
+    return not _nested(entry, strangers) if is_declared else bool(entry) and not strangers
+
+
+def _nested(entry: Mapping[str, Any], words: Iterable[str]) -> bool:
+    return any(isinstance(entry[word], (dict, list)) for word in words)
+
+
+def _no_catalog(root: Origin) -> _Content:
+    first = root.data[0] if isinstance(root.data, list) else root.data
+    keys = f" It has {listed([shown(word) for word in first])}." if isinstance(first, dict) and first else ""
+    text = (
+        f"no flavor was recognised in it, so it is not a catalog.{keys} Give a list of flavors with name, vcpus and "
+        "ram ([] for none), Helm values with bootstrap.structured.flavors, or a Heat template with OS::Nova::Flavor."
+    )
+    return _Content([], [], [], [Finding(Code.INVALID_FIELD, None, text, subject=root.source)])
+
+
+def _not_templated(text: str, holder: Origin) -> Finding:
+    return not_templated(text, "flavors", "flavors_catalog", *holder.path[1:2])
+
+
+def _if_templated(problem: Finding, entry: _Entry) -> Finding:
+    """The cause of a refused field, if that is what it is."""
+    if problem.code in (Code.INVALID_FIELD, Code.UNKNOWN_PROFILE):
+        for word, value in entry.data.items():
+            if FLAVOR_FIELDS.field(word) == problem.key and is_templated(value):
+                return _not_templated(value, entry.holder)._replace(key=problem.key)
+    return problem
 
 
 def read_one_flavor(data: Any, profiles: Mapping[str, Any] | None = None) -> Flavor:
@@ -112,9 +187,11 @@ def _sections(root: Origin, findings: list[Finding]) -> Iterator[tuple[str | Non
         return
     findings += [finding.about(source) for finding in duplicates_in(data)]
     reference = next((data[word] for word, section in named.items() if section == "reference"), None)
+    lists = [data[word] for word, section in named.items() if section in _LISTS]
+    used = names_used(lists) if None in named.values() else set()  # the entry that names one has the finding
     for word, section in named.items():
         if section is None and not word.startswith("."):
-            findings.append(_stray_section(word, data[word]).about(source))
+            findings += [] if word in used else [_stray_section(word, data[word]).about(source)]
             yield None, root.below(word)
         elif section in (*_LISTS, "profiles") and data[word] is not None:
             _fill_in_defaults(data[word], reference)
@@ -122,6 +199,8 @@ def _sections(root: Origin, findings: list[Finding]) -> Iterator[tuple[str | Non
 
 
 def _section_name(word: str, content: Any) -> str | None:
+    if word.startswith("."):
+        return None
     is_switch = as_boolean(content) is not None  # such as manage_flavors: true
     if word.lower().endswith(("_flavors", "_flavours", "flavors_catalog")) and not (
         is_switch or _is_flavor_body(content)
@@ -153,17 +232,26 @@ def _fill_in_defaults(content: Any, reference: Any) -> None:
             )
 
 
-def _entries(source: str, content: Any, findings: list[Finding]) -> Iterable[tuple[Step | None, Any]]:
+def _entries(section: Origin, findings: list[Finding]) -> Iterator[_Entry]:
+    source, content = section.source, section.data
     if isinstance(content, list):
-        return enumerate(content)
-    if _is_one_flavor(content):
-        return [(None, content)]
-    if isinstance(content, str) and "datetime.date" in content:
+        yield from (_Entry(section, index, entry) for index, entry in enumerate(content))
+    elif _is_one_flavor(content) or (is_templated(content) and "datetime.date" not in content):
+        yield _Entry(section, None, content)
+    elif isinstance(content, dict):
+        findings += [finding.about(finding.key or source) for finding in duplicates_in(content)]
+        for name, body in content.items():
+            if name.startswith("."):
+                continue
+            if isinstance(body, dict) and not _is_one_flavor(body) and _nested(body, foreign_keys(body)):
+                text = f"{shown(name)} is a heading, and nothing below it is read. Put its flavors beside the others."
+                findings.append(Finding(Code.INVALID_FIELD, name, text, subject=source, path=section.path[1:]))
+            else:
+                yield _Entry(section, name, _named(name, body))
+    elif isinstance(content, str) and "datetime.date" in content:
         raise InputError(f"{source} holds an unquoted date, so Ansible turned all of it into text. Quote the date.")
-    if not isinstance(content, dict):
+    else:
         raise InputError(f"{source} is text, not a catalog. Give a list of flavors, or a mapping of them by name.")
-    findings += [finding.about(finding.key or source) for finding in duplicates_in(content)]
-    return [(name, _named(name, body)) for name, body in content.items() if not name.startswith(".")]
 
 
 def _named(name: str, body: Any) -> Any:

@@ -13,7 +13,7 @@ from ...findings import Finding, errors_in
 from ...key_values import parse_specs
 from ...services.nova_internal import INTERNAL_PREFIX
 from ...spelling import closest, did_you_mean, squashed
-from ...values import as_text, shown
+from ...values import as_boolean, as_text, shown
 from ..model import Flavor
 from ..registry.lookup import BUILT_IN
 
@@ -22,7 +22,7 @@ FLAVOR_FIELDS = Vocabulary(
         "name": (),
         "id": ("flavorid",),
         "vcpus": ("vcpu", "cpus", "cpu"),
-        "ram": ("memory", "memory_mb", "ram_mb"),
+        "ram": ("memory", "memory_mb", "memory_mib", "ram_mb"),
         "disk": ("root_gb", "disk_gb"),
         "ephemeral": ("ephemeral_gb", "OS-FLV-EXT-DATA:ephemeral"),
         "swap": (),
@@ -32,11 +32,12 @@ FLAVOR_FIELDS = Vocabulary(
         "description": (),
         "extra_specs": ("properties",),
         "profiles": ("profile",),
-        "access": ("projects", "access_project_ids"),
+        "access": ("projects", "project", "tenants", "access_project_ids"),
         "state": (),
     }
 )
 _READ_ONLY = ("OS-FLV-DISABLED:disabled", "links")
+_SETTINGS = ("vcpus", "ram", "disk", "ephemeral", "swap", "rxtx_factor", "extra_specs", "profiles")
 _SPECS_WITHOUT_NAMESPACE = ("group_policy", "hide_hypervisor_id")
 _SPECS_BY_SPELLING = {squashed(one.name): one.name for one in BUILT_IN}
 _LARGEST = 2**31 - 1
@@ -76,6 +77,30 @@ def is_entry_of(entry: Mapping[str, Any], live: Flavor) -> bool:
     """Whether applying the entry would leave the live flavor as it is."""
     flavor, findings = parse_flavor(entry, "", {})
     return not errors_in(findings) and flavor.over(live) == live
+
+
+def foreign_keys(entry: Mapping[str, Any]) -> list[str]:
+    """Those that are no field, unless the entry has something that only a flavor has. Many things have a name."""
+    if any(FLAVOR_FIELDS.field(word) in _SETTINGS for word in entry):
+        return []
+    others = [word for word in entry if not (FLAVOR_FIELDS.field(word) or word in _READ_ONLY)]
+    for word in others:
+        if (
+            _is_spec(word)
+            or squashed(word) in _SPECS_BY_SPELLING
+            or FLAVOR_FIELDS.unknown(word).suggestion in _SETTINGS
+        ):
+            return []
+    return others
+
+
+def _is_spec(word: str) -> bool:
+    return ":" in word or word in _SPECS_WITHOUT_NAMESPACE
+
+
+def _is_enabled(word: str, value: Any) -> bool:
+    """The SCS files and openstacksdk say so of each flavor. No API can disable one."""
+    return word in ("disabled", "is_disabled") and as_boolean(value) is False
 
 
 def _name(fields: Fields) -> str | None:
@@ -148,9 +173,9 @@ def _printable(text: str) -> bool:
 def _extra_specs(fields: Fields, profiles: Mapping[str, Mapping[str, str]]) -> dict[str, str] | None:
     inline = {}
     for word, value in fields.others.items():
-        if word in _READ_ONLY:
+        if word in _READ_ONLY or _is_enabled(word, value):
             continue
-        if ":" in word or word in _SPECS_WITHOUT_NAMESPACE:
+        if _is_spec(word):
             inline[word] = value
         elif squashed(word) in ("private", "isprivate"):  # the client's flag; passed over, it leaves the flavor public
             text = f"{shown(word)} is not a field. For a private flavor, write is_public: false."

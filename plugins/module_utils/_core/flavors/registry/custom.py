@@ -10,7 +10,9 @@ from ...errors import InputError
 from ...fields import Fields, Vocabulary
 from ...files.documents import Document
 from ...findings import errors_in
+from ...spelling import squashed
 from ...values import as_text, shown
+from . import scs
 from .definition import STATUSES, Definition, Parameter, Rule
 
 _DEFINITION = Vocabulary(
@@ -40,19 +42,33 @@ _TYPES = {
     "bool": "boolean",
 }
 _BOUND = 2**63
+SHIPPED = {"scs": scs.DEFINITIONS}  # what an entry {include: NAME} stands for
 
 
 def parse_definitions(documents: Iterable[Document]) -> list[Definition]:
+    """The site's own come first, and so win over those that it includes."""
     definitions: dict[str, Definition] = {}
+    included: list[Definition] = []
     for source, data in documents:
         entries = data["definitions"] if isinstance(data, dict) and list(data) == ["definitions"] else data
         if not isinstance(entries, list):
             raise InputError(f"{source} is {shown(data)}. Give a list of definitions, each with a name.")
         for number, entry in enumerate(entries, 1):
+            if isinstance(entry, dict) and list(map(squashed, entry)) == ["include"]:
+                included += _included(entry, f"{source}, entry {number}")
+                continue
             definition = parse_definition(entry, f"{source}, entry {number}")
             if definitions.setdefault(definition.name, definition) != definition:
                 raise InputError(f"{source}: {definition.name} is defined twice, differently. Keep one.")
-    return list(definitions.values())
+    return [*definitions.values(), *included]
+
+
+def _included(entry: dict[str, Any], place: str) -> tuple[Definition, ...]:
+    (given,) = entry.values()
+    name = (as_text(given) or "").strip().lower()
+    if name not in SHIPPED:
+        raise InputError(f"{place}: include is {shown(given)}. Give {' or '.join(SHIPPED)}.")
+    return SHIPPED[name]
 
 
 def parse_definition(entry: Any, place: str) -> Definition:

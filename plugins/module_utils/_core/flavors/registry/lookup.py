@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...expressions import SlowPatternError
 from ...findings import Finding
 from ...releases import Release, Span
-from . import hardware, quotas, scheduling
+from . import hardware, quotas, scheduling, scs
 from .definition import Definition
 
 BUILT_IN = (*hardware.DEFINITIONS, *quotas.DEFINITIONS, *scheduling.DEFINITIONS)
@@ -37,6 +37,7 @@ class Registry:
         self._custom = list(custom)
         self._built_in = _Index(BUILT_IN)
         self._backports = {one.name: one.rule for one in self._custom}
+        self.follows_scs = any(one in scs.DEFINITIONS for one in self._custom)
         self.findings: list[Finding] = []
         self.undecided: dict[str, str] = {}  # by key: why no definition could be found for it
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -21,7 +21,7 @@ from ..pci_config.model.selection import EVERYTHING
 from ..pci_config.parse.entries import from_item
 from ..pci_config.parse.entry import TAG, Entry
 from ..pci_config.parse.patterns import IDS
-from .aliases import Alias, Offered, may_have_class, parse_alias, with_ids
+from .aliases import Alias, Offered, may_have_class, misfits, parse_aliases, with_ids
 
 SHAPE = Shape(
     "one_time_use",
@@ -42,11 +42,12 @@ MOST_SPECS = 256  # each is held against all before it
 _MOST_JSON = 32_768  # one text can hold any number of entries
 
 
-def site_file(target: Target) -> HostFileKind[Offered]:
-    return HostFileKind(SHAPE, partial(check_devices, target=target), device_variables)
+def site_file(target: Target, in_placement: bool | None = None) -> HostFileKind[Offered]:
+    """`in_placement` is [filter_scheduler]pci_in_placement, if the site states it."""
+    return HostFileKind(SHAPE, partial(check_devices, target=target, in_placement=in_placement), device_variables)
 
 
-def check_devices(file: HostFile, target: Target) -> Offered:
+def check_devices(file: HostFile, target: Target, in_placement: bool | None) -> Offered:
     stating = (section for section in file.sections if "device_spec" in section.settings)
     specs = [(section, _specs(file, section, target)) for section in stating]
     profiles = {section.selector: _profiles(file, section) for section in file.sections}
@@ -59,12 +60,10 @@ def check_devices(file: HostFile, target: Target) -> Offered:
     _check_holds(file)
     offered = [entry for _, entries in specs for entry in entries]
     is_known = specs and not errors_in([finding for entry in offered for finding in entry.findings])
-    aliases = _aliases(file, target)
+    aliases = _aliases(file, target, in_placement)
     offer = Offered(aliases, offered if is_known else None)
-    for name, times in Counter(alias.name for alias in aliases or ()).items():
-        if times > 1 and offer.in_placement:
-            text = "with PCI in Placement, Nova cannot use an alias that is there twice. Give the devices one class."
-            file.findings.append(Finding(Code.DUPLICATE_NAME, "name", text, subject=f"alias {name}"))
+    if aliases and (in_placement or offer.in_placement):
+        file.findings += _unplaceable(aliases, target, {one.subject for one in errors_in(file.findings)})
     return offer
 
 
@@ -138,16 +137,26 @@ def _uncleaned(entry: Entry, profiles: Sequence[Profile]) -> Finding:
     return Finding(Code.NO_PROFILE, "resource_class" if meant else TAG, text, meant, entry.subject)
 
 
-def _aliases(file: HostFile, target: Target) -> list[Alias] | None:
+def _aliases(file: HostFile, target: Target, in_placement: bool | None) -> list[Alias] | None:
     """None also if one has no name, which may be the one that a flavor asks for."""
-    parsed = []
-    for number, origin in enumerate(file.entries(file.common, "aliases"), 1):
-        alias, findings = parse_alias(origin.data, target)
+    origins = file.entries(file.common, "aliases")
+    parsed = parse_aliases([origin.data for origin in origins], target, in_placement)
+    for number, (origin, (alias, findings)) in enumerate(zip(origins, parsed), 1):
         subject = f"alias {alias.name if alias else number}"
         file.origins.append(origin.named(subject))
         file.findings += [finding.about(subject) for finding in findings]
-        parsed.append(alias)
-    return list(filter(None, parsed)) if "aliases" in file.common.settings and all(parsed) else None
+    named = [alias for alias, _ in parsed if alias]
+    return named if "aliases" in file.common.settings and len(named) == len(parsed) else None
+
+
+def _unplaceable(aliases: Sequence[Alias], target: Target, reported: set[str]) -> Iterator[Finding]:
+    """Also on a release that starts with them, since it fails each boot that asks for one."""
+    by_subject = defaultdict(list)
+    for alias in aliases:
+        by_subject[f"alias {alias.name}"].append(alias)
+    for subject, namesakes in by_subject.items():
+        if subject not in reported:
+            yield from (finding.about(subject) for finding in misfits(namesakes, max(target.releases), True))
 
 
 def _check_holds(file: HostFile) -> None:

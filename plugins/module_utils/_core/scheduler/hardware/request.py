@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...codes import Code
 from ...findings import Finding, errors_in
 from ...flavors.api import Flavor, Image, Layout, needs_of
-from ...one_time_use.api import Alias, parse_alias
-from ...releases import Release, Span, Target
+from ...one_time_use.api import Alias, misfits, parse_aliases
+from ...releases import Release, Target
 from ...spelling import closest, did_you_mean
 from ...values import as_text, shown
 from .model import PF
 
 _KEY = "pci_passthrough:alias"
-# These test every alias against pci_in_placement. An older Nova stumbles only over one that is asked for.
-_VALIDATES_ALL = Span(Release.EPOXY)
 
 Spec = tuple[tuple[str, str], ...]  # what a pool must have, in lower case
 
@@ -70,17 +68,13 @@ class Aliases(NamedTuple):
 def read_aliases(given: Iterable[Any], release: Release, *, in_placement: bool = False) -> Aliases:
     """Each is JSON text or a mapping. `in_placement` is [filter_scheduler] pci_in_placement."""
     by_name, faults = defaultdict(list), []
-    for position, one in enumerate(given, 1):
-        alias, findings = parse_alias(one, Target((release,), "stated"))
+    parsed = parse_aliases(list(given), Target((release,), "stated"), in_placement)
+    for position, (alias, findings) in enumerate(parsed, 1):
         if alias and alias.is_sound:
             by_name[alias.name].append(alias)
         else:
             name = shown(alias.name) if alias else f"number {position}"
             faults.append(f"{name}: {(errors_in(findings) or findings)[0].text}")
-    faults += [f"{shown(name)}: {text}" for name, all_ in by_name.items() for text in _faults(all_)]
-    if release in _VALIDATES_ALL:
-        for name, specs in by_name.items():
-            faults += [f"{shown(name)}: {text}" for text in _misfits(specs, release, in_placement=in_placement)]
     return Aliases(dict(by_name), in_placement, faults[0] if faults else None)
 
 
@@ -100,24 +94,9 @@ def hardware_request(flavor: Flavor, image: Image | None, release: Release, alia
     return HardwareRequest(release, needs.layout, demands, needs.isolates_groups and aliases.in_placement)
 
 
-def _faults(specs: Sequence[Alias]) -> Iterator[str]:
-    if len({one.numa_policy or "legacy" for one in specs}) > 1:
-        yield "its definitions differ in numa_policy. Give all the same."
-    if len(specs) > 1 and (len({one.device_type for one in specs}) > 1 or not specs[0].device_type):
-        yield "it is defined more than once, so each definition needs the same device_type. Give it."
-
-
-def _misfits(specs: Sequence[Alias], release: Release, *, in_placement: bool) -> Iterator[str]:
-    if in_placement and len(specs) > 1:
-        yield "it is defined more than once, which pci_in_placement forbids. Give the devices one resource_class."
-    has_ids = all(one.devices.only("vendor_id") and one.devices.only("product_id") for one in specs)
-    if release in _VALIDATES_ALL and not (in_placement or has_ids):
-        yield "it lacks vendor_id or product_id. Give both, or set pci_in_placement."
-
-
 def _refusal(name: str, aliases: Aliases, release: Release) -> Finding | None:
-    misfits = _misfits(aliases.by_name.get(name, ()), release, in_placement=aliases.in_placement)
-    fault = aliases.fault or next((f"{shown(name)}: {text}" for text in misfits), None)
+    found = misfits(aliases.by_name[name], release, aliases.in_placement) if name in aliases.by_name else ()
+    fault = aliases.fault or next((f"{shown(name)}: {one.text}" for one in found), None)
     if fault:
         return Finding(Code.PCI_ALIAS, _KEY, f"no server of this flavor can boot, because of the PCI alias {fault}")
     if name in aliases.by_name:

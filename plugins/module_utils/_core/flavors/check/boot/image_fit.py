@@ -33,10 +33,6 @@ def check_image(guest: Guest, image: Image) -> None:
     if guest.release in _STATELESS_NEEDS_UEFI and image.properties.get(STATELESS) == "true" and not is_uefi:
         cause = f"OpenStack {guest.release.number} refuses the image's {STATELESS} without hw_firmware_type=uefi"
         guest.refuse_image(STATELESS, cause, "Set that on the image, or remove the property.")
-    machine = image.properties.get("hw_machine_type", "q35")
-    if guest.either("hw:viommu_model") and "q35" not in machine and "virt" not in machine:
-        text = f"libvirt hosts refuse an IOMMU on the image's hw_machine_type={machine}. Use q35 on the image."
-        guest.warn(Code.DRIVER_REFUSES, "hw:viommu_model", text)
 
 
 def _check_agreement(guest: Guest) -> None:
@@ -70,3 +66,7 @@ def _check_sizes(guest: Guest, image: Image) -> None:
         needed = image.number(name)
         if offered is not None and needed > offered and (offered or not zero_is_unlimited):
             guest.refuse_image(key, f"{key} is {offered}, and the image's {name} is {needed}", f"Raise {key}.")
+    if guest.flavor.disk == 0:
+        cause = "disk is 0, so by Nova's default policy only an admin can boot the image on this flavor"
+        text = f"{cause}. Others can use it only for volume-backed servers. Give it a disk, or boot from a volume."
+        guest.warn(Code.VOLUME_NEEDED, "disk", text)
