@@ -117,9 +117,9 @@ def test_every_playbook_keeps_to_the_region(lab, ironic, second, tmp_path):
 
 
 def test_a_project_keeps_its_id_only_if_its_name_is_ambiguous(ironic, tmp_path):
-    domain = ironic("keystone", "POST", "/domains", {"domain": {"name": "twins", "enabled": False}})["domain"]["id"]
-    ironic("keystone", "POST", "/projects", {"project": {"name": "Admin", "domain_id": domain}})
     admin = ironic.project("admin")
+    domain = ironic("keystone", "POST", "/domains", {"domain": {"name": "twins"}})["domain"]["id"]
+    ironic("keystone", "POST", "/projects", {"project": {"name": "Admin", "domain_id": domain}})
     ironic.add_flavor("private", access=[admin, ironic.project("tenant")])
     ironic.add_template("CUSTOM_A", bios())
     ironic.add_aggregate("theirs", [], filter_tenant_id=admin)
@@ -133,6 +133,7 @@ def test_a_project_keeps_its_id_only_if_its_name_is_ambiguous(ironic, tmp_path):
             assert codes(result["findings"]).count("id-kept") == (0 if ids else 2)
             assert not call_module("flavors", flavors=[flavor])["changed"]
     finally:
+        ironic("keystone", "PATCH", f"/domains/{domain}", {"domain": {"enabled": False}})
         ironic("keystone", "DELETE", f"/domains/{domain}")
 
 
