@@ -4,9 +4,7 @@
   run_once: true
   block:
     - name: Check the site
-      rackwright.openstack.site_check:
-      module_defaults:
-        rackwright.openstack.site_check: "{{ lookup('rackwright.openstack.playbook_options', 'site_check') }}"
+      ansible.builtin.import_tasks: begin_site.yml
 
     - name: Spare the later batches and plays that check
       ansible.builtin.set_fact:

@@ -17,5 +17,5 @@
     site_findings: "{{ lookup('rackwright.openstack.playbook_options', 'findings') }}"
     findings: "{{ site_findings + checked_site.findings | reject('in', site_findings) | list }}"
     report_about: "{{ checked_site.about }}"
-    site_title: "Check of {{ lookup('rackwright.openstack.playbook_options', 'folder') }}"
+    site_title: "{{ site_heading | default('Check of') }} {{ lookup('rackwright.openstack.playbook_options', 'folder') }}"
     report_sections: "{{ {'title': site_title} | combine({'plans': checked_site.plans} if checked_site.plans else {}) }}"

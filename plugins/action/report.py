@@ -8,6 +8,7 @@ from ..module_utils._core.plan import Run
 from ..module_utils._core.reports.api import ReportOptions, report
 from ..plugin_utils._action import ControllerAction
 from ..plugin_utils._arguments import options_of
+from ..plugin_utils._journal import journal
 
 
 class ActionModule(ControllerAction):
@@ -17,4 +18,4 @@ class ActionModule(ControllerAction):
         given = dict(self._task.args)
         # Not copied, and not held to the limits of a file: the hosts of 10,000 flavors can be millions of values.
         results = {name: given.pop(name, None) for name in ("findings", "sections")}
-        return report(replace(options_of(self.spec, given), **results), Run(diff=bool(self._task.diff)))
+        return report(replace(options_of(self.spec, given), **results), Run(diff=bool(self._task.diff)), journal())

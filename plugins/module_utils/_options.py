@@ -10,6 +10,7 @@ from ._core.options import annotation_of
 Spec = dict[str, dict[str, Any]]
 
 FILES = "_files"
+WATCHED = "RACKWRIGHT_PROGRESS"  # a variable of the environment: the file in which the action plugin looks for progress
 _RULES = {
     **{name: {"type": name} for name in ("bool", "float", "int", "str")},
     "Any": {"type": "raw"},

@@ -7,6 +7,7 @@ short_description: Write findings as an HTML page, JSON, JUnit and metrics
 description:
   - Runs on the controller, writes the files that are named, and returns the table for a terminal.
   - The same input gives the same bytes. Errors among the findings do not fail the task.
+  - The page and the JSON file also list what the collection's modules have changed so far in the run.
   - Sets the artifacts C(report_summary) and C(report_findings), as M(ansible.builtin.set_stats) does.
   - See docs/reports.md for the formats.
 options:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.module_utils.common.yaml import yaml_load
 from ansible.plugins.action import ActionBase
@@ -20,9 +19,11 @@ from ..module_utils._core.files.limits import MAX_BYTES, too_large
 from ..module_utils._core.files.transfer import Files, pack
 from ..module_utils._core.findings import with_place
 from ..module_utils._core.scheduler.settings import file_name, from_file, from_mapping
-from ..module_utils._options import FILES
+from ..module_utils._options import FILES, WATCHED
 from ._arguments import options_of, plain, refuse_garbled
 from ._hostvars import defused, evaluates_results
+from ._journal import journal, run_folder
+from ._progress import LOCAL, progress_file, read_progress, showing_progress
 
 _FILE_OPTIONS = ("src", "definitions_src")
 _READ_FROM_HOSTVARS = ("metadata_datapath_info", "one_time_host", "one_time_pool")
@@ -35,12 +36,15 @@ class FileAction(ActionBase):
 
     _supports_async = True
     shows_warnings = False
+    _progress_file = ""
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
+        label = f"[{(task_vars or {}).get('inventory_hostname')}] {self._module_name}"
         try:
             refuse_garbled(self._task.args)
-            result = self.perform(self.read_files(), task_vars)
+            with showing_progress(label, self._progress):
+                result = self.perform(self.read_files(), task_vars)
         except RackwrightError as error:
             result = {"changed": False, "findings": [], **error.result, "failed": True, "msg": str(error)}
         if result.get("failed"):
@@ -57,12 +61,37 @@ class FileAction(ActionBase):
 
     def perform(self, files: Files, task_vars: dict[str, Any] | None) -> dict[str, Any]:
         in_background = bool(self._task.async_val) and not self._connection.has_native_async
+        environment = self._task.environment
+        if not in_background:
+            self._progress_file = progress_file(self._connection)
+            given = environment if isinstance(environment, list) else [environment]
+            self._task.environment = [*given, {WATCHED: self._progress_file}]
         try:
             arguments = {**self._task.args, **self._scheduler(), FILES: pack(files), **self._token_dir()}
-            return dict(self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=in_background))
+            result = dict(self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=in_background))
         finally:
+            self._task.environment = environment
             if not in_background:
                 self._remove_tmp_path(self._connection._shell.tmpdir)  # type: ignore[no-untyped-call]
+        self._note(result, str((task_vars or {}).get("inventory_hostname")))
+        if not self._task.diff:
+            result.pop("diff", None)
+        return result
+
+    def _progress(self) -> str:
+        is_told = self._progress_file and not self._task.no_log
+        return read_progress(self._connection, self._progress_file) if is_told else ""
+
+    def _note(self, result: Mapping[str, Any], host: str) -> None:
+        """A task that only tries its module out is no part of what the run does."""
+        book, task = journal(), self._task
+        is_trial = task.check_mode and (not book.check_mode or task.changed_when in (False, [False]))
+        if not is_trial:
+            place = None if result.get("changed") and self._module_name in _cloud_modules() else host
+            try:
+                book.note_result(self._module_name, place, result, is_hidden=bool(task.no_log))
+            except RackwrightError as error:
+                Display().warning(f"The run's report lacks what this task did. {error}")
 
     def _scheduler(self) -> dict[str, Any]:
         """A nova.conf holds passwords, so the module gets only the options that choose a host."""
@@ -74,12 +103,8 @@ class FileAction(ActionBase):
         return {"scheduler": from_file(given, self._read("scheduler", file_name(given)))}
 
     def _token_dir(self) -> dict[str, str]:
-        is_local = self._connection.transport in ("local", "ansible.builtin.local")
-        return (
-            {"_token_dir": vars(constants)["DEFAULT_LOCAL_TMP"]}
-            if is_local and self._module_name in _cloud_modules()
-            else {}
-        )
+        is_local = self._connection.transport in LOCAL
+        return {"_token_dir": run_folder()} if is_local and self._module_name in _cloud_modules() else {}
 
     @property
     def _module_name(self) -> str:

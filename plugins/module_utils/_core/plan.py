@@ -1,11 +1,12 @@
-"""What every area's plan shares: changes, their diff, pruning, and running them side by side."""
+"""What every area's plan shares: changes, their diff, pruning, running them side by side, and how far that is."""
 
 from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, Protocol, TypeVar
@@ -50,6 +51,49 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
+class Progress:
+    """A line for each piece of work that is going on, in any thread."""
+
+    def __init__(self) -> None:
+        self._lines: dict[object, list[str]] = {}
+        self._own = threading.local()
+
+    @contextmanager
+    def showing(self, text: str) -> Iterator[list[str]]:
+        key, outer = object(), getattr(self._own, "line", None)
+        self._lines[key] = self._own.line = [text]
+        try:
+            yield self._lines[key]
+        finally:
+            self._own.line = outer
+            del self._lines[key]
+
+    def detail(self, text: str) -> None:
+        """For the line that this thread shows, if it shows one."""
+        if line := getattr(self._own, "line", None):
+            line[1:] = [text]
+
+    def text(self) -> str:
+        return "; ".join(": ".join(line) for line in self._lines.copy().values() if line[0])
+
+
+PROGRESS = Progress()  # a process runs one module
+
+
+@contextmanager
+def counting(total: int, what: str) -> Iterator[Callable[[], None]]:
+    """Shows "3 of 7" and `what`. Gives what to call after each."""
+    done, turn = [0], threading.Lock()
+    with PROGRESS.showing(f"0 of {total} {what}" if total else "") as line:
+
+        def tick() -> None:
+            with turn:
+                done[0] += 1
+                line[0] = f"{done[0]} of {total} {what}"
+
+        yield tick
+
+
 @dataclass(frozen=True)
 class Run:
     check_mode: bool = False
@@ -60,9 +104,22 @@ class Run:
         if not 1 <= self.concurrency <= MOST_AT_ONCE:
             raise InputError(f"concurrency is {self.concurrency}. Give a number from 1 to {MOST_AT_ONCE}.")
 
-    def each(self, read: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+    def each(self, read: Callable[[Item], Answer], items: Iterable[Item], what: str = "looked at") -> list[Answer]:
+        """`what` is for the display of progress."""
+        items = list(items)
+        with counting(len(items), what) as tick:
+
+            def counted_read(item: Item) -> Answer:
+                answer = read(item)
+                tick()
+                return answer
+
+            return self.side_by_side(counted_read, items)
+
+    def side_by_side(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+        """For a caller that shows its own progress."""
         with ThreadPoolExecutor(self.concurrency) as pool:
-            return list(pool.map(read, items))
+            return list(pool.map(work, items))
 
     def carry_out(
         self, stages: Sequence[Sequence[AnyChange]], write: Callable[[AnyChange], None], findings: Sequence[Finding]
@@ -80,12 +137,14 @@ class Run:
                 if not stop.is_set():
                     write(change)
                     done.append(change)
+                    tick()
             except RackwrightError as error:
                 stop.set()
                 failures.append(error)
 
-        for stage in stages:
-            self.each(attempt, stage)
+        with counting(len(planned), "changes made") as tick:
+            for stage in stages:
+                self.side_by_side(attempt, stage)
         result = self.result(done, findings)
         if failures:
             result["changed"] |= any(map(_may_have_written, failures))

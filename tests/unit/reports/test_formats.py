@@ -81,8 +81,9 @@ def test_another_shape_is_refused(given, words):
 
 
 def test_json_is_version_1(tmp_path):
+    added = {"check_mode": False, "changes": []}
     report([WARNED, PLACED | {"line": "12"}], json=str(tmp_path / "a.json"))
-    assert json.loads((tmp_path / "a.json").read_text()) == json.loads(VERSION_1)
+    assert json.loads((tmp_path / "a.json").read_text()) == json.loads(VERSION_1) | added
 
 
 def test_junit_fails_errors_only_and_gives_each_case_its_own_name(tmp_path):

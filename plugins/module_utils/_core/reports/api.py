@@ -2,78 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
-
-from ..errors import RackwrightError
-from ..plan import Run
 from .deploy_plans import plans_report
-from .files import paths_of, write_report
-from .formats import as_json, as_junit
 from .funnel import fit_report
-from .metrics import as_metrics
-from .model import headline, read_about, read_findings, sample, summary_of, visible
-from .page.document import as_html
-from .terminal import USUAL_LIMIT, table
+from .site_run import ProgressOptions, conclusion, report, site_progress
+from .writing import ReportOptions, TableOptions, findings_table
 
-__all__ = ["fit_report", "plans_report"]
-
-_LABELS = {"html": "HTML", "json": "JSON", "junit": "JUnit", "prometheus": "Prometheus"}
-
-
-@dataclass(frozen=True)
-class TableOptions:
-    limit: int = USUAL_LIMIT
-
-
-@dataclass(frozen=True)
-class ReportOptions(TableOptions):
-    findings: Any = None
-    sections: Any = None
-    about: Mapping[str, Any] | None = None
-    html: str | None = None
-    json: str | None = None
-    junit: str | None = None
-    prometheus: str | None = None
-
-
-def findings_table(findings: Any, options: TableOptions) -> str:
-    return table(read_findings(findings), options.limit)
-
-
-def report(options: ReportOptions, run: Run) -> dict[str, Any]:
-    """It writes in check mode too: a report of what would happen is what a dry run is for."""
-    findings, about = read_findings(options.findings), read_about(options.about)
-    text = "\n".join(filter(None, [headline(about), table(findings, options.limit)]))
-    renderers: dict[str, Callable[[], str]] = {
-        "html": lambda: as_html(findings, options.sections, headline(about)),
-        "json": lambda: as_json(findings, about),
-        "junit": lambda: as_junit(findings, about),
-        "prometheus": lambda: as_metrics(findings, options.sections, about),
-    }
-    changes = []
-    try:
-        paths = paths_of({kind: getattr(options, kind) for kind in _LABELS})
-        contents = {path: renderers[kind]().encode() for kind, path in paths.items()}
-        for path, content in contents.items():
-            changes += write_report(path, content, is_watched=path == paths.get("prometheus"))
-    except RackwrightError as error:
-        raise RackwrightError(str(error), {"changed": bool(changes), "text": text}) from None
-    written = run.result(changes, [])
-    del written["findings"]
-    return {
-        **written,
-        "text": "\n".join([text, *(f"{_LABELS[kind]} report: {visible(str(path))}" for kind, path in paths.items())]),
-        "summary": summary_of(findings),
-        "files": {kind: str(path) for kind, path in paths.items()},
-        # What set_stats returns. AWX hands artifacts to later jobs as extra variables, so no input has these names.
-        "ansible_stats": {
-            "per_host": False,
-            "aggregate": False,
-            "data": {
-                "report_summary": summary_of(findings),
-                "report_findings": [found.as_dict() for found in sample(findings, USUAL_LIMIT)[0]],
-            },
-        },
-    }
+__all__ = [
+    "ProgressOptions",
+    "ReportOptions",
+    "TableOptions",
+    "conclusion",
+    "findings_table",
+    "fit_report",
+    "plans_report",
+    "report",
+    "site_progress",
+]

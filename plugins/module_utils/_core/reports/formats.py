@@ -7,19 +7,25 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from ..codes import ERROR
+from .account import Account
 from .model import Reported, summary_of, tally, visible
 
 JSON_VERSION = 1
 _SUITE = "rackwright.openstack"
+_FAILED = "failed-task"
 
 
-def as_json(findings: Sequence[Reported], about: Mapping[str, str]) -> str:
+def as_json(findings: Sequence[Reported], about: Mapping[str, str], account: Account) -> str:
     content = {"summary": summary_of(findings), "findings": [found.as_dict() for found in findings]}
-    return json.dumps({"version": JSON_VERSION, **about, **content}, indent=2) + "\n"
+    return json.dumps({"version": JSON_VERSION, **about, **content, **account.as_dict()}, indent=2) + "\n"
 
 
-def as_junit(findings: Sequence[Reported], about: Mapping[str, str]) -> str:
+def as_junit(findings: Sequence[Reported], about: Mapping[str, str], account: Account) -> str:
     """A case for each finding, and one that always passes: CI systems take a file without cases for a broken job."""
+    if account.is_of_site and not any(found.is_error for found in findings):  # otherwise those are what has failed
+        failed = [Reported(ERROR, _FAILED, *failure, None, None, None) for failure in account.failures]
+        findings = [*failed, *findings]
     counts = {"tests": len(findings) + 1, "failures": summary_of(findings)["errors"], "errors": 0, "skipped": 0}
     totals = {"name": _SUITE, **{name: str(count) for name, count in counts.items()}, "time": "0"}
     root = Element("testsuites", totals)

@@ -8,10 +8,9 @@ from typing import Any
 
 from ..codes import ERROR, WARNING
 from ..one_time_use.api import STATES
+from ..prometheus import Sample, as_text
 from .entries import Entry, entries_of
 from .model import Reported, visible
-
-Sample = tuple[str, Mapping[str, str], int]
 
 _GAUGES = {
     "findings": "Findings of the last run.",
@@ -33,19 +32,11 @@ _ADVICE = "Give the sections that audit_info returned."
 
 
 def as_metrics(findings: Sequence[Reported], sections: Any, about: Mapping[str, str]) -> str:
-    """With no time stamps, which node_exporter refuses."""
     common = {label: about[label] for label in ("cloud", "region") if label in about}
-    series: dict[str, dict[str, int]] = {name: {} for name in _GAUGES}
-    for name, labels, value in _samples(findings, sections or {}):
-        series[name][_written({**common, **labels})] = value
+    samples = [(name, {**common, **labels}, value) for name, labels, value in _samples(findings, sections or {})]
     if "release" in about:
-        series["release_info"][_written(about)] = 1
-    lines = []
-    for name, values in series.items():
-        if values:
-            lines += [f"# HELP rackwright_{name} {_GAUGES[name]}", f"# TYPE rackwright_{name} gauge"]
-            lines += [f"rackwright_{name}{{{labels}}} {value}" for labels, value in sorted(values.items())]
-    return "\n".join([*lines, ""])
+        samples.append(("release_info", about, 1))
+    return as_text("rackwright_", _GAUGES, ((name, _visible(labels), value) for name, labels, value in samples))
 
 
 def _samples(findings: Sequence[Reported], sections: Any) -> Iterator[Sample]:
@@ -88,6 +79,5 @@ def _datapath(given: Any) -> Iterator[Sample]:
             yield "datapath_ports", labels, len(result.entries("ports"))
 
 
-def _written(labels: Mapping[str, str]) -> str:
-    escaped = {name: visible(value).replace("\\", "\\\\").replace('"', '\\"') for name, value in labels.items()}
-    return ",".join(f'{name}="{value}"' for name, value in escaped.items())
+def _visible(labels: Mapping[str, str]) -> dict[str, str]:
+    return {name: visible(value) for name, value in labels.items()}

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...errors import CloudError, RackwrightError
 from ...findings import listed
 from ...nova_lock import Lock, OutdatedError
-from ...plan import Run
+from ...plan import Run, counting
 from ...services.nova_aggregates import Aggregate
 from ...services.placement_traits import AGGREGATES
 from ..model.entries import is_fence
@@ -44,24 +44,25 @@ class Writer:
         self._left.update(step.aggregate.name for step in steps)
         self._turns = {step.host: threading.Lock() for step in steps if step.host}
         opening = stages[:-CLOSING_STAGES]
-        for stage in opening:
-            self._stage(stage)
-        self._read_back([step for stage in opening for step in stage if step.kind in (CREATE, SET, JOIN)])
-        for stage in stages[-CLOSING_STAGES:]:
-            self._stage(stage)
+        with counting(len(steps), "steps taken") as tick:
+            for stage in opening:
+                self._stage(stage, tick)
+            self._read_back([step for stage in opening for step in stage if step.kind in (CREATE, SET, JOIN)])
+            for stage in stages[-CLOSING_STAGES:]:
+                self._stage(stage, tick)
 
-    def _stage(self, stage: Sequence[Step]) -> None:
+    def _stage(self, stage: Sequence[Step], tick: Callable[[], None]) -> None:
         of_aggregate = defaultdict(list)
         for step in stage:
             of_aggregate[step.aggregate.name].append(step)
-        self._run.each(self._in_turn, of_aggregate.values())
+        self._run.side_by_side(lambda steps: self._in_turn(steps, tick), of_aggregate.values())
         for failure in self._failures:
             if isinstance(failure, OutdatedError):
                 raise failure
         if self._failures:
             raise RackwrightError("\n".join(sorted(map(str, self._failures))))
 
-    def _in_turn(self, steps: Sequence[Step]) -> None:
+    def _in_turn(self, steps: Sequence[Step], tick: Callable[[], None]) -> None:
         for step in steps:
             try:
                 with self._turns.get(step.host) or threading.Lock():
@@ -73,6 +74,7 @@ class Writer:
                 self._failures.append(error)
                 return
             self._left[step.aggregate.name] -= 1
+            tick()
 
     def _take(self, step: Step) -> None:
         name = step.aggregate.name

@@ -10,8 +10,10 @@ from typing import Any
 from ...errors import InputError
 from ...spelling import closest, did_you_mean
 from ...values import shown
+from ..account import Account
 from ..entries import Entry
 from ..model import Reported, summary_of
+from .changes import run_sections
 from .datapath import datapath_section
 from .devices import devices_section
 from .drift import drift_section
@@ -32,11 +34,12 @@ _HEAD = Html(f"""
 """)
 
 
-def as_html(findings: Sequence[Reported], given: Any, headline: str) -> str:
+def as_html(findings: Sequence[Reported], given: Any, headline: str, account: Account) -> str:
     given = {} if _is_empty(given) else given
     title = Entry(given, "sections", f"It may have {', '.join(_KEYS)}.").optional_text("title") or "OpenStack report"
-    sections = _sections(findings, given)
-    top = tag("header.top", tag("h1", title), note(headline), _verdict(findings))
+    sections = {**run_sections(account), **_sections(findings, given)}
+    sections = dict(sorted(sections.items(), key=lambda pair: pair[0] != "errors"))  # they say why nothing was done
+    top = tag("header.top", tag("h1", title), note(headline), _verdict(findings, account))
     tiles = tag("nav", *(_tile(*pair) for pair in sections.items()), aria_label="Summary") if sections else ""
     parts = [tag("section", tag("h2", one.heading), one.body, id=anchor) for anchor, one in sections.items()]
     main = tag("main", *(parts or [tag("p", "The checks ran, and found nothing to report.")]))
@@ -68,10 +71,15 @@ def _is_empty(value: Any) -> bool:
     return value in (None, "", [], {})
 
 
-def _verdict(findings: Sequence[Reported]) -> Html:
+def _verdict(findings: Sequence[Reported], account: Account) -> Html:
     summary = summary_of(findings)
-    if summary["errors"]:
+    outcome = account.outcome if account.is_of_site else None
+    if summary["errors"] or outcome == "failed":
         tone, word = BAD, "Failed"
+    elif outcome in ("running", "partial"):
+        tone, word = WARN, "Not finished" if outcome == "running" else "Only in part"
+    elif outcome and account.losses:
+        tone, word = WARN, "Passed with losses"
     else:
         tone, word = (WARN, "Passed with warnings") if findings else (GOOD, "Passed")
     counts = f" {amount(summary['errors'], 'error')}, {amount(summary['warnings'], 'warning')}"

@@ -9,7 +9,7 @@ from typing import Any
 from ...codes import Code
 from ..entries import entries_of
 from ..model import Reported
-from .markup import PLAIN, WARN, Section, badge, joined, note, table, tag
+from .markup import BAD, PLAIN, WARN, Section, badge, joined, note, table, tag
 
 
 def drift_section(given: Any, findings: Sequence[Reported]) -> Section:
@@ -30,4 +30,5 @@ def drift_section(given: Any, findings: Sequence[Reported]) -> Section:
         for (area, name), its_actions in sorted(actions.items())
     ]
     body = table("drift", ("Action", "Name", "Difference"), rows)
-    return Section("Drift", WARN, f"{len(changes):,}", "from the site", body)
+    is_error = any(found.is_error and found.code == Code.DRIFT.label for found in findings)
+    return Section("Drift", BAD if is_error else WARN, f"{len(changes):,}", "from the site", body)

@@ -59,6 +59,8 @@ td { border-top: 1px solid var(--line); }
 th:first-child { width: 9rem; }
 th:nth-child(2) { width: 24%; }
 .devices th:nth-child(3) { width: 18%; }
+.field { padding-left: 1.2em; text-indent: -1.2em; white-space: pre-wrap; font: .75rem/1.5 ui-monospace, monospace; }
+.field.bad, .field.good, .loss { color: var(--tone); }
 details { margin-top: .4rem; }
 details details > summary { margin-left: 1rem; }
 summary { padding: .2rem 0; color: var(--accent); cursor: pointer; }

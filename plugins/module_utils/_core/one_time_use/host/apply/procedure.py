@@ -12,6 +12,7 @@ from typing import Any
 
 from ....codes import Code
 from ....findings import Finding
+from ....plan import PROGRESS
 from ..hardware import drivers
 from ..hardware.commands import Runner
 from ..hardware.domains import has_domain_folder
@@ -87,8 +88,9 @@ def _assumed(device: PciDevice) -> list[str]:
 
 def _run(steps: Sequence[Step], work: Work) -> list[Finding]:
     """What stopped the steps, if anything did."""
-    for step in steps:
-        stopped = refusals(work.device) or _attempt(step, work)
+    for number, step in enumerate(steps, 1):
+        with PROGRESS.showing(f"{work.device.address}, step {number} of {len(steps)} ({step.name})"):
+            stopped = refusals(work.device) or _attempt(step, work)
         if stopped:
             return stopped
     return []

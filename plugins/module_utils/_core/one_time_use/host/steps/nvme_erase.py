@@ -161,7 +161,7 @@ class _Erasure:
     def _await_sanitize(self) -> Sanitize:
         pause = 0.1
         while (state := self.nvme.sanitize_state()).running:
-            self.deadline.left(f"the drive's sanitize, now at {state.percent}%,")
+            self.deadline.left("the drive's sanitize", state.percent)
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
         return state

@@ -77,7 +77,7 @@ class Witness:
     def _read_all(self, disk: Disk, deadline: Deadline) -> None:
         size, block = self.namespace.size, self.namespace.format.size
         for offset in range(0, size, _CHUNK):
-            deadline.left("the read-back")
+            deadline.left("the read-back", 100 * offset // size)
             chunk = self._read_again(disk, offset, min(_CHUNK, size - offset))
             for start in () if _is_blank(chunk) else range(0, len(chunk), block):
                 if not _is_blank(chunk[start : start + block]):
@@ -98,7 +98,7 @@ class Witness:
 
 def zero(disk: Disk, namespace: Namespace, deadline: Deadline) -> None:
     for offset in range(0, namespace.size, _ZEROED_AT_ONCE):
-        deadline.left("zeroing")
+        deadline.left("zeroing", 100 * offset // namespace.size)
         disk.zero(offset, min(_ZEROED_AT_ONCE, namespace.size - offset))
     disk.flush()
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from ....plan import PROGRESS
 from ..hardware.commands import Runner
 from ..hardware.errors import DeviceError
 from ..hardware.pci import PciDevice
@@ -40,8 +41,10 @@ class Deadline:
         self._seconds = seconds
         self._end = time.monotonic() + seconds
 
-    def left(self, doing: str) -> int:
-        """Whole seconds. Raises when there are none."""
+    def left(self, doing: str, percent: int | None = None) -> int:
+        """Whole seconds. Raises when there are none. What is being done is also shown as progress."""
+        PROGRESS.detail(doing if percent is None else f"{doing} is at {percent}%")
+        doing += "" if percent is None else f", now at {percent}%,"
         left = self._end - time.monotonic()
         if left <= 0:
             raise DeviceError(f"{doing} was not over after {self._seconds} s. Run again, or raise the step's timeout.")

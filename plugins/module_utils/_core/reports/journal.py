@@ -1,0 +1,110 @@
+"""Each task of a run is a process of its own, so they note what they do in one file. It ends with the run."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import RecordError
+from ..files.durable import append_json_line
+from .account import Account, Failure, Part
+from .changes import Change, area_of, changes_in, plain_change
+
+Entry = dict[str, Any]
+
+# Each is an area that a site applies through the cloud's API, and the module that does it.
+CLOUD_AREAS = ("deploy_templates", "node_traits", "aggregates", "host_traits", "flavors", "server_devices")
+_HIDDEN = "(hidden by no_log)"
+
+
+class Journal:
+    def __init__(self, path: Path, *, check_mode: bool) -> None:
+        self._path, self.check_mode = path, check_mode
+
+    def note_result(self, module: str, host: str | None, result: Mapping[str, Any], *, is_hidden: bool) -> None:
+        """Also of a module that has failed, which returns what it has done."""
+        area, changes = area_of(module), changes_in(module, host, result) if result.get("changed") else []
+        unmanaged = [
+            {"area": area, "name": one["name"], "message": one["message"]} for one in result.get("unmanaged", ())
+        ]
+        if is_hidden:
+            changes = [
+                {**plain_change(area, host, _HIDDEN, one["action"]), "loss": one["loss"] and _HIDDEN} for one in changes
+            ]
+        if module in CLOUD_AREAS:
+            self.add("begun", area=module, host=None)
+        if changes or unmanaged:
+            self.add("result", changes=changes, unmanaged=[] if is_hidden else unmanaged)
+
+    def note_task(self, role: str, host: str, task: str) -> None:
+        """One of Ansible's own modules has changed something for a role."""
+        self.add("result", changes=[plain_change(area_of(role), host, task, "run")], unmanaged=[])
+
+    def note_failure(self, failure: Failure) -> None:
+        self.add("failure", **failure._asdict())
+
+    def add(self, kind: str, **fields: Any) -> None:
+        try:
+            append_json_line(self._path, {"kind": kind, **fields})
+        except OSError as error:
+            raise RecordError(f"{self._path} cannot be written ({error.strerror}). Check the disk.") from None
+
+    def read(self) -> Noted:
+        *lines, _unfinished = self._path.read_text().split("\n") if self._path.exists() else [""]
+        return Noted([json.loads(line) for line in lines], check_mode=self.check_mode)
+
+    def discard(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+
+class Noted:
+    def __init__(self, entries: Sequence[Entry], *, check_mode: bool) -> None:
+        self._entries, self._check_mode = entries, check_mode
+        # A playbook may import site twice. Its last line counts both, and each report only its own.
+        starts = [place for place, entry in enumerate(entries) if entry["kind"] == "site"]
+        self._of_site = entries[starts[-1] :] if starts else []
+
+    def of_site(self, kind: str) -> list[Entry]:
+        return [entry for entry in self._of_site if entry["kind"] == kind]
+
+    @property
+    def parts(self) -> list[Part]:
+        return [Part(*part) for entry in self.of_site("site") for part in entry["parts"]]
+
+    def unfinished_hosts(self, area: str) -> list[str]:
+        return sorted(filter(None, self._hosts("begun", area) - self._hosts("passed", area)))
+
+    def site_account(self, *, has_ended: bool) -> Account:
+        return self._account(self._of_site, is_of_site=True, has_ended=has_ended)
+
+    def run_account(self) -> Account:
+        return self._account(self._entries, is_of_site=False, has_ended=True)
+
+    def _account(self, entries: Sequence[Entry], *, is_of_site: bool, has_ended: bool) -> Account:
+        results = [entry for entry in entries if entry["kind"] == "result"]
+        changes: list[Change] = [change for entry in results for change in entry["changes"]]
+        if self._check_mode:  # nothing is written, so a later step finds the same to do
+            changes = list({json.dumps(change): change for change in changes}.values())
+        areas = list(dict.fromkeys([*(part.area for part in self.parts), *(change["area"] for change in changes)]))
+        # Hosts end in any order. Among the losses, those of running servers lead.
+        changes.sort(
+            key=lambda one: (not one["loss"], not one.get("servers"), areas.index(one["area"]), one["host"] or "")
+        )
+        failures = sorted(
+            Failure(one["host"], one["task"], one["message"]) for one in entries if one["kind"] == "failure"
+        )
+        unmanaged = [one for entry in results for one in entry["unmanaged"]]
+        return Account(self._check_mode, changes, failures, self._not_reached(), unmanaged, is_of_site, has_ended)
+
+    def _not_reached(self) -> list[Part]:
+        left = []
+        for part in self.parts:
+            begun = self._hosts("begun", part.area)
+            hosts = [host for host in part.hosts if host not in begun]
+            left += [Part(part.area, hosts)] if hosts or not begun else []
+        return left
+
+    def _hosts(self, kind: str, area: str) -> set[str | None]:
+        return {entry["host"] for entry in self.of_site(kind) if entry["area"] == area}

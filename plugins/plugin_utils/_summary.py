@@ -1,0 +1,60 @@
+"""The end of each run of the playbooks. It is a callback, because no task runs once all hosts have failed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.plugins.callback import CallbackBase
+
+from ..module_utils._core.reports.account import Failure
+from ..module_utils._core.reports.api import conclusion
+from ._journal import journal
+from ._progress import say
+
+_OURS = "rackwright.openstack."
+
+
+class Summary(CallbackBase):
+    CALLBACK_VERSION = 2.0
+    CALLBACK_TYPE = "aggregate"
+    CALLBACK_NEEDS_ENABLED = False
+
+    def v2_runner_on_ok(self, result: Any) -> None:
+        """Our own modules note their changes themselves, with all details."""
+        task = _part(result, "task")
+        role = task._role.get_name() if task._role else ""
+        if role.startswith(_OURS) and not task.action.startswith(_OURS) and result.is_changed():
+            journal().note_task(role.removeprefix(_OURS), _part(result, "host").name, str(task.name))
+
+    def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
+        if not ignore_errors:
+            _note_failure(result)
+
+    def v2_runner_on_unreachable(self, result: Any) -> None:
+        if not _part(result, "task").ignore_unreachable:
+            _note_failure(result)
+
+    def v2_playbook_on_stats(self, stats: Any) -> None:
+        review, last_line, complaint = conclusion(journal())
+        journal().discard()  # the command line may name another playbook
+        if complaint:
+            self._display.warning(complaint)
+        say("\n".join([*review, last_line]))
+
+
+def _note_failure(result: Any) -> None:
+    task = _part(result, "task")
+    message = _message(_part(result, "result"))
+    journal().note_failure(Failure(_part(result, "host").name, str(task.name or task.action), message))
+
+
+def _message(returned: Mapping[str, Any]) -> str:
+    """What a callback gets is censored already, if the task has no_log."""
+    items = [item for item in returned.get("results", ()) if isinstance(item, Mapping) and item.get("failed")]
+    return "\n".join(map(_message, items)) or str(returned.get("msg") or returned.get("censored") or "It has failed.")
+
+
+def _part(result: Any, name: str) -> Any:
+    """Private before ansible-core 2.19."""
+    return getattr(result, name if hasattr(type(result), name) else f"_{name}")
