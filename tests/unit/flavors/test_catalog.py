@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support import core
 from tests.support.modules import Failure, check_file, codes, findings
 
 FLAVOR = {"name": "m1.é", "vcpus": 2, "ram": 2048, "disk": 10, "extra_specs": {"hw:numa_nodes": "1", "hw:pmu": "true"}}
@@ -156,3 +157,21 @@ def test_a_file_that_cannot_be_used_is_named_with_the_cause(name):
 )
 def test_a_catalog_cannot_name_the_lock_or_a_record(entry):
     assert codes(findings([entry, {"name": "rackwright.small"}])) == ["invalid-field"]
+
+
+@pytest.mark.parametrize(
+    ("site", "region", "expected"),
+    [
+        ({"access": ["p"]}, {"is_public": True}, {"is_public": True}),
+        ({"is_public": True}, {"access": ["p"]}, {"is_public": False, "access": ["p"]}),
+        ({"access": ["p"]}, {"access": ["q"]}, {"is_public": False, "access": ["q"]}),
+        ({"id": "1", "state": "absent"}, {"id": "1", "ram": 2}, {"id": "1", "ram": 2}),
+        ({"hw:pmu": "true"}, {"hw:pmu": None}, {"extra_specs": {}}),
+    ],
+)
+def test_a_regions_entry_over_the_sites(site, region, expected):
+    entries = {"site/flavors.json": site, "site/regions/Two/flavors.json": region}
+    files = [(name, json.dumps([{"name": "a", **entry}]).encode()) for name, entry in entries.items()]
+    catalog = core("flavors.api").read_catalog(files, None)
+    (flavor,) = catalog.flavors
+    assert (flavor.as_entry(), flavor.absent, catalog.findings) == ({"name": "a", **expected}, False, [])

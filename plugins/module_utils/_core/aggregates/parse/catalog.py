@@ -10,7 +10,7 @@ from ...codes import Code
 from ...errors import InputError
 from ...fields import duplicates_in
 from ...files.documents import Document
-from ...files.overrides import overrides
+from ...files.overrides import Overridable
 from ...files.templating import is_templated
 from ...findings import Finding
 from ...locations import Layout, Origin, roots_of
@@ -26,21 +26,21 @@ def parse_catalog(documents: Iterable[Document]) -> Catalog:
     reader = _Reader()
     for root in roots_of(documents):
         reader.read(root)
-    for name, times in Counter(one.name for one in reader.aggregates).items():
+    aggregates = reader.aggregates.entries
+    for name, times in Counter(one.name for one in aggregates).items():
         if times > 1:
             text = f"{times} aggregates have this name. Join them, or rename one."
             reader.findings.append(Finding(Code.DUPLICATE_NAME, "name", text, subject=name))
-    return Catalog(reader.aggregates, reader.findings, reader.origins, frozenset(FIELDS.names_in(reader.unread)))
+    return Catalog(aggregates, reader.findings, reader.origins, frozenset(FIELDS.names_in(reader.unread)))
 
 
 class _Reader:
     def __init__(self) -> None:
-        self.aggregates: list[StatedAggregate] = []
+        self.aggregates: Overridable[StatedAggregate] = Overridable()
         self.findings: list[Finding] = []
         self.origins: list[Origin] = []
         self.unread: list[Any] = []
         self._numbers: Counter[str] = Counter()
-        self._stated: dict[str, tuple[str, int]] = {}  # by name: the file, and the position in aggregates
 
     def read(self, root: Origin) -> None:
         data, references = root.data, References(root)
@@ -81,13 +81,9 @@ class _Reader:
                 entry["name"] = name
             aggregate, problems = parse_aggregate(entry, subject)
             subject = aggregate.name
-            source, position = self._stated.get(subject, (origin.source, 0))
-            if overrides(origin.source, source):
-                self.aggregates[position], problems = parse_aggregate(entry, subject, self.aggregates[position])
-            else:
-                position = len(self.aggregates)
-                self.aggregates.append(aggregate)
-            self._stated[subject] = origin.source, position
+            if below := self.aggregates.below(subject, origin.source):
+                aggregate, problems = parse_aggregate(entry, subject, below)
+            self.aggregates.put(subject, origin.source, aggregate)
             self.unread += [{word: value} for word, value in entry.items() if not FIELDS.field(word)]
         elif isinstance(entry, str) and is_templated(entry):
             problems = [Finding(Code.INVALID_FIELD, None, f"the entry {TEMPLATED}")]

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...codes import Code
 from ...errors import InputError
 from ...fields import Fields, duplicates_in
 from ...files.documents import Document, read_documents
+from ...files.overrides import Overridable
 from ...files.templating import is_templated, names_used, not_templated
 from ...findings import Finding
 from ...locations import Layout, Origin, roots_of
@@ -30,7 +31,7 @@ class Catalog:
 
 
 def parse_catalog(documents: Iterable[Document], step_files: Mapping[str, bytes]) -> Catalog:
-    templates: list[Template] = []
+    templates: Overridable[Template] = Overridable()
     findings: list[Finding] = []
     origins: list[Origin] = []
     for root in roots_of(documents):
@@ -51,10 +52,16 @@ def parse_catalog(documents: Iterable[Document], step_files: Mapping[str, bytes]
             origins += _load_steps(fields, root.source, step_files)
             template = parse_template(fields)
             findings += [finding.about(template.title or place) for finding in fields.findings]
-            templates += [template] if template.title else []
+            if template.title:
+                below = templates.below(template.title, root.source)
+                templates.put(template.title, root.source, _over(template, below) if below else template)
             subjects = dict.fromkeys(filter(None, (template.title or place, template.uuid)))
             origins += [origin.named(subject, _LAYOUT) for subject in subjects]
-    return Catalog(templates, [*findings, *_clashes(templates)], origins)
+    return Catalog(templates.entries, [*findings, *_clashes(templates.entries)], origins)
+
+
+def _over(template: Template, below: Template) -> Template:
+    return replace(below, **{name: value for name, value in vars(template).items() if value is not None})
 
 
 def step_files_named(documents: Iterable[Document]) -> list[str]:

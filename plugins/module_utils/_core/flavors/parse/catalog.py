@@ -14,6 +14,7 @@ from ...errors import InputError
 from ...fields import Fields, Vocabulary, duplicates_in
 from ...files.documents import Document
 from ...files.lines import Step
+from ...files.overrides import Overridable
 from ...files.templating import is_templated, names_used, not_templated
 from ...findings import Finding, errors_in, fail_on_error, listed
 from ...key_values import parse_specs
@@ -69,13 +70,16 @@ def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | N
     profile_sections += [section for content in contents for section in content.profiles]
     known_profiles = _profiles(profile_sections, findings)
     origins += [one.below(name).named(f"profile {name}") for one in profile_sections for name in one.data]
-    flavors, positions = [], []
+    stated: Overridable[Flavor] = Overridable()
+    positions = []
     for number, entry in (numbered for content in contents for numbered in enumerate(content.entries, 1)):
         subject = f"{entry.holder.source}, entry {number}"
         if isinstance(entry.data, dict):
             flavor, problems = parse_flavor(entry.data, subject, known_profiles)
-            flavors.append(flavor)
             subject = flavor.name
+            if below := stated.below(subject, entry.holder.source):
+                flavor, problems = parse_flavor(entry.data, subject, known_profiles, below)
+            stated.put(subject, entry.holder.source, flavor)
             unread += [{one.key: entry.data[one.key]} for one in problems if one.code in _UNREAD]
             problems = [_if_templated(problem, entry) for problem in problems]
         elif is_templated(entry.data):
@@ -85,6 +89,7 @@ def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | N
             problems = [Finding(Code.INVALID_FIELD, None, text)]
         positions.append((subject, entry.holder, entry.step))
         findings += [problem.about(subject) for problem in (*entry.findings, *problems)]
+    flavors = stated.entries
     return Catalog(
         flavors, [*findings, *_clashes(flavors)], frozenset(FLAVOR_FIELDS.names_in(unread)), origins, positions
     )

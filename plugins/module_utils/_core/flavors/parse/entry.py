@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ...codes import Code
@@ -46,9 +47,9 @@ _ID = re.compile(r"(?! )[a-zA-Z0-9. _-]{1,255}(?<! )")
 
 
 def parse_flavor(
-    entry: Mapping[str, Any], place: str, profiles: Mapping[str, Mapping[str, str]]
+    entry: Mapping[str, Any], place: str, profiles: Mapping[str, Mapping[str, str]], below: Flavor | None = None
 ) -> tuple[Flavor, list[Finding]]:
-    """`place` stands in for a name that is missing."""
+    """`place` stands in for a name that is missing. `below` is the entry that this one overrides."""
     fields = Fields(entry, FLAVOR_FIELDS)
     access = None if fields.stated.get("access") == "" else fields.names("access")
     flavor = Flavor(
@@ -62,7 +63,7 @@ def parse_flavor(
         rxtx_factor=_rxtx_factor(fields),
         is_public=_is_public(fields, access),
         description=_description(fields),
-        extra_specs=_extra_specs(fields, profiles),
+        extra_specs=_extra_specs(fields, profiles, (below and below.extra_specs) or {}),
         access=None if access is None else tuple(sorted(access)),
         absent=fields.choice("state", ("present", "absent")) == "absent",
     )
@@ -70,7 +71,7 @@ def parse_flavor(
         if text.lower().startswith(INTERNAL_PREFIX):
             use = "in which the flavors module keeps its lock and its records"
             fields.refuse(field, f"the {field} starts with {INTERNAL_PREFIX}, as do those {use}. Choose another.")
-    return flavor, fields.findings
+    return replace(flavor.over(below), absent=flavor.absent) if below else flavor, fields.findings
 
 
 def is_entry_of(entry: Mapping[str, Any], live: Flavor) -> bool:
@@ -170,7 +171,9 @@ def _printable(text: str) -> bool:
     return max(text) < "\uffff" and not any(kind[0] == "C" or kind in ("Zl", "Zp") for kind in kinds)
 
 
-def _extra_specs(fields: Fields, profiles: Mapping[str, Mapping[str, str]]) -> dict[str, str] | None:
+def _extra_specs(
+    fields: Fields, profiles: Mapping[str, Mapping[str, str]], inherited: Mapping[str, str]
+) -> dict[str, str] | None:
     inline = {}
     for word, value in fields.others.items():
         if word in _READ_ONLY or _is_enabled(word, value):
@@ -190,7 +193,7 @@ def _extra_specs(fields: Fields, profiles: Mapping[str, Mapping[str, str]]) -> d
     if not (inline or names is not None or "extra_specs" in fields.stated):
         return None
 
-    specs: dict[str, str] = {}
+    specs = dict(inherited)
     for name in names or ():
         if name not in profiles:
             meant = closest(name, profiles)
