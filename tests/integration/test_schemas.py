@@ -23,6 +23,8 @@ from tests.support.templates import bios, step
 KINDS = list(core("site.folder").KINDS)
 SOUND = {path.stem: yaml.safe_load(path.read_text()) for path in SAMPLE.iterdir()}
 FLAVOR = {"name": "a", "vcpus": 1, "ram": 512}
+HELM = {"structured": {"flavors": {"options": {"a": FLAVOR}}}}
+HEAT = {"a": {"type": "OS::Nova::Flavor", "properties": FLAVOR}}
 STEPS = SOUND["deploy_templates"]["templates"][0]["steps"]
 TEMPLATE = {"name": "CUSTOM_A", "steps": STEPS}
 AGGREGATE = {"name": "a", "hosts": ["compute1"]}
@@ -92,6 +94,12 @@ def test_the_flawed_example_is_underlined_at_its_mistyped_key():
     assert [error for error in errors if "'hw_cpu_policy'" in error]
 
 
+def test_the_example_of_the_guide_is_underlined_where_it_says():
+    text = (ROOT / "docs/editors-and-ci.md").read_text().split("```yaml\n")[1].partition("```")[0]
+    (error,) = underlined("flavors", yaml.safe_load(text))
+    assert ("'hw:numa_node'" in error, f"/{schemas.path_of('flavors').name}\n" in text) == (True, True)
+
+
 def test_an_exported_site_is_not_underlined(ironic, tmp_path):
     specs = {"hw:cpu_policy": "dedicated", "hw:numa_nodes": "2", "acme:tier": "1.10", "trait:CUSTOM_A": "required"}
     ironic.add_flavor("no", specs, [ironic.project("tenant")], description="010", swap=512, rxtx_factor=1.5)
@@ -108,6 +116,11 @@ def test_an_exported_site_is_not_underlined(ironic, tmp_path):
 ORDINARY = [
     *(("flavors", {word: [FLAVOR]}) for word in ("flavours", "Flavors", "openstack_flavors", "nova_flavors_catalog")),
     ("flavors", FLAVOR),
+    ("flavors", {"bootstrap": HELM, "images": {"tags": {}}}),
+    ("flavors", {"kind": "HelmRelease", "spec": {"values": {"bootstrap": HELM}}}),
+    ("flavors", {"heat_template_version": "wallaby", "resources": HEAT}),
+    ("flavors", {"resources": HEAT}),
+    ("flavors", [FLAVOR | {"project": "admin", "disabled": False, "scs:cpu-type": "shared-core"}]),
     ("flavors", {"a": {"vcpus": "1", "ram": 512.0}, ".shared": [1]}),
     ("flavors", {"flavors": {"a": {"vcpus": 1, "ram": 512}}, ".shared": {"any": "thing"}}),
     ("flavors", {"reference": [{"field": "disk", "default": 0}], "mandatory": [FLAVOR], "recommended": None}),
@@ -141,7 +154,9 @@ ORDINARY = [
 
 @pytest.mark.parametrize(("kind", "data"), ORDINARY)
 def test_each_form_that_the_check_takes_is_not_underlined(kind, data, tmp_path):
-    findings = site_findings(tmp_path / "site", {f"{kind}.yml": data}, allow=["acme:*", "ssd", "capabilities:rack"])
+    findings = site_findings(
+        tmp_path / "site", {f"{kind}.yml": data}, allow=["acme:*", "scs:*", "ssd", "capabilities:rack"]
+    )
     of_the_form = (
         "invalid-field",
         "mistyped-field",

@@ -74,10 +74,13 @@ class Entries:
         shape = known.get(field, {})
         return shape if "description" in shape else {"description": self.meaning(entry, field), **shape}
 
+    def as_read(self, vocabulary):
+        self._vocabularies.add(vocabulary)
+        return self._read.get(vocabulary, {})
+
     def entry(self, name, vocabulary, *, also=None, **own):
         """`own`: the shapes of the fields that the parser reads by itself. `also`: patterns of more keys."""
-        self._vocabularies.add(vocabulary)
-        known = self._read.get(vocabulary, {}) | own
+        known = self.as_read(vocabulary) | own
         properties = {field: self.setting(name, field, known) for field in vocabulary.names}
         return self.mapping(name, properties, vocabulary.spellings, also)
 

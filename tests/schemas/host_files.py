@@ -8,8 +8,8 @@ from .shapes import BOOLEAN, FREE_KEYS, NAMES, TEXT, either, has_key, list_of, o
 
 def host_files(entries):
     makers = {"one_time_use": _one_time_use, "metadata_datapath": _datapath, "domain_device_tags": _domains}
-    kinds = core("site.variables").HOST_KINDS
-    return {kind: _host_file(entries, kind, kinds[kind].shape, make(entries)) for kind, make in makers.items()}
+    area_of = core("site.variables")._area_of
+    return {kind: _host_file(entries, kind, area_of(kind).shape, make(entries)) for kind, make in makers.items()}
 
 
 def _host_file(entries, kind, shape, known):
@@ -38,7 +38,7 @@ def _one_time_use(entries):
 
 
 def _or_json(entry):
-    return either({"type": "string"}, shapes.matching(r"^\s*[\[{]", "a mapping, or JSON text"), entry)
+    return either({"type": "string"}, shapes.matching(r"^\s*[\[{]", "a mapping, or JSON text", "string"), entry)
 
 
 def _as_nova_spells_them(entries, name, fields, known):
@@ -56,7 +56,8 @@ def _device_spec(entries):
 def _alias(entries):
     parser = core("one_time_use.parse.aliases")
     choices = {field: shapes.exactly(words) for field, words in parser._CHOICES.items()}
-    return entries.entry("alias", parser._FIELDS, **choices)
+    known = entries.as_read(parser._FIELDS) | choices | {"traits": NAMES}
+    return _as_nova_spells_them(entries, "alias", parser._FIELDS.names, known)
 
 
 def _profile(entries):

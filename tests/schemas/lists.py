@@ -1,5 +1,7 @@
 """The files that hold a list: flavors, aggregates, templates, traits and servers."""
 
+import functools
+
 from tests.support import core
 
 from . import shapes, specs
@@ -34,6 +36,7 @@ def _flavors(entries):
     parser, catalog = core("flavors.parse.entry"), core("flavors.parse.catalog")
     extra_specs = specs.extra_specs(entries)
     printed = {f"^{shapes.escaped(word)}$": True for word in parser._READ_ONLY}
+    printed["^(?:is_)?disabled$"] = shapes.BOOLEAN
     flavor = entries.entry(
         "flavor",
         parser.FLAVOR_FIELDS,
@@ -57,7 +60,24 @@ def _flavors(entries):
     words = [word for field in catalog._LISTS for word in catalog._SECTIONS.spellings[field]]
     has_list = has_key(f"^{spelled(*words)}$|{variable}")
     has_profiles = {**has_key(f"^{spelled('profiles')}$"), "propertyNames": {"not": {"pattern": _NAMED}}}
-    return either({"anyOf": [has_list, has_profiles, {"type": "object", "maxProperties": 0}]}, sections, flavors)
+    is_empty = {"type": "object", "maxProperties": 0}
+    ours = either({"anyOf": [has_list, has_profiles, is_empty]}, sections, flavors)
+    return either(_of_another_tool(), True, ours)
+
+
+def _of_another_tool():
+    """A Heat template or Helm values. Those tools have schemas of their own, and only the check reads them."""
+    parser = core("flavors.parse.foreign")
+
+    def under(key, inner):
+        return {"type": "object", "required": [key], "properties": {key: inner}}
+
+    def under_any(inner):
+        return {"type": "object", "not": {"additionalProperties": {"not": inner}}}
+
+    helm = functools.reduce(lambda inner, key: under(key, inner), reversed(parser._HELM_PATH), {"type": "object"})
+    heat = under("resources", under_any(under("type", {"const": parser._HEAT_TYPE})))
+    return {"anyOf": [under("heat_template_version", True), heat, helm, under_any(helm), under_any(under_any(helm))]}
 
 
 def _aggregates(entries):
@@ -95,7 +115,8 @@ def _templates(entries):
     # A role's file of variables has others beside the list.
     by_name = {
         **MAPPING,
-        "patternProperties": FREE_KEYS | {heading: shapes.ref("templates")},
+        "patternProperties": FREE_KEYS
+        | {heading: either({"type": ["array", "object"]}, shapes.ref("templates"), True)},
         **either(
             has_key(heading),
             {"patternProperties": {"^CUSTOM_": shapes.ref("named_template")}},

@@ -179,6 +179,8 @@ tagged_device:
 settings:
   cloud: The cloud's name in clouds.yaml.
   baremetal_cloud: The name in clouds.yaml of the login for Ironic.
+  region_name: The region of the cloud.
+  site_regions: The regions that the site is for. The folder regions/NAME holds what differs in one.
   openstack_release: The OpenStack release to check against, by number or name.
   openstack_deployment: What has installed OpenStack on the hosts.
   scheduler: The settings of Nova's scheduler, or the name of its nova.conf.
@@ -195,6 +197,9 @@ settings:
   report_junit: A file for the report as JUnit XML.
   report_prometheus: A file for capacity and health, for node_exporter.
   report_limit: How many findings are printed. 0 prints all.
+  audit_fail_on_drift: Whether audit fails if the cloud differs from the site.
+  restore_force: Lets restore replace a flavor that exists. Only -e can turn it on.
+  export_ids: Whether export writes the IDs that the cloud has chosen.
   export_overwrite: Lets export replace the files of a site. Only -e can turn it on.
   rackwright_require_preview: Whether an AWX job applies only a revision that was previewed.
   server_devices_connection: Connection options for server_devices.yml.

@@ -41,7 +41,7 @@ def _refused(name, rules):
         return None
     words = "|".join(map(shapes.any_case, sorted(core("values").FALSE_WORDS)))
     off = [{"enum": [False, 0, None, []]}, {"type": "string", "pattern": f"^(?:{words})?$"}]
-    return {"doNotSuggest": True, "if": {"anyOf": off}, "else": {"not": {}, "errorMessage": advice}}
+    return {"doNotSuggest": True, "if": {"anyOf": off}, "else": {"const": False, "errorMessage": advice}}
 
 
 def _typed(entries, name, rule, rules):

@@ -67,7 +67,7 @@ def closed(properties, patterns):
     return {**MAPPING, "properties": properties, "patternProperties": patterns, "additionalProperties": False}
 
 
-def matching(pattern, wanted, types=SCALARS):
+def matching(pattern, wanted, types):
     return {"type": types, "pattern": pattern, "patternErrorMessage": f"Give {wanted}."}
 
 

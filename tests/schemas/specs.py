@@ -6,13 +6,13 @@ from tests.support import core
 
 from . import shapes
 
-# An Ironic node may have any capability, so an unknown one is no slip.
-_OPEN_NAMESPACES = ("", "capabilities")
-_NUMA_NODES = ("0", "1")  # offered by an editor. Any other number passes too
+# An Ironic node may have any capability, and a site may allow all of scs:, so an unknown key there is no slip.
+_OPEN_NAMESPACES = ("", "capabilities", "scs")
+_NUMBERS = ("0", "1", "2")  # offered by an editor, as of a NUMA node. Any other passes too
 
 
 def definitions():
-    return core("flavors.registry.lookup").BUILT_IN
+    return *core("flavors.registry.lookup").BUILT_IN, *core("flavors.registry.scs").DEFINITIONS
 
 
 def extra_specs(entries):
@@ -60,7 +60,8 @@ def _key(definition):
 def _offered(definition):
     keys = [definition.name]
     for parameter in definition.parameters:
-        usual = _NUMA_NODES if parameter.name == "id" else [""] if parameter.accepts("") else []
+        numbers = [] if parameter.accepts("A") else list(filter(parameter.accepts, _NUMBERS))
+        usual = [""] if parameter.accepts("") else numbers
         values = sorted(parameter.values()) if parameter.values else usual
         keys = [key.replace(f"{{{parameter.name}}}", value) for key in keys for value in values]
     return keys
@@ -72,8 +73,10 @@ def _value(rule):
     if rule.type == "integer":
         return shapes.integer(rule.minimum, rule.maximum, ending="")
     if rule.pattern:
-        words = [word for word in rule.pattern.split("|") if word.isalpha()]
-        return shapes.matching(f"^(?:{rule.pattern})$", rule) | ({"examples": words} if words else {})
+        words = [word for word in rule.pattern.partition("(")[0].split("|") if word.isalpha()]
+        return shapes.matching(f"^(?:{rule.pattern})$", rule, ["string", "number", "null"]) | (
+            {"examples": words} if words else {}
+        )
     return shapes.exactly(rule.choices) if rule.choices else shapes.TEXT
 
 
