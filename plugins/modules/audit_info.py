@@ -17,9 +17,28 @@ options:
   drift:
     description:
       - Whether to compare the cloud with the site that the options from O(flavors_src) to O(node_traits) state.
-      - What they do not state is reported as V(unmanaged).
+      - What they do not state is reported as V(unmanaged), also a listed flavor's extra specs and access.
     type: bool
     default: false
+  fail_on_drift:
+    description:
+      - Whether each C(drift) finding is an error. So is then a finding which says that something which the site states
+        could not be compared. O(ignore) silences neither.
+      - Needs O(drift). As with any error among the findings, the task itself does not fail.
+    type: bool
+    default: false
+    version_added: 0.2.0
+  not_compared:
+    description: The site's files for hosts and servers. With O(fail_on_drift), each gets the warning C(not-audited).
+    type: list
+    elements: str
+    default: []
+    version_added: 0.2.0
+  exact_flavors:
+    description: Whether the site is applied with C(exact). Unstated specs and access are then an V(update).
+    type: bool
+    default: false
+    version_added: 0.2.0
   flavors_src:
     description: Files on the controller, as C(src) of M(rackwright.openstack.flavors).
     type: list
@@ -121,7 +140,7 @@ sections:
       sample: [{provider: "cmp7_0000:8A:00.0", resource_class: CUSTOM_NVME, state: burned, held: false}]
     drift:
       description:
-        - Each has C(area), C(name) and C(action).
+        - Each has C(area), C(name) and C(action), and C(parts) if it is about certain fields, keys, projects or traits.
         - The area is V(flavors), V(aggregates), V(host_traits), V(deploy_templates) or V(node_traits).
         - The action is V(create), V(update), V(rename), V(replace), V(delete) or V(unmanaged).
       returned: with O(drift)

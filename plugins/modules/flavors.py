@@ -7,6 +7,7 @@ short_description: Make Nova's flavors match a catalog
 description:
   - Checks the whole catalog, reads the cloud once, and writes only what differs. One error means no write at all.
   - What a flavor does not state is left alone. A stated C(extra_specs) or C(access) is the whole set.
+    The specs and access that are left alone are returned as RV(unmanaged), and O(exact) removes them.
   - A run that writes keeps a lock, and a record of each unfinished flavor, in private flavors whose names start with
     C(rackwright-internal-). The next run, from any host, finishes what a killed one began.
   - Needs project-scoped credentials that may manage flavors, and that see the private ones.
@@ -17,6 +18,14 @@ options:
       - All that the catalog does not change survives, the ID included. A failure puts the old flavor back.
     type: bool
     default: false
+  exact:
+    description:
+      - Whether a listed flavor loses the extra specs and the access list that its entry does not state.
+      - The flavor is backed up first. A private one stays private, and an entry that is only a name is left alone.
+      - The task fails if a field that is not read, such as C(specs), may be meant to state them.
+    type: bool
+    default: false
+    version_added: 0.2.0
   prune:
     description:
       - Whether to delete flavors that the catalog does not name.
@@ -29,13 +38,14 @@ options:
     elements: str
   backup_dir:
     description:
-      - Where a flavor is saved before it is deleted, on the host that runs the task.
+      - Where a flavor is saved before it is deleted or O(exact) takes from it, on the host that runs the task.
       - This is history. A killed replacement is finished from its record in the cloud, so the folder need not last.
     type: path
     default: ~/.local/state/rackwright/flavors
 seealso:
   - module: rackwright.openstack.flavor_check
   - module: rackwright.openstack.flavor_fit_info
+  - module: rackwright.openstack.flavor_restore
   - module: rackwright.openstack.flavors_info
 author:
   - The rackwright.openstack developers (!UNKNOWN)
@@ -97,6 +107,27 @@ changes:
       type: list
       elements: dict
       sample: [{id: 6f1b7e52-3c1d-4a8e-b0f4-92a7d5e3c410, name: db1, project_id: 3a9d0c51e7b44f6e8a2c1b5d7f9e0a64}]
+    servers_unseen:
+      description: That more servers may use the flavor, because a cell is down or the token may not list them.
+      returned: if so
+      type: bool
+      sample: true
+      version_added: 0.2.0
+    removed:
+      description: The keys and the project IDs that the flavor loses.
+      returned: for a V(update) or V(replace) that takes some away
+      type: dict
+      sample: {extra_specs: ["hw:cpu_policy"], access: []}
+      version_added: 0.2.0
+unmanaged:
+  description:
+    - The listed flavors that keep extra specs or access which their entries do not state.
+    - Each has C(name), the keys as C(extra_specs), the project IDs as C(access), and a C(message).
+  returned: success
+  type: list
+  elements: dict
+  sample: [{name: m1.small, extra_specs: ["hw:cpu_policy"], access: []}]
+  version_added: 0.2.0
 findings:
   description: Each has C(severity), C(code), C(subject), C(key), C(message) and C(suggestion).
   returned: always

@@ -2,7 +2,11 @@
 
 import time
 
+import pytest
+
 from . import core
+from .modules import call_module
+from .turns import Killed
 
 INTERNAL = core("services.nova_internal").INTERNAL_PREFIX
 
@@ -40,6 +44,22 @@ def kind_of(method, path, body):
     if path.endswith("/action"):
         return "grant" if "addTenantAccess" in text else "revoke"
     return {"POST": "create", "PUT": "describe", "DELETE": "delete"}[method]
+
+
+def killed_before(chosen, module="flavors", **options):
+    """Nothing more of the run reaches Nova, from its first request of this kind on."""
+    service, is_dead = core("cloud").Service, []
+    send = service._request
+
+    def request(self, doing, method, url, version, query, body):
+        if is_dead or kind_of(method, url, body) == chosen:
+            is_dead.append(True)
+            raise Killed
+        return send(self, doing, method, url, version, query, body)
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):  # noqa: PT012
+        patch.setattr(service, "_request", request)
+        call_module(module, **options)
 
 
 def visible(nova):

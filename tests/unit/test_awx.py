@@ -48,7 +48,7 @@ def test_what_has_a_play_on_localhost_can_be_neither_limited_nor_sliced(configur
 
 
 def test_the_surveys_are_well_formed_and_ask_for_what_is_read(configured):
-    words = {"site", "flavor", "server", "image", "availability_zone", *core("site.setting_rules").rules()}
+    words = {"site", "flavor", "server", "image", "availability_zone", "backup", *core("site.setting_rules").rules()}
     for template in surveyed(configured):
         survey = template["survey_spec"]
         assert (template["survey_enabled"], set(survey)) == (True, {"name", "description", "spec"})
@@ -70,6 +70,8 @@ def test_nothing_is_erased_or_deleted_unless_someone_says_so(configured):
     assert {pair for pair in overridden if pair[1] != "false"} == {("one_time_use_keep_holds", True)}
     names = {name for name, _ in overridden}
     assert {"one_time_use_erase", "deploy_templates_prune", "device_tags_prune", "flavors_replace"} <= names
+    assert "flavors_exact" in names
+    assert not any("audit_fail_on_drift" in given or "region_name" in given for given in unanswered)
     assert not any("server_devices_detach" in given for given in unanswered), "there is no volume for the records"
 
 

@@ -41,7 +41,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site', 'release', 'report'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site', 'region', 'release', 'report'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *template
     name: rackwright site
@@ -66,7 +66,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site_to_compare', 'release', 'report'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_to_compare', 'region', 'release', 'fail_on_drift', 'report'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *template
     name: rackwright explain
@@ -76,7 +76,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['flavor', 'server', 'image', 'zone', 'site_with_settings'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['flavor', 'server', 'image', 'zone', 'site_with_settings', 'region'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *template
     name: rackwright export
@@ -86,7 +86,21 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['export_to', 'overwrite'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['export_to', 'region', 'export_ids', 'overwrite'] | map('extract', rackwright_questions) | list }}"
+
+  - <<: *template
+    name: rackwright restore
+    description: List the backups of flavors, and bring flavors back from them
+    playbook: restore.yml
+    credentials: "{{ [rackwright_openstack_credential] | select | list }}"
+    diff_mode: true
+    ask_job_type_on_launch: true
+    survey_spec:
+      name: ""
+      description: ""
+      spec: >-
+        {{ ['flavor_to_restore', 'backup', 'site_with_settings', 'region', 'overwrite_flavors', 'foreign_backup']
+           | map('extract', rackwright_questions) | list }}
 
   - <<: *template
     name: rackwright deploy_plans
@@ -96,7 +110,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site_with_settings', 'report'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_settings', 'region', 'report'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *on_hosts
     name: rackwright enable_devices
@@ -106,7 +120,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site_with_settings', 'batch_size', 'force_device_spec'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_settings', 'region', 'batch_size', 'force_device_spec'] | map('extract', rackwright_questions) | list }}"
 
   - <<: [*basics, *prompts]
     name: rackwright reclaim_devices
@@ -117,7 +131,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site_with_holds', 'batch_size', 'erase', 'adopt', 'end_holds'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_holds', 'region', 'batch_size', 'erase', 'adopt', 'end_holds'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *on_hosts
     name: rackwright tag_devices
@@ -147,4 +161,4 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site_with_settings', 'batch_size', 'datapath_state'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_settings', 'region', 'batch_size', 'datapath_state'] | map('extract', rackwright_questions) | list }}"

@@ -46,6 +46,16 @@ rackwright_questions:
     variable: flavor
     question_name: Flavor
     question_description: Give a flavor or a server.
+  flavor_to_restore:
+    <<: *text
+    variable: flavor
+    question_name: Flavors to restore
+    question_description: Names or shell patterns, with commas between them. With no flavor and no backup, the job only lists.
+  backup:
+    <<: *text
+    variable: backup
+    question_name: Backups
+    question_description: IDs from the list. If blank, each flavor's newest.
   server:
     <<: *text
     variable: server
@@ -65,7 +75,7 @@ rackwright_questions:
     question_name: Hosts at a time
     question_description: A number or a percentage. If blank, all.
 
-  # No default, so that settings.yml or the inventory counts if it is not answered.
+  # No default, so that settings.yml or the inventory counts if these are not answered.
   release:
     variable: openstack_release
     type: text
@@ -74,6 +84,28 @@ rackwright_questions:
     max: 32
     question_name: OpenStack release
     question_description: Such as 2025.1 or epoxy. Name the next one to check an upgrade. If blank, the site's counts.
+
+  region:
+    variable: region_name
+    type: text
+    required: false
+    min: 0
+    max: 255
+    question_name: Region
+    question_description: If blank, that of the site or the credential.
+  export_ids:
+    variable: export_ids
+    type: multiplechoice
+    required: false
+    choices: "true\nfalse"
+    question_name: Write the IDs?
+    question_description: Leave them out of a site that is to apply to a second cloud.
+  fail_on_drift:
+    variable: audit_fail_on_drift
+    type: multiplechoice
+    required: false
+    choices: "false\ntrue"
+    question_name: Fail if the cloud differs from the site?
 
   end_holds:
     variable: one_time_use_end_holds
@@ -88,6 +120,18 @@ rackwright_questions:
     <<: *opt_in
     variable: flavors_replace
     question_name: Delete and create again the flavors whose size, ID or privacy differs?
+  exact_flavors:
+    <<: *opt_in
+    variable: flavors_exact
+    question_name: Remove from the site's flavors the extra specs and access that it does not state?
+  overwrite_flavors:
+    <<: *opt_in
+    variable: flavors_replace
+    question_name: Overwrite a flavor that exists and differs from its backup?
+  foreign_backup:
+    <<: *opt_in
+    variable: restore_force
+    question_name: Apply a backup that was taken from another cloud or region?
   prune_flavors:
     <<: *opt_in
     variable: flavors_prune
@@ -154,7 +198,7 @@ rackwright_questions:
 # A device is recorded before it is unplugged, which is of no use in a folder that ends with the job.
 rackwright_backed_up: [detach, recreate_ports]
 rackwright_site_questions: >-
-  {{ (['site', 'batch_size', 'erase', 'prune_templates', 'prune_tags', 'prune_aggregates', 'prune_host_traits',
-       'prune_flavors', 'replace_flavors']
+  {{ (['site', 'region', 'batch_size', 'erase', 'prune_templates', 'prune_tags', 'prune_aggregates', 'prune_host_traits',
+       'prune_flavors', 'replace_flavors', 'exact_flavors']
       + (rackwright_backed_up if rackwright_volume else []))
      | map('extract', rackwright_questions) | list }}

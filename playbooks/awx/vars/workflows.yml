@@ -21,7 +21,9 @@ controller_workflows:
       - identifier: approve
         approval_node:
           name: Apply the site?
-          description: The job of the node "preview" shows what will change.
+          description: >-
+            Open the job of the node "preview". Its output ends with every change, losses first, and its artifact
+            report_review holds the same.
           timeout: 86400
         success_nodes: [apply]
       - identifier: apply

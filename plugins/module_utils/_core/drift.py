@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .codes import Code
-from .findings import Finding, listed
+from .findings import Finding
 from .plan import Pruning
 
 UNMANAGED = "unmanaged"
@@ -25,20 +25,27 @@ _TEXTS = {
     "delete": "the cloud has this {noun}, and the site does away with it. Run site to delete it.",
     UNMANAGED: "the site does not state {parts}, and leaves that alone. Add it there, or remove it from the cloud.",
 }
+_UNSTATED_PARTS = (
+    "the site does not state {parts}, and leaves that alone as unmanaged. Add it there, or to remove it, "
+    "run site with flavors_exact on an entry that is more than a name."
+)
 
 
 class Difference(NamedTuple):
     area: str
     name: str
     action: str
-    parts: Sequence[str] = ()  # the names of fields or traits, never a value
+    parts: Sequence[str] = ()  # the names of fields, keys, projects or traits, never a value
 
-    def as_dict(self) -> dict[str, str]:
-        return {"area": self.area, "name": self.name, "action": self.action}
+    def as_dict(self) -> dict[str, Any]:
+        parts = {"parts": list(self.parts)} if self.parts else {}
+        return {"area": self.area, "name": self.name, "action": self.action, **parts}
 
     def as_finding(self) -> Finding:
         noun = _NOUNS[self.area]
-        text = _TEXTS[self.action].format(noun=noun, parts=listed(self.parts) or f"this {noun}")
+        is_in_a_flavor = self.area == "flavors" and self.action == UNMANAGED and self.parts
+        form = _UNSTATED_PARTS if is_in_a_flavor else _TEXTS[self.action]
+        text = form.format(noun=noun, parts=", ".join(self.parts) or f"this {noun}")
         return Finding(Code.DRIFT, self.area, text, subject=self.name)
 
 

@@ -28,7 +28,7 @@ argument_specs:
         type: raw
         version_added: 0.2.0
       flavors_validation:
-        description: V(strict), V(permissive) or V(off).
+        description: V(strict), V(permissive) or V(off). With V(off), neither the collection nor Nova checks what a spec means.
         type: raw
         default: strict
       flavors_allow:
@@ -49,12 +49,17 @@ argument_specs:
         description: A file on the controller that holds more definitions, or a list of files.
         type: raw
       flavors_image_properties:
-        description: The properties of an image that each flavor must be able to boot.
-        type: dict
+        description: The properties of an image that each flavor must be able to boot. A mapping, or what C(openstack image show) prints.
+        type: raw
       flavors_replace:
         description: Whether a flavor may be deleted and created again.
         type: bool
         default: false
+      flavors_exact:
+        description: Whether a listed flavor loses the extra specs and access that its entry does not state.
+        type: bool
+        default: false
+        version_added: 0.2.0
       flavors_prune:
         description: Whether to delete flavors that the catalog does not name.
         type: bool
@@ -64,7 +69,7 @@ argument_specs:
         type: list
         elements: str
       flavors_backup_dir:
-        description: Where a flavor is saved before it is deleted.
+        description: Where a flavor is saved before it is deleted, or loses something to O(flavors_exact).
         type: path
       flavors_publish_metadefs:
         description: Whether to publish the registry to Glance as well.

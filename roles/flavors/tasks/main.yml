@@ -7,7 +7,8 @@
 - name: Manage the flavors
   module_defaults:
     group/rackwright.openstack.openstack: >-
-      {{ flavors_connection | combine({'cloud': flavors_cloud} if flavors_cloud | default('') else {}) }}
+      {{ flavors_connection | combine({'cloud': flavors_cloud} if flavors_cloud | default('') else {})
+         | combine({'region_name': rackwright_region} if rackwright_region | default('') else {}) }}
   block:
     - name: Check and apply the catalog
       rackwright.openstack.flavors:
@@ -24,9 +25,15 @@
         definitions_src: "{{ flavors_definitions_src | default(omit) }}"
         image_properties: "{{ flavors_image_properties | default(omit) }}"
         replace: "{{ flavors_replace }}"
+        exact: "{{ flavors_exact }}"
         prune: "{{ flavors_prune }}"
         backup_dir: "{{ flavors_backup_dir | default(omit, true) }}"
       register: flavors_result
+
+    - name: Show what the catalog does not state, and only flavors_exact would remove
+      ansible.builtin.debug:
+        msg: "{{ flavors_result.unmanaged | map(attribute='message') | list }}"
+      when: flavors_result.unmanaged != []
 
     - name: Publish the extra specs to Glance
       rackwright.openstack.metadefs:

@@ -7,10 +7,9 @@ import pytest
 
 from tests.support import core
 from tests.support.api import Requests
-from tests.support.flavor_runs import INTERNAL, Clock, internal, kind_of, visible
+from tests.support.flavor_runs import INTERNAL, Clock, internal, killed_before, kind_of, visible
 from tests.support.modules import call_module, codes, converge, failure_of
 from tests.support.proxy import DROP, Proxy
-from tests.support.turns import Killed
 
 SPECS = {"hw:numa_nodes": "1"}
 BIGGER = {"flavors": [{"name": "web", "ram": 4096}], "replace": True}
@@ -28,22 +27,6 @@ def clock(monkeypatch):
 def old(nova):
     nova.add_flavor("web", SPECS, [nova.project("tenant")], id="41")
     return nova.flavors()["web"]
-
-
-def killed_before(chosen, **options):
-    """Nothing more of the run reaches Nova, from its first request of this kind on."""
-    service, is_dead = core("cloud").Service, []
-    send = service._request
-
-    def request(self, doing, method, url, version, query, body):
-        if is_dead or kind_of(method, url, body) == chosen:
-            is_dead.append(True)
-            raise Killed
-        return send(self, doing, method, url, version, query, body)
-
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):  # noqa: PT012
-        patch.setattr(service, "_request", request)
-        call_module("flavors", **options)
 
 
 @contextmanager

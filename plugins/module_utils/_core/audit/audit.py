@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..aggregates import api as aggregates
-from ..codes import Code
+from ..codes import ERROR, Code
 from ..deploy_templates import api as deploy_templates
 from ..drift import Difference, Drift
 from ..errors import CloudError, InputError, RackwrightError
@@ -39,15 +39,23 @@ class AuditOptions(
     BareMetalConnection,
 ):
     drift: bool = False
+    fail_on_drift: bool = False
+    not_compared: Words = ()
     flavors_src: Words | None = None
     templates_src: Words | None = None
     node_traits_src: Words | None = None
     node_traits: Entries | None = None
     prune_flavors: Names = ()
+    exact_flavors: bool = False
     prune_templates: Names = ()
 
 
 def audit_cloud(options: AuditOptions, files: Files, run: Run) -> dict[str, Any]:
+    if options.fail_on_drift and not options.drift:
+        raise InputError(
+            "Drift is to be an error, but there is no site to compare the cloud with. "
+            "Give the playbook -e site=DIR, or the module drift: true."
+        )
     return _Audit(options, files, run).result()
 
 
@@ -65,13 +73,14 @@ class _Audit:
         self._sections: dict[str, Any] = {}
         self._about: dict[str, str] = {}
         self._differences: list[Difference] = []
+        self._blind_spots: list[Finding] = []  # of the findings, those that may hide drift
 
     def result(self) -> dict[str, Any]:
         has_flavors = self._flavors()
         if self._cloud.has_ironic:
-            with self._part("deploy templates and nodes"):
+            with self._part("deploy templates and nodes", self._states("templates", "node_traits")):
                 self._bare_metal(has_flavors)
-        elif self._options.drift and (self._stated("templates_src") or self._stated("node_traits_src")):
+        elif self._options.drift and self._states("templates", "node_traits"):
             self._leave_out(
                 "deploy templates and nodes", "The site has some, and the cloud has no Ironic. Check cloud."
             )
@@ -83,17 +92,28 @@ class _Audit:
             raise RackwrightError("\n".join(["No part of the cloud could be read.", *causes]))
         if self._options.drift:
             self._sections["drift"] = [difference.as_dict() for difference in sorted(self._differences)]
+        if self._options.fail_on_drift:
+            cause = "An audit does not compare this file with the hosts or servers. Run site in check mode."
+            for name in self._options.not_compared:
+                self._leave_out(name, cause, hides_drift=False)
         return {
             "changed": False,
             "sections": self._sections,
             **self._cloud.about(**self._about),
-            "findings": as_dicts(silence([*self._cloud.release_findings(), *self._findings], self._ignored)),
+            "findings": self._judged([*self._cloud.release_findings(), *self._findings]),
         }
+
+    def _judged(self, findings: Sequence[Finding]) -> list[dict[str, Any]]:
+        """A site must not be able to silence what the run was told to fail on."""
+        drift = (one for one in findings if one.code is Code.DRIFT)
+        failing = dict.fromkeys([*drift, *self._blind_spots] if self._options.fail_on_drift else ())
+        others = silence((one for one in findings if one not in failing), self._ignored)
+        return [*as_dicts(others), *({**one, "severity": ERROR} for one in as_dicts(failing))]
 
     def _flavors(self) -> bool:
         if not self._cloud.has_nova:
             for things in ("flavors", "aggregates", "host_traits"):
-                if self._options.drift and self._stated(f"{things}_src"):
+                if self._options.drift and self._states(things):
                     self._leave_out(things, "The site has some, and the cloud has no Nova. Check cloud.")
             return False
         try:
@@ -101,18 +121,19 @@ class _Audit:
         except CloudError as error:
             if not self._cloud.main.is_system_scoped:
                 raise  # with a login that is meant for Nova, a report without flavors must not pass for a clean one
-            self._leave_out("flavors", error)
+            self._leave_out("flavors", error, self._states("flavors", "aggregates", "host_traits"))
             return False
         self._findings += [*live.caveats, *self._checker.against(self._cloud.target(NOVA)).check_all(live.flavors)]
-        with self._part("fit"):
+        self._blind_spots += live.caveats if self._states("flavors") else []
+        with self._part("fit", hides_drift=False):
             self._fit(live.flavors)
-        with self._part("flavors with the public images"):
+        with self._part("flavors with the public images", hides_drift=False):
             lenient = self._options.permissive_checker(self._files, self._cloud.target(NOVA))
             self._findings += scheduler.image_clashes(self._cloud.main, live.flavors, lenient)
         if self._options.drift:
             with self._part("drift of the flavors"):
                 self._flavor_drift()
-            with self._part("drift of the aggregates and host traits"):
+            with self._part("drift of the aggregates and host traits", self._states("aggregates", "host_traits")):
                 self._host_drift()
         return True
 
@@ -128,6 +149,8 @@ class _Audit:
         self._sections["plans"] = plans["flavors"]
         self._findings += findings
         if self._options.drift:
+            if self._states("node_traits"):
+                self._blind_spots += self._cloud.ironic.caveats
             self._template_drift()
             self._trait_drift()
 
@@ -137,7 +160,7 @@ class _Audit:
         if self._is_usable("flavors", catalog.findings, catalog.origins):
             kept, is_stated = sum(not one.absent for one in catalog.flavors), bool(files) or inline is not None
             pruning = self._pruning("flavors", self._options.prune_flavors, kept, is_stated)
-            self._note(self._cloud.nova.drift(catalog.flavors, pruning), catalog.origins)
+            self._note(self._cloud.nova.drift(catalog, pruning, exact=self._options.exact_flavors), catalog.origins)
 
     def _host_drift(self) -> None:
         live = aggregates.LiveHosts(self._cloud.main, self._run)
@@ -173,6 +196,9 @@ class _Audit:
     def _stated(self, option: str) -> NamedFiles:
         return self._files.get(option, ())
 
+    def _states(self, *lists: str) -> bool:
+        return any(self._stated(f"{name}_src") or getattr(self._options, name) for name in lists)
+
     def _is_usable(self, things: str, findings: Sequence[Finding], origins: Sequence[Origin]) -> bool:
         """A list that was only half understood would show drift that is none."""
         errors = errors_in(silence(findings, self._ignored, writing=True))
@@ -190,11 +216,13 @@ class _Audit:
         return located(findings, origins, [file for files in self._files.values() for file in files])
 
     @contextmanager
-    def _part(self, subject: str) -> Iterator[None]:
+    def _part(self, subject: str, hides_drift: bool = True) -> Iterator[None]:
         try:
             yield
         except CloudError as error:
-            self._leave_out(subject, error)
+            self._leave_out(subject, error, hides_drift)
 
-    def _leave_out(self, subject: str, cause: object) -> None:
-        self._findings.append(Finding(Code.NOT_AUDITED, None, f"not audited. {cause}", subject=subject))
+    def _leave_out(self, subject: str, cause: object, hides_drift: bool = True) -> None:
+        finding = Finding(Code.NOT_AUDITED, None, f"not audited. {cause}", subject=subject)
+        self._findings.append(finding)
+        self._blind_spots += [finding] if hides_drift else []

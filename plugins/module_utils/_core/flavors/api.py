@@ -20,6 +20,7 @@ from ..services.glance import Glance
 from .apply.converge import apply
 from .apply.metadefs import publish
 from .apply.planner import Policy
+from .apply.restore import Wish, restore
 from .check.boot.guest import Guest
 from .check.boot.image import Image
 from .check.boot.needs import Layout, Node, needs_of
@@ -30,6 +31,7 @@ from .check.one_release import ReleaseChecker, is_allowed
 from .model import BLANK, Flavor
 from .parse.catalog import Catalog, parse_catalog, read_one_flavor
 from .parse.entry import is_entry_of
+from .parse.image import parse_image
 from .read.listing import LiveFlavors
 from .read.release import naming, target_even_without_nova
 from .registry.custom import parse_definitions
@@ -81,7 +83,10 @@ class Validation:
 
 @dataclass(frozen=True)
 class BootImage(Definitions):
-    image_properties: Mapping[str, Any] | None = None
+    image_properties: Any = None  # flat, or None, once the options are made
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "image_properties", parse_image(self.image_properties))
 
     def permissive_checker(self, files: Files, target: Target = ASSUMED) -> Checker:
         return Checker(self.registry(files), "permissive", (), self.image_properties, target)
@@ -115,11 +120,23 @@ class CheckOptions(FlavorFiles, FindingsOptions, Checking):
 
 
 @dataclass(frozen=True)
-class ApplyOptions(FlavorFiles, FlavorRules, ForRelease, Ignoring, Connection):
+class KeepingBackups:
     replace: bool = False
+    backup_dir: str = option("~/.local/state/rackwright/flavors", type="path")
+
+
+@dataclass(frozen=True)
+class ApplyOptions(FlavorFiles, FlavorRules, KeepingBackups, ForRelease, Ignoring, Connection):
+    exact: bool = False
     prune: bool = False
     prune_pattern: Names | None = None
-    backup_dir: str = option("~/.local/state/rackwright/flavors", type="path")
+
+
+@dataclass(frozen=True)
+class RestoreOptions(KeepingBackups, ForRelease, Ignoring, Connection):
+    names: Names = ()
+    backups: Names = ()
+    force: bool = False
 
 
 @dataclass(frozen=True)
@@ -162,9 +179,17 @@ def check_flavors(options: CheckOptions, files: Files) -> dict[str, Any]:
 
 
 def apply_flavors(options: ApplyOptions, files: Files, run: Run) -> dict[str, Any]:
-    policy = Policy(options.replace, Pruning(options.prune, options.prune_pattern), options.backup_dir, options.ignored)
+    pruning = Pruning(options.prune, options.prune_pattern)
+    policy = Policy(options.replace, pruning, options.backup_dir, options.ignored, exact=options.exact)
     checker = options.checker(files, options.offline_target)
     return apply(_catalog_of(options, files), checker, policy, run, lambda: Cloud(options))
+
+
+def restore_flavors(options: RestoreOptions, files: Files, run: Run) -> dict[str, Any]:
+    policy = Policy(options.replace, Pruning(), options.backup_dir, options.ignored, restores=True)
+    # The cloud has held these specs, so neither our check nor Nova's may keep them from coming back.
+    checker = Checker(Registry(parse_definitions([])), "off", target=options.offline_target)
+    return restore(Cloud(options), Wish(options.names, options.backups, options.force), checker, policy, run)
 
 
 def list_flavors(options: InfoOptions, files: Files, run: Run) -> dict[str, Any]:

@@ -4,14 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from typing import Any
 
 from ..codes import Code
 from ..findings import Finding
 from ..plan import Pruning
 from ..values import as_text
+from .exact import made_exact
 from .model import BLANK, FIXED_FIELDS, Flavor
 from .records import LARGEST, Record
+
+
+class Cause(Enum):
+    """Why a flavor is backed up."""
+
+    ABSENT = "absent"
+    PRUNE = "prune"
+    DELETE = "delete"  # one of those two, in a backup that does not say which
+    REPLACE = "replace"
+    EXACT = "exact"
+    RESTORE = "restore"
 
 
 @dataclass(frozen=True)
@@ -20,6 +33,8 @@ class FlavorChange:
     after: Flavor | None
     resumed: Record | None = None  # what an earlier run left of this flavor
     servers: Sequence[Mapping[str, str]] = field(default_factory=tuple)
+    servers_unseen: bool = False
+    cause: Cause | None = None  # None: only what the catalog states, or what a record holds
 
     @property
     def name(self) -> str:
@@ -49,7 +64,23 @@ class FlavorChange:
     def needs_backup(self) -> bool:
         """A replacement that is only being finished has had its backup, and must not wait for a writable folder."""
         is_begun = self.after and self.resumed and self.resumed.is_open and not self.resumed.is_foreign(self.before)
-        return self.destroys and not is_begun
+        return (self.destroys and not is_begun) or self.cause is Cause.EXACT or self.overwrites
+
+    @property
+    def overwrites(self) -> bool:
+        """Whether a restore puts its flavor in the place of another. One that is only being finished was allowed to."""
+        is_begun = self.resumed and self.resumed.is_open and self.resumed.after == self.after
+        return self.cause is Cause.RESTORE and self.fallback not in (None, self.after) and not is_begun
+
+    @property
+    def removed(self) -> dict[str, list[str]]:
+        """The keys and the projects that a flavor which stays has to give up."""
+        before, after = self.before, self.after
+        if not (before and after):
+            return {}
+        keys = sorted({*(before.extra_specs or ())} - {*(after.extra_specs or ())})
+        projects = [] if after.is_public else sorted({*(before.access or ())} - {*(after.access or ())})
+        return {"extra_specs": keys, "access": projects} if keys or projects else {}
 
     @property
     def needs_record(self) -> bool:
@@ -63,6 +94,10 @@ class FlavorChange:
             summary["fields"] = self.after.differs_from(self.before)
         if self.destroys:
             summary["servers"] = [dict(server) for server in self.servers]
+        if self.servers_unseen:
+            summary["servers_unseen"] = True
+        if self.removed:
+            summary["removed"] = self.removed
         return summary
 
     def sides(self) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
@@ -70,7 +105,12 @@ class FlavorChange:
 
 
 def plan_changes(
-    wanted: Sequence[Flavor], live: Mapping[str, Flavor], records: Mapping[str, Record], pruning: Pruning
+    wanted: Sequence[Flavor],
+    live: Mapping[str, Flavor],
+    records: Mapping[str, Record],
+    pruning: Pruning,
+    *,
+    exact: bool = False,
 ) -> list[FlavorChange]:
     stated = {flavor.name: flavor for flavor in wanted}
     changes = []
@@ -79,11 +119,13 @@ def plan_changes(
         base = record.recovered(found) if record else found
         if flavor.absent if flavor else pruning.takes(name):
             # A flavor that only its record still holds is deleted like any other, and so gets its backup.
-            found, after = found or base, None
+            found, after, cause = found or base, None, Cause.ABSENT if flavor else Cause.PRUNE
         else:
-            after = flavor.over(base or _blank_for(flavor)) if flavor else base
+            after, cause = flavor.over(base or _blank_for(flavor)) if flavor else base, None
+            if exact and flavor and base and (stripped := made_exact(flavor, base)) != after:
+                after, cause = stripped, Cause.EXACT
         if after != found:
-            changes.append(FlavorChange(found, after, record))
+            changes.append(FlavorChange(found, after, record, cause=cause))
     return changes
 
 
@@ -103,9 +145,17 @@ def obstacles(changes: Sequence[FlavorChange], live: Mapping[str, Flavor], *, ma
             text = f"the flavor does not exist, and cannot be created without {' and '.join(missing)}. State that."
             yield Finding(Code.INCOMPLETE_FLAVOR, missing[0], text, subject=change.name)
         if owners.get(after.id, after.name) != after.name:
-            text = f"the id {after.id} belongs to {owners[after.id]}. Choose another, or delete that flavor first."
+            fix = "To restore it, delete" if change.cause is Cause.RESTORE else "Choose another, or delete"
+            text = f"the id {after.id} belongs to {owners[after.id]}. {fix} that flavor first."
             yield Finding(Code.ID_TAKEN, "id", text, subject=change.name)
-        if before and change.action == "replace" and not may_replace:
+        if change.overwrites and not may_replace:
+            fields = after.differs_from(change.fallback or BLANK)
+            text = (
+                f"the flavor exists, and differs from its backup in {', '.join(fields)}. To overwrite it, set "
+                "replace: true (in the playbook, flavors_replace=true). It is then backed up first."
+            )
+            yield Finding(Code.NEEDS_REPLACE, fields[0], text, subject=change.name)
+        elif before and change.action == "replace" and not may_replace:
             yield from _needs_replace(before, after, change.resumed)
         if change.needs_record and not Record(after, change.fallback).fits:
             text = (

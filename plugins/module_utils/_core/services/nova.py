@@ -6,6 +6,7 @@ import re
 import time
 import uuid
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -38,13 +39,34 @@ class Nova:
 
     def urls(self) -> list[str]:
         """All that surely lead to this Nova: the one in use, and the other interfaces of its region."""
+        endpoints, region = self._endpoints, self._region
+        if len({one.region_name for one in endpoints}) > 1 and not self._matching:
+            return [self.url]  # an override, which may lead to any of them
+        # Regions may share an internal name, which leads to another Nova in each.
+        shared = {root_of(one.catalog_url) for one in endpoints if one.region_name != region}
+        return [self.url, *(one.catalog_url for one in endpoints if root_of(one.catalog_url) not in shared)]
+
+    def identity(self) -> dict[str, str]:
+        """What tells two Novas apart that have one URL, as through a tunnel or by a cluster's internal name."""
+        service = next((one.service_id for one in self._matching or self._endpoints), None)
+        known = {"cloud": self._cloud.name, "region": self._region, "service_id": service}
+        return {key: value for key, value in known.items() if value}
+
+    @cached_property
+    def _endpoints(self) -> list[Any]:
         auth = self._cloud.session.auth
         catalog = auth.get_access(self._cloud.session).service_catalog if hasattr(auth, "get_access") else None
-        regions: dict[str, list[str]] = {}
-        for endpoint in catalog.get_endpoints_data("compute", None).get("compute", ()) if catalog else ():
-            regions.setdefault(endpoint.region_name, []).append(endpoint.catalog_url)
-        ours = [urls for urls in regions.values() if len(regions) == 1 or root_of(self.url) in map(root_of, urls)]
-        return [self.url, *(ours[0] if len(ours) == 1 else ())]
+        return list(catalog.get_endpoints_data("compute", None).get("compute", ())) if catalog else []
+
+    @property
+    def _matching(self) -> list[Any]:
+        return [one for one in self._endpoints if root_of(one.catalog_url) == root_of(self.url)]
+
+    @property
+    def _region(self) -> str | None:
+        """The URL in use decides, unless several regions have it."""
+        regions = {one.region_name for one in self._matching}
+        return regions.pop() if len(regions) == 1 else self._cloud.region
 
     def listing(self) -> Listing:
         """For a token without the admin role, Nova leaves other projects' private flavors out, and does not say so."""

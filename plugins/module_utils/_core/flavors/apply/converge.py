@@ -14,6 +14,7 @@ from ...plan import Pruning, Run
 from ...services.detection import nova_target
 from ...services.nova import Nova
 from ..check.checker import Checker
+from ..exact import Unstated
 from ..parse.catalog import Catalog
 from ..plan import FlavorChange
 from ..read.listing import partial_view
@@ -62,7 +63,7 @@ class _Application:
         self._run = run
         self._notes = notes
         self._nova = Nova(cloud)
-        self._backups = Backups(policy.backup_dir, self._nova.urls())
+        self._backups = Backups(policy.backup_dir, self._nova.urls(), self._nova.identity())
         self._planner = Planner(cloud, self._nova, self._backups, checker, run)
         self._servers = Servers(self._nova)
         self._trial = Trial(self._nova, checker)
@@ -70,8 +71,12 @@ class _Application:
         self._done: dict[str, FlavorChange] = {}
         self._cut_short: dict[str, FlavorChange] = {}
         self._remembered: dict[str, Record] = {}
+        self._unstated: list[Unstated] = []
 
     def result(self) -> dict[str, Any]:
+        return {**self._applied(), "unmanaged": self._planner.described(self._unstated)}
+
+    def _applied(self) -> dict[str, Any]:
         snapshot = self._planner.snapshot({})
         if self._run.check_mode:
             return self._run.result(self._plan(snapshot), self._notes.findings)
@@ -104,7 +109,7 @@ class _Application:
         return True
 
     def _plan(self, snapshot: Snapshot) -> list[FlavorChange]:
-        changes, findings = self._planner.plan(self._catalog, self._policy, snapshot)
+        changes, findings, self._unstated = self._planner.plan(self._catalog, self._policy, snapshot)
         self._notes.add_or_stop([*self._catalog_errors, *findings])
         refusals = [] if self._run.check_mode else list(self._trial.refusals(self._catalog.flavors, changes))
         fail_on_error([*self._notes.findings, *refusals], NOTHING_WRITTEN)  # Nova's own word cannot be silenced
@@ -139,7 +144,7 @@ class _Application:
 
     def _repair_only(self, lock: Lock, snapshot: Snapshot, refusal: RackwrightError) -> RackwrightError:
         """What speaks against the catalog must not leave an earlier run's flavor missing or bare."""
-        changes, findings = self._planner.plan(_NO_CATALOG, Policy(False, Pruning(), ""), snapshot)
+        changes, findings, _ = self._planner.plan(_NO_CATALOG, Policy(False, Pruning(), ""), snapshot)
         changes = _unhindered(changes, findings)
         if not changes:
             return refusal

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from ...cloud import Cloud
 from ...codes import Code
@@ -13,11 +14,13 @@ from ...plan import Pruning, Run
 from ...services.keystone import Keystone
 from ...services.nova import Nova
 from ..check.checker import Checker
+from ..exact import Unstated, spared, unstated_in
 from ..model import Flavor, from_nova
 from ..parse.catalog import Catalog
-from ..plan import FlavorChange, name_clashes, obstacles, plan_changes
+from ..plan import Cause, FlavorChange, name_clashes, obstacles, plan_changes
 from ..read.access import Projects, with_access
 from ..records import Record, records_in
+from ..removals import unsafe_removals
 from .backups import Backups
 
 
@@ -27,6 +30,14 @@ class Policy:
     pruning: Pruning
     backup_dir: str
     ignored: frozenset[Code] = frozenset()
+    exact: bool = False
+    restores: bool = False  # the catalog holds backups
+
+
+class Plan(NamedTuple):
+    changes: list[FlavorChange]
+    findings: list[Finding]
+    unstated: list[Unstated]
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,7 @@ class Planner:
     def __init__(self, cloud: Cloud, nova: Nova, backups: Backups, checker: Checker, run: Run) -> None:
         self._nova = nova
         self._keystone = Keystone(cloud)
+        self._sees_access = cloud.is_admin
         self._backups = backups
         self._checker = checker
         self._run = run
@@ -53,23 +65,44 @@ class Planner:
         records = {name: record.taken_over(live.get(name), now) for name, record in records.items()}
         return Snapshot(live, records, [body["id"] for body in listing.internal if body["name"] == LOCK_NAME])
 
-    def plan(self, catalog: Catalog, policy: Policy, snapshot: Snapshot) -> tuple[list[FlavorChange], list[Finding]]:
+    def plan(self, catalog: Catalog, policy: Policy, snapshot: Snapshot) -> Plan:
         """Adds the access lists that matter to the snapshot."""
         live, records = snapshot.live, snapshot.records
         touched = {change.name for change in plan_changes(catalog.flavors, live, {}, policy.pruning)} | records.keys()
+        if self._sees_access or policy.exact:
+            touched |= {flavor.name for flavor in catalog.flavors}
         live.update(with_access(self._nova, self._run, [live[name] for name in sorted(touched & live.keys())]))
         projects = Projects(self._keystone, self._run)
-        wanted = projects.resolved(catalog.flavors, live)
-        changes = [projects.without_deleted(one) for one in plan_changes(wanted, live, records, policy.pruning)]
-        changes = [change for change in changes if change.after != change.before]
-        return changes, [
+        wanted = (projects.still_there if policy.restores else projects.resolved)(catalog.flavors, live)
+        changes = plan_changes(wanted, live, records, policy.pruning, exact=policy.exact)
+        changes = [change for change in map(projects.without_deleted, changes) if change.after != change.before]
+        if policy.restores:
+            names = {flavor.name for flavor in wanted}
+            changes = [replace(one, cause=Cause.RESTORE) if one.name in names else one for one in changes]
+        unstated = unstated_in(wanted, {**live, **{change.name: change.after for change in changes}})
+        findings = [
             *projects.findings,
             *name_clashes(wanted, live),
             *obstacles(changes, live, may_replace=policy.replace),
             *self._new_boot_errors(catalog, changes),
             *_pruned_by_mistake(catalog, changes),
+            *unsafe_removals(catalog, changes),
+            *(spared(wanted, unstated) if policy.exact else ()),
             *self._pending_elsewhere(changes),
             *_resumptions(snapshot),
+        ]
+        return Plan(changes, findings, unstated)
+
+    def described(self, unstated: Sequence[Unstated]) -> list[dict[str, Any]]:
+        titles = Projects(self._keystone, self._run).titles(unstated)
+        return [
+            {
+                "name": one.name,
+                "extra_specs": list(one.extra_specs),
+                "access": list(one.access),
+                "message": f"{one.name}: its entry does not state {', '.join(one.parts(titles))}.",
+            }
+            for one in unstated
         ]
 
     def _pending_elsewhere(self, changes: Sequence[FlavorChange]) -> Iterator[Finding]:

@@ -13,7 +13,7 @@ from ...nova_lock import Lock, OutdatedError
 from ...retries import LONGEST_WAIT
 from ...services.nova import Nova
 from ..model import FIXED_FIELDS, Flavor, for_nova
-from ..plan import FlavorChange
+from ..plan import Cause, FlavorChange
 from ..records import Record, State
 from .backups import Backups
 from .editor import Editor, SpecsRefusedError, id_of
@@ -49,15 +49,16 @@ class Writer:
             steps.delete()
 
     def _back_up(self, change: FlavorChange) -> None:
-        if not (change.destroys and change.before):
-            return
         record = change.resumed
         whole = change.before if record and record.is_foreign(change.before) else change.fallback or change.before
-        if change.needs_backup:
-            self._backups.save(whole, change.after)
-        else:
+        is_replaced = change.action == "replace" and change.cause is not Cause.RESTORE
+        cause = Cause.REPLACE if is_replaced or change.cause is None else change.cause
+        if whole and change.needs_backup:
+            self._backups.save(whole, change.after, cause)
+        elif whole and change.destroys:
             with suppress(RackwrightError):
-                self._backups.save(whole, change.after)
+                if not self._backups.ends_with(whole, change.after):  # the run that began this may have saved it
+                    self._backups.save(whole, change.after, cause)
 
     def _update(self, before: Flavor, after: Flavor) -> None:
         try:

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ...codes import Code
+from ...errors import CloudError
 from ...findings import Finding
 from ...plan import Run
 from ...services.keystone import Keystone
 from ...services.nova import Nova
-from ..model import Flavor
+from ..exact import Unstated
+from ..model import FIXED_FIELDS, Flavor
 from ..plan import FlavorChange
 
 
@@ -39,6 +41,28 @@ class Projects:
         self._look_up(entry for one in present for entry in one.access or () if entry not in granted.get(one.name, ()))
         with_ids = {flavor.name: self._with_ids(flavor, granted.get(flavor.name, set())) for flavor in present}
         return [with_ids.get(flavor.name, flavor) for flavor in wanted]
+
+    def still_there(self, saved: Sequence[Flavor], live: Mapping[str, Flavor]) -> list[Flavor]:
+        """For backups, which hold IDs, and which nobody can correct as one would a catalog."""
+        self._look_up(entry for flavor in saved for entry in flavor.access or ())
+        kept = []
+        for flavor in saved:
+            found = live.get(flavor.name)
+            stays = found.access if found and not found.differs_from(flavor, FIXED_FIELDS) else ()
+            gone = [one for one in flavor.access or () if self._matches[one] != [one] and one not in (stays or ())]
+            for entry in gone:
+                text = f"the project {entry} of its backup does not exist, and is left out of the access list."
+                self.findings.append(Finding(Code.STALE_ACCESS, "access", text, subject=flavor.name))
+            kept.append(replace(flavor, access=tuple(one for one in flavor.access or () if one not in gone)))
+        return kept
+
+    def titles(self, unstated: Sequence[Unstated]) -> dict[str, str]:
+        """The names of their projects by ID, as far as Keystone tells. A name is no reason to fail."""
+        ids = sorted({project for one in unstated for project in one.access})
+        try:
+            return {project: name for project, name in zip(ids, self._run.each(self._keystone.name_of, ids)) if name}
+        except CloudError:
+            return {}
 
     def without_deleted(self, change: FlavorChange) -> FlavorChange:
         """Nova keeps a deleted project on a list, but refuses to add it: neither creation nor going back would work."""

@@ -6,15 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...cloud import Cloud
 from ...codes import Code
-from ...drift import Difference, Drift, unmanaged
+from ...drift import UNMANAGED, Difference, Drift, unmanaged
 from ...errors import RackwrightError
 from ...findings import Finding
 from ...plan import Pruning, Run, matches_any
 from ...services.keystone import Keystone
 from ...services.nova import Listing, Nova
+from ..exact import Unstated, unstated_in
 from ..model import Flavor, from_nova
-from ..plan import name_clashes, obstacles, plan_changes
+from ..parse.catalog import Catalog
+from ..plan import FlavorChange, name_clashes, obstacles, plan_changes
 from ..records import records_in
+from ..removals import unsafe_removals
 from .access import Projects, with_access
 
 _ASKED_OF_A_HOST = ("vcpus", "ram", "disk", "ephemeral", "swap", "extra_specs")
@@ -34,25 +37,43 @@ class LiveFlavors:
         """With their access lists, if the token may see those."""
         return list(with_access(self._nova, self._run, self.flavors).values()) if self._cloud.is_admin else self.flavors
 
-    def resized(self, wanted: Sequence[Flavor], pruning: Pruning) -> dict[str, Flavor | None]:
+    def resized(self, wanted: Sequence[Flavor], pruning: Pruning, *, exact: bool = False) -> dict[str, Flavor | None]:
         """Each flavor that would ask something else of a host, as it would be. None for one that is deleted."""
-        changes = plan_changes(wanted, {flavor.name: flavor for flavor in self.flavors}, {}, pruning)
+        changes = plan_changes(wanted, {flavor.name: flavor for flavor in self.flavors}, {}, pruning, exact=exact)
         return {
             one.name: one.after
             for one in changes
             if not (one.before and one.after) or one.after.differs_from(one.before, _ASKED_OF_A_HOST)
         }
 
-    def drift(self, wanted: Sequence[Flavor], pruning: Pruning) -> Drift:
+    def drift(self, catalog: Catalog, pruning: Pruning, *, exact: bool) -> Drift:
+        wanted, sees_access = catalog.flavors, self._cloud.is_admin or exact
         live = {flavor.name: flavor for flavor in self.flavors}
-        stating_access = [live[one.name] for one in wanted if one.access is not None and one.name in live]
-        live.update(with_access(self._nova, self._run, stating_access))
+        compared = [live[one.name] for one in wanted if (sees_access or one.access is not None) and one.name in live]
+        live.update(with_access(self._nova, self._run, compared))
         projects = Projects(Keystone(self._cloud), self._run)
-        changes = plan_changes(projects.resolved(wanted, live), live, {}, pruning)
-        differences = [Difference("flavors", one.name, one.action, one.summary().get("fields", ())) for one in changes]
+        changes = plan_changes(projects.resolved(wanted, live), live, {}, pruning, exact=exact)
+        unstated = unstated_in(wanted, {**live, **{change.name: change.after for change in changes}})
+        titles = projects.titles([*unstated, *(Unstated(one.name, (), _moved(one, "access")) for one in changes)])
+        differences = [Difference("flavors", one.name, one.action, _differing(one, titles)) for one in changes]
+        differences += [Difference("flavors", one.name, UNMANAGED, one.parts(titles)) for one in unstated]
         differences += unmanaged("flavors", live.keys() - {flavor.name for flavor in wanted}, pruning)
         findings = [*projects.findings, *name_clashes(wanted, live), *obstacles(changes, live, may_replace=True)]
-        return Drift(differences, findings)
+        return Drift(differences, [*findings, *unsafe_removals(catalog, changes)])
+
+
+def _differing(change: FlavorChange, titles: Mapping[str, str]) -> list[str]:
+    fields = [field for field in change.summary().get("fields", ()) if field not in ("extra_specs", "access")]
+    return [*fields, *Unstated(change.name, _moved(change, "extra_specs"), _moved(change, "access")).parts(titles)]
+
+
+def _moved(change: FlavorChange, field: str) -> tuple[str, ...]:
+    """The keys or the projects that are added, removed or changed."""
+    if not (change.before and change.after):
+        return ()
+    sides = (getattr(side, field) or () for side in (change.before, change.after))
+    before, after = (side if isinstance(side, Mapping) else dict.fromkeys(side, "") for side in sides)
+    return tuple(sorted(key for key in {*before, *after} if before.get(key) != after.get(key)))
 
 
 def _unfinished(listing: Listing, live: Mapping[str, Flavor], names: Sequence[str] | None) -> Iterator[Finding]:

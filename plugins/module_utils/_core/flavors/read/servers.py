@@ -21,7 +21,10 @@ class Servers:
         if not any(change.destroys for change in changes):
             return list(changes), []
         by_flavor, gap = self._seen
-        changes = [replace(one, servers=by_flavor.get(one.name, ())) if one.destroys else one for one in changes]
+        changes = [
+            replace(one, servers=by_flavor.get(one.name, ()), servers_unseen=bool(gap)) if one.destroys else one
+            for one in changes
+        ]
         return changes, [_in_use(change, gap) for change in changes if change.destroys and (change.servers or gap)]
 
     @cached_property
