@@ -70,5 +70,18 @@ def nova_behind(site, handle):
         yield api.through(proxy, "compute", "lab-member")
 
 
+def offering(version):
+    def handle(request):
+        asked = request.headers.get("OpenStack-API-Version", "compute 2.1").rpartition(".")[2]
+        if version and int(asked) > int(version[2:]):
+            return 406, None
+        status, body = request.forward()
+        if body and "version" in body:
+            body["version"].update(version=version, min_version=version and "2.1")
+        return status, body
+
+    return handle
+
+
 def detaches(request):
     return request.method == "DELETE" and "/tags/" not in request.path

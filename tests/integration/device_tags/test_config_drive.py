@@ -84,6 +84,14 @@ def test_a_new_drive(tmp_path, kind):
     assert tool("blkid", "-p", "-o", "value", "-s", "LABEL", "-s", "TYPE", image).split() == ["config-2", kind]
 
 
+def test_the_list_that_nova_has_written_is_not_emptied_unasked(tmp_path):
+    image = make(tmp_path, "iso9660", {LATEST: json.dumps({"launch_index": 0, "devices": DEVICES}).encode()})
+    before = image.read_bytes()
+    _, result = failure_of("config_drive", path=str(image), devices=[])
+    assert (codes(result["findings"]), image.read_bytes()) == (["emptied-drive"], before)
+    assert call_module("config_drive", path=str(image), devices=[], ignore=["emptied-drive"])["changed"]
+
+
 @both_formats
 def test_an_update_keeps_all_else_and_shows_no_secret(tmp_path, kind):
     image, link = make(tmp_path, kind), tmp_path / "link"

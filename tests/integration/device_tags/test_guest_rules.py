@@ -83,8 +83,8 @@ def test_any_tag_stays_text_on_a_nic(tree):
     tree.roles(tagged_nic(MAC, *tags))
     output = tree.udev()
     assert complaints(output) == []
-    commands = [line.split() for line in re.findall(r"^run: '(/usr/sbin/ip .*)'$", output, re.MULTILINE)]
-    assert {" ".join(words[1:-1]) for words in commands} == {"link property add dev eth0 altname"}
+    commands = [line.split() for line in re.findall(r"^run: '/bin/sh -fc '(/usr/sbin/ip .*)''$", output, re.MULTILINE)]
+    assert {" ".join(words[1:-1]) for words in commands} == {"link property add dev $INTERFACE altname"}
     given = {words[-1] for words in commands if re.fullmatch(r"role-[\w+-]{1,10}", words[-1], re.ASCII)}
     assert len(given) == len(tags)
     assert tree.record("eth0", "Q:") == {"device-role", *map(names.udev_tag, tags)}

@@ -1,12 +1,19 @@
-"""Nova's fake virt driver, with four made-up NVMe controllers and device tags. The rest is Nova's own code."""
+"""Nova's fake virt driver, with four made-up NVMe controllers, and with disks and device tags as under libvirt."""
 
 import json
 
 from nova import exception, objects
+from nova.compute import vm_states
 from nova.virt import fake
+from nova.virt.libvirt.driver import LibvirtDriver
 
 
 class LabDriver(fake.MediumFakeDriver):
+    # A disk's name tells its bus. Without these, Nova calls every disk sdX.
+    default_root_device_name = LibvirtDriver.default_root_device_name
+    default_device_names_for_instance = LibvirtDriver.default_device_names_for_instance
+    get_device_name_for_instance = LibvirtDriver.get_device_name_for_instance
+
     def get_available_resource(self, nodename):
         shared = {"vendor_id": "8086", "product_id": "0a54", "dev_type": "type-PCI", "numa_node": 0, "label": "fake"}
         devices = [{"address": f"0000:8{bus}:00.0", "parent_addr": None, **shared} for bus in "abcd"]
@@ -25,11 +32,22 @@ class LabDriver(fake.MediumFakeDriver):
         _describe_devices(context, instance)
         instance.save()
 
+    def detach_volume(self, context, connection_info, instance, mountpoint, **options):
+        disks = objects.BlockDeviceMappingList.get_by_instance_uuid(context, instance.uuid)
+        _unplug(instance, mountpoint, next(disk.disk_bus for disk in disks if disk.device_name == mountpoint))
+        super().detach_volume(context, connection_info, instance, mountpoint, **options)
+
     def detach_interface(self, context, instance, vif):
-        if instance.metadata.get("guest") == "stubborn":  # one that does not release its NICs
-            raise exception.DeviceDetachFailed(device=vif["id"], reason="the guest keeps it")
+        _unplug(instance, vif["id"])
         super().detach_interface(context, instance, vif)
         _describe_devices(context, instance, without=vif["id"])
+
+
+def _unplug(instance, device, bus=None):
+    """A server with the metadata guest=stubborn releases nothing. What a failure leaves behind shows on the node."""
+    is_kept = bus in ("sata", "ide") or instance.metadata.get("guest") == "stubborn"
+    if is_kept and instance.vm_state != vm_states.STOPPED:
+        raise exception.DeviceDetachFailed(device=device, reason="the guest keeps it")
 
 
 def _describe_devices(context, instance, without=None):

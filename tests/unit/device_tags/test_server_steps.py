@@ -45,7 +45,7 @@ def test_a_port_that_nova_deletes_just_after_the_timeout_is_made_again(tmp_path)
     ports, made = [port("p1")], []
     nova = SimpleNamespace(
         detach_port=lambda *_: None,
-        has_failed=lambda *_: False,
+        actions=lambda _: [],
         label=lambda *_: None,
         unlabel=lambda *_: None,
         ports=lambda _: [{"port_id": one["id"], "tag": None} for one in ports],
@@ -64,6 +64,63 @@ def test_a_port_that_nova_deletes_just_after_the_timeout_is_made_again(tmp_path)
             change, SimpleNamespace(nova=nova, neutron=neutron), journal, 0
         ).write()
     assert (made, journal.pending("s1")) == ([port("p1")["mac_address"]], ())
+
+
+def actions(*words):
+    """Newest first. Each is its own request ID, and one that ends in ! has failed."""
+    return [
+        {"action": word.rstrip("!"), "request_id": word, "message": "Error" if "!" in word else None} for word in words
+    ]
+
+
+@pytest.mark.parametrize(
+    ("history", "last_action", "is_half"),
+    [
+        (actions("detach_interface!", "create"), "create", True),
+        (actions("detach_interface", "create"), "create", True),  # it has not ended
+        (actions("reboot", "attach_interface", "detach_interface!", "create"), "create", True),
+        (actions("start!", "detach_interface!", "create"), "create", True),
+        (actions("start", "detach_interface!", "create"), "create", False),
+        (actions("attach_interface", "detach_interface", "create"), "create", False),
+        (actions("detach_volume!", "lock", "detach_interface!"), "lock", False),
+        (actions("detach_interface!", "create"), None, True),  # a record of release 0.1.0
+        (actions("attach_interface", "detach_interface!"), None, False),
+        (None, None, True),
+    ],
+)
+def test_the_actions_since_the_record_tell_whether_a_listed_port_is_whole(history, last_action, is_half):
+    saved = model.Saved(model.PORT, "p1", model.Attachment(None), True, last_action=last_action)
+    server = model.Server("s1", "db", "t1", actions=history)
+    assert core("device_tags.cloud.history").is_half_detached(server, saved) == is_half
+
+
+@pytest.mark.parametrize(
+    ("device", "image_bus", "history", "running", "stopped"),
+    [
+        ("vdb", "virtio", "create", None, None),
+        ("vdb", None, "create", "unknown-bus", "bus-changes"),
+        ("vdb", None, "attach_volume", None, None),
+        ("vdb", "ide", "create", "would-be-lost", "would-be-lost"),
+        ("sdb", "virtio", "create", "would-be-lost", "bus-changes"),
+        ("sdb", "scsi", "create", "unknown-bus", None),
+        ("sdb", "scsi", "attach_volume", None, None),
+        ("sdb", "scsi", "live-migration attach_volume", "unknown-bus", None),
+        ("sdb", "sata", "create", "not-attachable", "bus-changes"),
+        ("sdb", "sata", "attach_volume", None, None),
+        ("sdb", "usb", "create", "would-be-lost", "bus-changes"),
+        ("hdb", "ide", "attach_volume", "not-attachable", None),
+        ("xvdb", "virtio", "attach_volume", "unknown-bus", "bus-changes"),
+    ],
+)
+def test_the_verdict_on_a_retag_by_bus(device, image_bus, history, running, stopped):
+    volume = {"id": "v1", "attachments": [{"server_id": "s1", "attached_at": "2026-01-01T00:00:09.000000"}]}
+    step = model.Step(model.VOLUME, "volume data", volume, model.Attachment("old"), model.Attachment("new"))
+    known = [one | {"start_time": "2026-01-01T00:00:09.500000"} for one in actions(*history.split())]
+    for state, code in (("active", running), ("stopped", stopped)):
+        body, names = {"OS-EXT-STS:vm_state": state}, {"v1": f"/dev/{device}"}
+        server = model.Server("s1", "db", "t1", body, device_names=names, actions=known, image_bus=image_bus)
+        found = core("device_tags.cloud.buses").bus_obstacles(server, step)
+        assert [one.code.label for one in found] == [code] * bool(code)
 
 
 def test_a_folder_of_records_that_cannot_be_read_is_not_taken_for_an_empty_one(tmp_path):

@@ -14,6 +14,7 @@ READS_TAGS = (2, 70)
 SETS_DELETION = (2, 79)  # delete_on_termination, at an attach
 UPDATES_DELETION = (2, 85)
 _SHOWS_HOSTNAME = (2, 90)  # to a token without the admin role
+_SHOWS_IMAGE_PROPERTIES = (2, 98)
 _VOLUMES, _PORTS = "os-volume_attachments", "os-interface"
 
 
@@ -107,12 +108,19 @@ class NovaServers:
         with tolerating(403, 404):
             self._call(f"take the tag {label} from {server_id}", "DELETE", server_id, "tags", label, repeatable=True)
 
-    def has_failed(self, server_id: str, action: str) -> bool:
-        """Whether the latest action of this name has. It is the only place where a failed detach shows."""
+    def actions(self, server_id: str) -> list[dict[str, Any]] | None:
+        """The newest first, and None if a policy hides them. One that has failed has a message."""
         with tolerating(403):
             answer = self._call(f"read the actions of {server_id}", "GET", server_id, "os-instance-actions")
-            return any([one["message"] for one in answer["instanceActions"] if one["action"] == action][:1])
-        return False
+            return list(answer["instanceActions"])
+        return None
+
+    def image_properties(self, server_id: str) -> dict[str, Any] | None:
+        """As they were at the boot. None from an older Nova, and for a server that has booted from a volume."""
+        if self.newest < _SHOWS_IMAGE_PROPERTIES:
+            return None
+        answer = self._call(f"read server {server_id}", "GET", server_id, version=_SHOWS_IMAGE_PROPERTIES)
+        return (answer["server"].get("image") or {}).get("properties")
 
     def _call(self, doing: str, method: str, *path: str, version: Version = SETS_DELETION, **options: Any) -> Any:
         return self._api.call(doing, method, "servers", *path, version=min(version, self.newest), **options)

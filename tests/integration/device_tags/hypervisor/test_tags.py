@@ -108,6 +108,7 @@ def test_what_would_harm_the_domain_is_refused(host):
 
 def test_a_domain_of_nova_needs_force(host):
     guest = host.define(disk("vda", "a"), more=NOVA)
+    assert [(one["code"], one["severity"]) for one in host.info()["findings"]] == [("nova-domain", "warning")]
     message, found = host.refused({"target": "vda", "tag": "db"}, ignore=["nova-domain"])
     assert (found, "server_devices" in message) == (["nova-domain"], True)
     (warning,) = host.tag({"target": "vda", "tag": "db"}, force=True)["findings"]

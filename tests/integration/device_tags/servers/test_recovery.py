@@ -3,13 +3,26 @@
 import multiprocessing
 import os
 import signal
+from contextlib import contextmanager
 
 import pytest
 
 from tests.support import core
+from tests.support.api import Requests
 from tests.support.modules import codes
 from tests.support.proxy import DROP, Proxy
-from tests.support.server_devices import REFUSAL, apply, detaches, failure, new_tag, nova_behind, on, records, refused
+from tests.support.server_devices import (
+    REFUSAL,
+    apply,
+    detaches,
+    failure,
+    new_tag,
+    nova_behind,
+    on,
+    ours,
+    records,
+    refused,
+)
 
 
 def killed_at(site, method, servers, **options):
@@ -151,15 +164,78 @@ def test_a_port_that_could_not_be_put_back_is_the_one_that_the_next_run_attaches
     assert (site.tenant.tags(site.db), records(tmp_path)) == (before | {port_id: tag}, [])
 
 
-@pytest.mark.long
-def test_a_guest_that_keeps_its_nic_is_named_and_a_slow_detach_stays_on_record(lab, site, tmp_path):
-    before, retag = site.tenant.tags(site.db), on("db", {"port": "uplink", "tag": new_tag()})
+@contextmanager
+def stubborn(site):
     site.tenant.nova("POST", f"/servers/{site.db}/metadata", {"metadata": {"guest": "stubborn"}})
     try:
-        assert "Nova gave up" in failure(retag, detach=True)[0]
+        yield
     finally:
         site.tenant.nova("DELETE", f"/servers/{site.db}/metadata/guest")
+
+
+def plugs(requests):
+    return [line.split()[1] for line in ours(requests) if line.startswith("nova ") and "/tags/" not in line]
+
+
+def test_a_port_that_the_guest_keeps_is_called_cut_off_and_the_next_run_mends_it_first(lab, site, tmp_path):
+    before = site.tenant.tags(site.db)
+    with stubborn(site):
+        message, result = failure(on("db", {"port": "uplink", "tag": new_tag()}), detach=True)
+    assert ("carries no traffic" in message, result["changed"], len(records(tmp_path))) == (True, True, 1)
+    with nova_behind(site, lambda request: REFUSAL if detaches(request) else request.forward()) as cloud:
+        message, result = failure(on("db", {"volume": "spare"}), cloud=cloud)
+    assert ("carries no traffic" in message, len(records(tmp_path)), site.tenant.tags(site.db)) == (True, 1, before)
+    with Requests(lab) as requests:
+        result = apply([{"name": "db"}])
+    assert (plugs(requests), codes(result["findings"])) == (["DELETE", "POST"], ["half-detached"])
+    assert (site.tenant.tags(site.db), records(tmp_path)) == (before, [])
+
+
+@pytest.mark.long
+def test_a_half_detached_volume_is_unplugged_again_only_with_consent_and_a_start_mends_it(lab, site, tmp_path):
+    with stubborn(site):
+        assert "a soft reboot takes it" in failure(on("db", {"volume": "wal", "tag": new_tag()}), detach=True)[0]
+    assert refused(lab, [{"name": "db"}])[1] == ["half-detached", "needs-detach"]
+    site.tenant.act(site.db, "os-stop", "SHUTOFF")
+    site.tenant.act(site.db, "os-start", "ACTIVE")
+    with Requests(lab) as requests:
+        apply([{"name": "db"}])
+    assert (plugs(requests), records(tmp_path)) == ([], [])
+
+
+def test_a_run_that_fails_halfway_tells_what_it_did_and_retags_before_it_adds(site):
+    tag = new_tag()
+    servers = on("db", {"volume": "spare", "tag": "refused"}, {"volume": "wal", "tag": tag})
+    with nova_behind(site, lambda request: REFUSAL if b"refused" in request.body else request.forward()) as cloud:
+        message, result = failure(servers, cloud=cloud, detach=True)
+    assert message.endswith("Made 1 of 2 changes (db: retag volume wal); the next run makes the rest.")
+    assert [change["devices"] for change in result["changes"]] == [
+        [{"device": "volume wal", "action": "retag", "tag": tag}]
+    ]
+    assert (list(result["diff"][0]["after"]), site.tenant.tags(site.db)[site.wal]) == (["server", "volume wal"], tag)
+
+
+@pytest.mark.long
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_no_other_device_goes_out_until_the_one_of_an_earlier_run_is_back(lab, site, tmp_path):
+    before = site.tenant.tags(site.db)
+    killed_at(site, "POST", on("db", {"volume": "wal", "tag": new_tag()}), detach=True)
+    swap = [{"volume": "data", "tag": new_tag()}, {"volume": "wal", "tag": before[site.data]}]
+    servers = on("db", {"port": "uplink", "state": "absent"}, *swap)
+    with (
+        nova_behind(site, lambda request: REFUSAL if request.method == "POST" else request.forward()) as cloud,
+        Requests(lab) as requests,
+    ):
+        failure(servers, cloud=cloud, detach=True)
+    assert (plugs(requests), len(records(tmp_path))) == ([], 1)
+    apply(on("db", *swap), detach=True)
+    assert site.tenant.tags(site.db) == before | {site.data: swap[0]["tag"], site.wal: swap[1]["tag"]}
     assert records(tmp_path) == []
+
+
+@pytest.mark.long
+def test_a_slow_detach_stays_on_record(site, tmp_path):
+    before = site.tenant.tags(site.db)
     with nova_behind(site, lambda request: (202, None) if detaches(request) else request.forward()) as cloud:
         message, _ = failure(on("db", {"volume": "wal", "tag": new_tag()}), cloud=cloud, detach=True, wait_timeout=1)
     assert ("wait_timeout" in message, len(records(tmp_path))) == (True, 1)

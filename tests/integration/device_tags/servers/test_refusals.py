@@ -2,21 +2,10 @@
 
 import pytest
 
+from tests.support.modules import codes
 from tests.support.proxy import Proxy
-from tests.support.server_devices import apply, new_tag, nova_behind, on, refused
-
-
-def offering(version):
-    def handle(request):
-        asked = request.headers.get("OpenStack-API-Version", "compute 2.1").rpartition(".")[2]
-        if version and int(asked) > int(version[2:]):
-            return 406, None
-        status, body = request.forward()
-        if body and "version" in body:
-            body["version"].update(version=version, min_version=version and "2.1")
-        return status, body
-
-    return handle
+from tests.support.server_devices import apply, new_tag, nova_behind, offering, on, refused
+from tests.support.servers import eventually
 
 
 @pytest.mark.long
@@ -146,3 +135,68 @@ def test_nova_2_70_retags_what_it_can_attach_again_as_it_was(lab, site):
         assert refused(lab, lossy, cloud=cloud, detach=True)[1] == ["not-attachable", "would-be-lost"]
         apply(on("db", {"volume": "wal", "tag": tag}), cloud=cloud, detach=True)
     assert site.tenant.tags(site.db)[site.wal] == tag
+
+
+@pytest.fixture(scope="module")
+def booted(site):
+    """Boots a server whose volumes are called NAME-BUS, and are on that bus."""
+
+    def boot(name, buses, root=None, config_drive=False, **properties):
+        tenant, disks = site.tenant, []
+        image = "" if root else tenant.api.add_image(name, **properties)
+        for bus in buses:
+            disk = {"source_type": "volume", "destination_type": "volume", "boot_index": -1, "disk_bus": bus}
+            disks.append({**disk, "uuid": tenant.add_volume(f"{name}-{bus}"), "tag": bus})
+        local = {"uuid": image, "source_type": "image", "destination_type": "local", "boot_index": 0}
+        fields = {"imageRef": image, "block_device_mapping_v2": [root or local, *disks], "config_drive": config_drive}
+        body = {"server": {"name": name, "flavorRef": tenant.flavor, "networks": "none", **fields}}
+        server_id = tenant.nova("POST", "/servers", body)["server"]["id"]
+        eventually(lambda: tenant.nova("GET", f"/servers/{server_id}")["server"]["status"] == "ACTIVE", name)
+        return server_id
+
+    return boot
+
+
+def retag(name, bus, tag="new"):
+    return on(name, {"volume": f"{name}-{bus}", "tag": tag})
+
+
+def test_volumes_on_buses_of_their_own_are_retagged_only_while_the_server_is_stopped(lab, site, booted):
+    server = booted("mixed", ["sata", "ide"], config_drive=True)
+    options = {"detach": True, "ignore": ["outdated-drive"]}
+    for servers, code in (
+        (retag("mixed", "sata"), "would-be-lost"),
+        (retag("mixed", "ide"), "not-attachable"),
+        (on("mixed", {"volume": "mixed-sata", "state": "absent"}), "unknown-bus"),
+    ):
+        message, found = refused(lab, servers, **options)
+        assert (found, "Stop the server" in message) == ([code], True)
+    site.tenant.act(server, "os-stop", "SHUTOFF")
+    swap = on("mixed", {"volume": "mixed-sata", "tag": "ide"}, {"volume": "mixed-ide", "tag": "other"})
+    assert refused(lab, swap, **options)[1] == ["bus-changes", "bus-changes", "unseen-retag"]
+    result = apply(retag("mixed", "sata"), **options)
+    (returned,) = (one["device"] for one in result["servers"][0]["volumes"] if one["tag"] == "new")
+    assert (codes(result["findings"]), returned[:7]) == (["bus-changes"], "/dev/vd")
+
+
+@pytest.mark.long
+def test_on_a_scsi_image_only_a_volume_that_came_later_is_surely_on_scsi(lab, site, booted):
+    booted("ceph", ["scsi", "virtio"], hw_disk_bus="scsi")
+    site.tenant.add_volume("ceph-later")
+    assert refused(lab, retag("ceph", "scsi"), detach=True)[1] == ["unknown-bus"]
+    assert refused(lab, retag("ceph", "virtio"), detach=True)[1] == ["would-be-lost"]
+    apply(retag("ceph", "later", "first"))
+    assert apply(retag("ceph", "later", "second"), detach=True)["findings"] == []
+    assert apply(retag("ceph", "scsi"), detach=True, ignore=["unknown-bus"])["changed"]
+
+
+@pytest.mark.long
+def test_the_images_bus_is_read_from_the_root_volume_or_from_glance_or_is_called_unknown(lab, api, site, booted):
+    booted("from-volume", ["virtio"], site.tenant.boot_volume("root", hw_disk_bus="scsi"))
+    assert "would return on SCSI" in refused(lab, retag("from-volume", "virtio"), detach=True)[0]
+    booted("older", ["virtio"], hw_disk_bus="scsi")
+    with nova_behind(site, offering("2.96")) as cloud:
+        assert "would return on SCSI" in refused(lab, retag("older", "virtio"), cloud=cloud, detach=True)[0]
+        with Proxy(lab.url("glance") + "/v2", lambda request: (404, None)) as glance:
+            cloud |= {"image_endpoint_override": glance.url}
+            assert refused(lab, retag("older", "virtio"), cloud=cloud, detach=True)[1] == ["unknown-bus"]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import threading
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,13 +13,14 @@ from ...findings import Notes
 from ...locations import roots_of
 from ...options import Connection, Ignoring, Words, option
 from ...plan import Run
+from .apply.servers import carry_out
 from .apply.writer import Writer
 from .check import Consent, asks_for_owner
 from .inventory import Inventory
 from .journal import Journal
-from .model import Index, Server, ServerChange
+from .model import VOLUME, Index, Server
 from .parse import parse_servers
-from .plan.servers import match_servers, plan_servers
+from .plan.servers import Match, match_servers, plan_servers
 
 
 @dataclass(frozen=True)
@@ -51,22 +50,25 @@ def apply_devices(options: ServerOptions, files: Files, run: Run) -> dict[str, A
         needs_owners = found.bound_to and any(asks_for_owner(one, step) for _, one, steps in matches for step in steps)
         if needs_owners and not found.networks.by_id:
             found = found._replace(networks=Index(inventory.neutron.networks()))
-        plan = plan_servers(matches, found, Consent(options.detach, options.recreate_ports))
-        notes.add_or_stop([*findings, *plan.findings])
-        if any(step.detaches for change in (*plan.releases, *plan.changes) for step in change.steps):
-            journal.check_writable()
-    written: dict[tuple[str, str], str] = {}
-    one_at_a_time = threading.Lock()  # Cinder refuses a shared volume while another server attaches or detaches it
 
-    def write(change: ServerChange) -> None:
-        with one_at_a_time if any(step.body.get("multiattach") for step in change.steps) else nullcontext():
-            written[change.server.id, change.name] = Writer(change, inventory, journal, wait_timeout).write()
+        def with_buses(match: Match) -> Match:
+            one, server, steps = match
+            if any(step.kind == VOLUME and step.detaches for step in steps):
+                server = inventory.with_buses(server, found.devices[VOLUME, server.project_id])
+            return one, server, steps
+
+        plan = plan_servers(run.each(with_buses, matches), found, Consent(options.detach, options.recreate_ports))
+        notes.add_or_stop([*findings, *plan.findings])
+        if any(step.detaches for stage in plan.stages for change in stage for step in change.steps):
+            journal.check_writable()
+    result, written = carry_out(
+        plan.stages, lambda change: Writer(change, inventory, journal, wait_timeout), run, notes.findings
+    )
 
     def read_back(server: Server) -> dict[str, Any]:
         server_id = written.get((server.id, server.name))
         return ((inventory.server(server_id) if server_id else None) or server).summary()
 
-    result = run.carry_out([plan.releases, plan.changes], write, notes.findings)
     try:
         return {**result, "servers": run.each(read_back, [server for _, server, _ in matches])}
     except RackwrightError as error:

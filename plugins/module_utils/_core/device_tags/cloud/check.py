@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,10 +10,10 @@ from ...codes import Code
 from ...findings import Finding, listed
 from ...services.nova_servers import SETS_DELETION, UPDATES_DELETION
 from ...values import shown
+from .buses import bus_obstacles
+from .history import may_have_healed
 from .model import OUT, PORT, VOLUME, Found, Server, Step
 from .ports import hides_profile, is_irreplaceable, surely_survives
-
-_FIRST_DISK = re.compile(r"/dev/(v|s|h|xv)da")
 
 
 @dataclass(frozen=True)
@@ -31,18 +30,21 @@ def obstacles(
     moving = [step for step in active if step.attaches or step.detaches]
     yield from _repeated_tags(server, steps)
     yield from (_recorded_elsewhere(server, device_id) for device_id in server.recorded_elsewhere)
-    if server.id and any(step.before != step.after for step in active):
+    if server.id and (moving or any(step.before != step.after for step in active)):
         yield from _server_state(server, moving)
     elif server.body.get("status") in ("BUILD", "ERROR"):  # or the run after a failed boot would look like a success
         text = f"the server is in the state {server.body['status']}, so no guest may have its devices. Look at it."
         yield Finding(Code.NOT_ATTACHABLE, None, text, lenient=True)
     for step in active:
         found = list(_volume(server, step, read, released) if step.kind == VOLUME else _port(server, step, released))
-        if step.detaches and step.kind == PORT and not found:
-            found += _port_loss(server, step, read, consent)
-        if step.detaches and not consent.detach:
+        if step.detaches and not found:
+            found += _port_loss(server, step, read, consent) if step.kind == PORT else bus_obstacles(server, step)
+        if step.detaches and not (consent.detach or _is_cut_off(server, step)):
             found.append(_needs_detach(step))
-        if step.pending:
+        if step.half_detached:
+            text = "an earlier run's detach has failed or has not ended, so Nova lists a device that is not whole."
+            found.append(Finding(Code.HALF_DETACHED, step.kind, f"{text} This run detaches it again first."))
+        elif step.pending:
             is_lost = step.pending.returns and step.before is None and step.after is None
             outcome = (
                 "It does not go back: it is absent, deleted or in other use." if is_lost else "This run finishes that."
@@ -53,6 +55,28 @@ def obstacles(
     if moving and server.body.get("config_drive"):
         text = "its config drive keeps the devices that it had at boot. Let the guest ask the metadata service."
         yield Finding(Code.OUTDATED_DRIVE, None, text)
+    if server.is_stopped:
+        yield from _unseen_retags(server, moving)
+
+
+def _is_cut_off(server: Server, step: Step) -> bool:
+    """Such a port carries nothing, so to unplug it again harms no one."""
+    is_half = step.kind == PORT and step.half_detached
+    return is_half and step.pending is not None and not may_have_healed(server, step.pending)
+
+
+def _unseen_retags(server: Server, moving: Sequence[Step]) -> Iterator[Finding]:
+    """A guest learns from the unplug that its tags are old. One that is off boots with the names that it had."""
+    has_drive = bool(server.body.get("config_drive"))
+    for giver in (step for step in moving if step.changes_tag):
+        for taker in (step for step in moving if giver.frees_tag_for(step)):
+            until = "for as long as it reads its config drive" if has_drive else "until the metadata service answers"
+            text = (
+                f"{taker.title} gets the tag of {giver.title} while the server is stopped. The guest cannot notice, "
+                f"and gives that role to the wrong device {until}. Retag while it runs. Or first remove "
+                "guest_device_roles from it, let it read only the metadata service afterwards, and ignore unseen-retag."
+            )
+            yield Finding(Code.UNSEEN_RETAG, taker.kind, text, lenient=not has_drive)
 
 
 def _recorded_elsewhere(server: Server, device_id: str) -> Finding:
@@ -97,7 +121,9 @@ def _server_state(server: Server, moving: Sequence[Step]) -> Iterator[Finding]:
 
 
 def _needs_detach(step: Step) -> Finding:
-    if step.before and step.after:
+    if step.half_detached and step.after and not step.changes_tag:
+        text = "it is half detached. Set detach: true to unplug it and plug it again, or stop and start the server."
+    elif step.before and step.after:
         old = shown(step.before.tag) if step.before.tag else "none"
         text = (
             f"its tag is {old}, and Nova sets {shown(step.after.tag)} only at an attach. Set detach: true to unplug it."
@@ -117,7 +143,7 @@ def _volume(server: Server, step: Step, read: Found, released: Container[str]) -
         users = listed([one["server_id"] for one in volume.get("attachments", ()) if one["server_id"] != server.id])
         state = f"{volume.get('status', 'deleted')}{f' by server {users}' if users else ''}"
         yield Finding(Code.NOT_ATTACHABLE, VOLUME, f"it is {state}. Run again when it is {usable[0]}.")
-    if step.detaches and _is_root(server, step):
+    if step.detaches and server.boots_from(volume):
         text = "it is the root volume, which Nova never detaches. Keep it as it is, or boot a new server from it."
         yield Finding(Code.NOT_ATTACHABLE, VOLUME, text)
     if step.root and not server.id and volume.get("bootable") != "true":
@@ -128,13 +154,6 @@ def _volume(server: Server, step: Step, read: Found, released: Container[str]) -
     if step.action == "update" and newest < UPDATES_DELETION:
         text = "Nova changes delete_on_termination only from 2.85. Upgrade it, or leave the field out."
         yield Finding(Code.NOT_ATTACHABLE, "delete_on_termination", text)
-
-
-def _is_root(server: Server, step: Step) -> bool:
-    device, root = server.device_names[step.id], server.body.get("OS-EXT-SRV-ATTR:root_device_name")
-    if root:  # only an admin is told
-        return bool(device == root)
-    return bool(_FIRST_DISK.fullmatch(device)) and (not server.body["image"] or step.body.get("bootable") == "true")
 
 
 def _port(server: Server, step: Step, released: Container[str]) -> Iterator[Finding]:
@@ -161,7 +180,7 @@ def _port_loss(server: Server, step: Step, read: Found, consent: Consent) -> Ite
         text = f"{doubt}. Its trunk or binding profile could not be made again. Keep it as it is."
     elif read.bound_to and read.networks.by_id.get(port["network_id"], {}).get("project_id") != read.bound_to:
         text = f"{doubt}. Only the network's owner or an admin could give a new port its MAC. Ask one of them."
-    elif not consent.recreate_ports:
+    elif not (consent.recreate_ports or step.half_detached):  # the run that began it had that consent
         text = f"{doubt}. Set recreate_ports: true to have it made again in that case, the same but for its ID."
     else:
         return

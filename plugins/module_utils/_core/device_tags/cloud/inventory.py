@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
-from ...cloud import Cloud
+from ...cloud import Cloud, tolerating
 from ...errors import CloudError
 from ...plan import Run
 from ...services.cinder import SERVICE_TYPE, Cinder
@@ -14,7 +15,7 @@ from ...services.neutron import Neutron
 from ...services.nova_servers import NovaServers
 from ...values import as_uuid
 from .journal import Journal
-from .model import PORT, VOLUME, Attachment, Found, Index, Server, WantedServer
+from .model import PORT, VOLUME, Attachment, Body, Found, Index, Server, WantedServer
 
 
 class Inventory:
@@ -80,4 +81,22 @@ class Inventory:
         }
         names = {one["volumeId"]: one.get("device") or "" for one in volumes}
         pending = self._journal.pending(server_id)
-        return Server(server_id, body["name"], body["tenant_id"], body, attached, names, pending)
+        actions = self.nova.actions(server_id) if pending else None
+        return Server(server_id, body["name"], body["tenant_id"], body, attached, names, pending, actions)
+
+    def with_buses(self, server: Server, volumes: Index) -> Server:
+        """With what tells the bus of a volume."""
+        properties = self._image_properties(server, volumes)
+        image_bus = None if properties is None else str(properties.get("hw_disk_bus") or "virtio").lower()
+        return replace(server, actions=self.nova.actions(server.id), image_bus=image_bus)
+
+    def _image_properties(self, server: Server, volumes: Index) -> Body | None:
+        if not server.body["image"]:
+            attached = (volumes.by_id[key] for key in server.attached[VOLUME] if key in volumes.by_id)
+            roots = [one.get("volume_image_metadata") or {} for one in attached if server.boots_from(one)]
+            return roots[0] if len(roots) == 1 else None
+        properties = self.nova.image_properties(server.id)
+        if properties is None and self._cloud.offers("image"):
+            with tolerating(403):
+                return Glance(self._cloud).image(server.body["image"]["id"])
+        return properties

@@ -60,6 +60,7 @@ class Journal:
             "returns": saved.returns,
             "port": saved.port,
             "floating_ips": saved.floating_ips,
+            **({"last_action": saved.last_action} if saved.last_action else {}),
         }
         with self._files():
             write_json(self._path(server_id, saved), record)
@@ -91,4 +92,5 @@ def _saved(device_id: str, record: Any) -> Saved:
     needed = {VOLUME: set(), PORT: {"id", "network_id", "project_id", "mac_address", "fixed_ips"}}[record["kind"]]
     if record["id"] != device_id or not needed <= port.keys():
         raise ValueError(device_id)
-    return Saved(record["kind"], record["id"], attachment, record["returns"], port, floating_ips)
+    last_action = record.get("last_action")  # release 0.1.0 did not write it
+    return Saved(record["kind"], record["id"], attachment, record["returns"], port, floating_ips, last_action)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ Body = Mapping[str, Any]
 VOLUME, PORT = "volume", "port"
 OUT = "rackwright:out:"  # then a device's ID: a tag of the server for as long as that device has a record
 FORMERLY = "rackwright:was:"  # then an ID: a tag of the port that replaces that one
+_FIRST_DISK = re.compile(r"/dev/(v|s|h|xv)da")
 
 
 class Attachment(NamedTuple):
@@ -62,6 +64,7 @@ class Saved:
     returns: bool  # False: it is to stay detached
     port: Body = field(default_factory=dict)
     floating_ips: Mapping[str, str] = field(default_factory=dict)  # ID -> the fixed IP behind it
+    last_action: str | None = None  # the request ID of the server's newest action before the detach
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,20 @@ class Server:
     attached: Mapping[str, Mapping[str, Attachment]] = field(default_factory=lambda: {VOLUME: {}, PORT: {}})
     device_names: Mapping[str, str] = field(default_factory=dict)  # volume ID -> what Nova calls it, as /dev/vdb
     pending: tuple[Saved, ...] = ()
+    # These two are read only where a verdict turns on them. None: not known.
+    actions: Sequence[Body] | None = None
+    image_bus: str | None = None
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.body.get("OS-EXT-STS:vm_state") == "stopped"
+
+    def boots_from(self, volume: Body) -> bool:
+        device, root = self.device_names[volume["id"]], self.body.get("OS-EXT-SRV-ATTR:root_device_name")
+        if root:  # only an admin is told
+            return bool(device == root)
+        firsts = [name for name in self.device_names.values() if _FIRST_DISK.fullmatch(name)]  # one for each bus
+        return device in firsts and (volume.get("bootable") == "true" or (not self.body["image"] and len(firsts) == 1))
 
     @property
     def recorded_elsewhere(self) -> list[str]:
@@ -141,6 +158,7 @@ class Step:
     after: Attachment | None
     pending: Saved | None = None
     root: bool = False
+    half_detached: bool = False  # Nova lists it, but only a whole detach and an attach make that true again
 
     @property
     def id(self) -> str:
@@ -148,7 +166,11 @@ class Step:
 
     @property
     def detaches(self) -> bool:
-        return self.before is not None and (self.after is None or self.after.tag != self.before.tag)
+        return self.before is not None and (self.after is None or self.changes_tag or self.half_detached)
+
+    @property
+    def changes_tag(self) -> bool:
+        return self.before is not None and self.after is not None and self.after.tag != self.before.tag
 
     @property
     def attaches(self) -> bool:
@@ -156,11 +178,16 @@ class Step:
 
     @property
     def action(self) -> str | None:
-        if self.detaches:
-            return "retag" if self.attaches else "detach"
+        if self.changes_tag:
+            return "retag"
         if self.before != self.after:
-            return "attach" if self.attaches else "update"
+            return "update" if self.before and self.after else "attach" if self.after else "detach"
         return "restore" if self.pending else None
+
+    def frees_tag_for(self, other: Step) -> bool:
+        tag = other.after.tag if other.after else None
+        has_it = tag is not None and self.before is not None and self.before.tag == tag
+        return has_it and self is not other and self.kind == other.kind and self.detaches
 
 
 @dataclass(frozen=True)

@@ -29,5 +29,5 @@ def write_drive(options: DriveOptions, files: Files, run: Run) -> dict[str, Any]
     with Notes(options.ignored) as notes:
         notes.add_or_stop(check_document(document, source))
         devices, uuid = as_json(document["devices"]), parse_uuid(options.uuid)
-        changes, kind = update_image(options.path, options.format, devices, uuid, check_mode=run.check_mode)
+        changes, kind = update_image(options.path, options.format, devices, uuid, notes, check_mode=run.check_mode)
     return {**run.result(changes, notes.findings), "format": kind}

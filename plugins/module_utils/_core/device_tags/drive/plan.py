@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
+from ...codes import Code
+from ...findings import Finding, counted
 from ...plan import PartChange
 from .formats import LATEST
 
@@ -27,6 +29,19 @@ def plan_copies(found: Mapping[str, dict[str, Any]], devices: list[Any], uuid: s
         if name == LATEST or "devices" in content or PurePosixPath(name).parent.name >= _FIRST_WITH_DEVICES
     }
     return {name: content for name, content in wanted.items() if _spelled(content) != _spelled(found.get(name))}
+
+
+def losses(path: str, found: Mapping[str, dict[str, Any]], devices: list[Any]) -> list[Finding]:
+    """The domain of a Nova server shows no tags, so a list that was read from it is empty."""
+    newest = found.get(LATEST, {})
+    had = newest.get("devices")
+    if devices or "launch_index" not in newest or not (isinstance(had, list) and had):
+        return []
+    text = (
+        f"Nova has written this drive with {counted(len(had), 'device')}, and the new list is empty. Nova's tags are "
+        "not in the domain's XML. Give the devices of its metadata service, or ignore emptied-drive."
+    )
+    return [Finding(Code.EMPTIED_DRIVE, "devices", text, subject=path)]
 
 
 def changes_of(

@@ -22,6 +22,7 @@ class Choice(NamedTuple):
     was_read: bool
     is_current: bool
     failures: list[Finding]
+    is_early: bool = False  # so early in a boot that a disk may be yet to show
 
 
 def choose(state: State, system: System, offline: bool) -> Choice:
@@ -35,10 +36,10 @@ def choose(state: State, system: System, offline: bool) -> Choice:
                 failures.append(Finding(Code.SOURCE_FAILED, None, str(error), subject=source))
             else:
                 is_current = source not in (CONFIG_DRIVE, FW_CFG) or not stored or devices != stored.devices
-                return Choice(Reading(source, machine_id(system), devices), True, is_current, failures)
+                return Choice(Reading(source, machine_id(system), devices), True, is_current, failures, offline)
         if stored and source == stored.source and _is_of_this_guest(stored.machine, stored.devices, system):
             break
-    return Choice(stored, False, False, failures)
+    return Choice(stored, False, False, failures, offline)
 
 
 def _is_of_this_guest(machine: str, devices: tuple[Device, ...], system: System) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from .system import System
 
 _IFF_UP = 1
 _PERMANENT = "0"
+_PCI_ADDRESS = re.compile(r"[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
 
 
 class Sighting(NamedTuple):
@@ -53,6 +55,10 @@ class Nic(Node):
     in_use: bool
     other_names: tuple[str, ...]
 
+    @property
+    def pci_address(self) -> str | None:
+        return next((part for part in reversed(self.folder.parts) if _PCI_ADDRESS.fullmatch(part)), None)
+
 
 def read_disks(system: System) -> list[Disk]:
     disks = []
@@ -76,6 +82,10 @@ def read_nics(system: System) -> list[Nic]:
             mac, names = _own_mac(folder, link), tuple(link.get("altnames", ()))
             nics.append(Nic(folder, _properties(system, f"n{index}"), index, mac, in_use, names))
     return nics
+
+
+def serials_and_macs(disks: Iterable[Disk], nics: Iterable[Nic]) -> set[str]:
+    return {disk.sighting.serial for disk in disks if disk.sighting} | {nic.mac for nic in nics if nic.mac}
 
 
 def machine_id(system: System) -> str:

@@ -42,12 +42,12 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class State:
-    """`sightings` are the disks that have rules. `shared` are serials that several disks have shown."""
+    """`sightings` are the disks that have rules. `doubted` are serials and MACs that `reading` cannot vouch for."""
 
     settings: Settings
     reading: Reading | None = None
     sightings: tuple[Sighting, ...] = ()
-    shared: tuple[str, ...] = ()
+    doubted: tuple[str, ...] = ()
 
     def as_text(self) -> str:
         read = self.reading
@@ -56,6 +56,6 @@ class State:
             "settings": vars(self.settings),
             "document": read and {**read._asdict(), "devices": [device.as_dict() for device in read.devices]},
             "sightings": [sighting._asdict() for sighting in self.sightings],
-            "shared_serials": self.shared,
+            "shared_serials": self.doubted,
         }
         return json.dumps(stored, indent=2) + "\n"

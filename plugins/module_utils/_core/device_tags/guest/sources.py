@@ -48,6 +48,11 @@ def url_of(source: str) -> str | None:
     return url if urlsplit(url).path.strip("/") else f"{url.rstrip('/')}/{_DOCUMENT}"
 
 
+def is_from_nova(source: str) -> bool:
+    """Nova changes a tag by unplugging the device, so any unplug may have outdated what such a source said."""
+    return source == CONFIG_DRIVE or url_of(source) is not None
+
+
 def read_source(source: str, system: System, seconds: int) -> list[Device]:
     url = url_of(source)
     if url:

@@ -15,6 +15,7 @@ from ...options import Ignoring, Words, option
 from ...plan import Run
 from ...services.libvirt import SYSTEM_URI, Domain, Libvirt
 from .apply import perform
+from .check import novas_tags_are_missing
 from .fw_cfg import QemuFiles, read_content
 from .inventory import Directory, sides_of
 from .parse.definition import Definition
@@ -105,6 +106,7 @@ def _read(domain: Domain, xml: str) -> tuple[list[dict[str, Any]], list[Finding]
         devices, findings = document_of(definition, stored_entries("its XML", definition))
     except InputError as error:
         return [], [_unreadable(domain.name, error)]
+    findings += novas_tags_are_missing(definition)
     return [summary(domain, devices)], [finding.about(domain.name) for finding in findings]
 
 

@@ -8,6 +8,7 @@ from ...codes import Code
 from ...findings import Finding
 from ...values import shown
 from .model import Settings, Wanted
+from .parse.definition import Definition
 from .plan.retag import Retagged
 from .stored import MAX_STORED_BYTES, as_xml
 
@@ -15,6 +16,14 @@ _NOVA_OWNS_IT = (
     "Nova owns the domain, and writes it anew at a hard reboot or a move, without these tags. "
     "Use rackwright.openstack.server_devices, or set force."
 )
+
+
+def novas_tags_are_missing(definition: Definition) -> list[Finding]:
+    text = (
+        "Nova owns the domain and keeps its tags in its database, so devices lacks them and is not the guest's "
+        "document. Read the tags with rackwright.openstack.server_devices."
+    )
+    return [Finding(Code.NOVA_DOMAIN, None, text, lenient=True)] if definition.is_novas else []
 
 
 def tags_on_two_devices(domain: Wanted) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from ....errors import CloudError, RackwrightError
+from ..history import DETACH
 from ..inventory import Inventory
 from ..model import VOLUME, Attachment, Body, Server
 
@@ -15,6 +16,10 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 3.0
 
 class UnsettledError(RackwrightError):
     """The cloud may still be at work on the device."""
+
+
+class DetachFailedError(RackwrightError):
+    """The host has tried, and Nova lists the device still."""
 
 
 def waited_for(is_done: Callable[[], bool], seconds: float) -> bool:
@@ -50,31 +55,38 @@ class Plugger:
         def has_arrived() -> bool:
             tags = self.tags(kind)
             if device_id not in tags:
-                raise RackwrightError(f"Could not attach {what}: Nova gave up. Look at the log of the server's host.")
+                raise RackwrightError(f"Could not attach {what}: Nova gave up. {self._attach_advice}")
             if tags[device_id] != wanted.tag:
                 raise RackwrightError(f"Nova has attached {what}, but not with its tag. Check any proxy before Nova.")
             return kind != VOLUME or self._cinder_has(device_id)
 
-        self._send(send, lambda: self.tags(kind).get(device_id, "") == wanted.tag)
+        try:
+            self._send(send, lambda: self.tags(kind).get(device_id, "") == wanted.tag)
+        except UnsettledError as error:
+            if "Failed to attach network adapter" not in str(error):  # Nova's 500 when the host has refused
+                raise
+            raise RackwrightError(f"Could not attach {what}: Nova gave up. {self._attach_advice}") from None
         self._await(has_arrived, f"attach {what}")
 
     def detach(self, kind: str, title: str, device: Body) -> None:
         server_id, what = self._server.id, f"{title} from {self._server.name}"
-        send, action = (
-            (self._nova.detach_volume, "detach_volume")
-            if kind == VOLUME
-            else (self._nova.detach_port, "detach_interface")
-        )
+        send = self._nova.detach_volume if kind == VOLUME else self._nova.detach_port
 
         def has_left() -> bool:
             if device["id"] not in self.tags(kind):
                 return self._is_free(device["id"]) if kind == VOLUME else not self._still_lists(device)
-            if self._nova.has_failed(server_id, action):
-                raise RackwrightError(f"Could not detach {what}: Nova gave up. Stop using it in the guest first.")
+            latest = [one for one in self._nova.actions(server_id) or () if one["action"] == DETACH[kind]][:1]
+            if any(one["message"] for one in latest):
+                raise DetachFailedError(f"Could not detach {what}: Nova gave up.")
             return False
 
         self._send(lambda: send(what, server_id, device["id"]), lambda: device["id"] not in self.tags(kind))
         self._await(has_left, f"detach {what}")
+
+    @property
+    def _attach_advice(self) -> str:
+        slots = "" if self._server.is_stopped else " If it has no free PCI slot, as is common on q35, stop it first."
+        return f"The log of the server's host has the cause.{slots}"
 
     def _send(self, request: Callable[[], None], took_effect: Callable[[], bool]) -> None:
         """Neither request is safe to repeat, so after a lost answer only the cloud's state can tell."""

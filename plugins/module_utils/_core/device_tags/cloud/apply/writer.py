@@ -13,8 +13,14 @@ from ..journal import Journal
 from ..model import OUT, PORT, VOLUME, Attachment, Saved, ServerChange, Step
 from ..ports import KEPT, snapshot, surely_survives
 from .booting import await_boot, boot_request
-from .plugging import Plugger, UnsettledError
+from .plugging import DetachFailedError, Plugger, UnsettledError
 from .restoring import PortRestorer
+
+# Nova's libvirt driver removes the device from the saved definition first, and unplugs a port whatever the guest does.
+_HALF_DETACHED = {
+    VOLUME: "is half detached: Nova lists it, but the guest may drop it at any time, and a soft reboot takes it away",
+    PORT: "is half detached: Nova lists it, but the host has cut it off, so it carries no traffic",
+}
 
 
 class Writer:
@@ -24,7 +30,21 @@ class Writer:
         self._plugger = Plugger(inventory, change.server, wait_timeout)
         self._open: dict[str, tuple[Step, Saved]] = {}  # by ID: recorded in the journal, and not whole again yet
         self._unsettled: set[str] = set()
+        self._half_detached = {step.id for step in change.steps if step.half_detached}
         self._has_written = False
+        self._reached: dict[int, Attachment | None] = {}  # by id() of the step, since a new port has no ID
+        self.finished: list[Step] = []
+
+    @property
+    def made(self) -> ServerChange:
+        """After a failure: the part of the change that has taken effect, and what was left in another state."""
+        steps = []
+        for step in self._change.steps:
+            if any(step is other for other in self.finished):
+                steps.append(step)
+            elif self._reached.get(id(step), step.before) != step.before:
+                steps.append(replace(step, after=self._reached[id(step)]))
+        return replace(self._change, steps=tuple(steps))
 
     def write(self) -> str:
         """The server's ID."""
@@ -49,7 +69,13 @@ class Writer:
         waiting = [step for step in self._change.steps if step.detaches]
         try:
             for step in self._change.steps:
-                for other in [other for other in waiting if other is step or _holds_tag_of(other, step)]:
+                if step.pending and not step.before and any(other.frees_tag_for(step) for other in waiting):
+                    # No other device goes out until this one has proved that it can return.
+                    self._open[step.id] = step, step.pending
+                    self._reattach(step, self._ready(step, step.pending), step.pending, self._plugger.tags(step.kind))
+                    waiting.append(step)
+            for step in self._change.steps:
+                for other in [other for other in waiting if other is step or other.frees_tag_for(step)]:
                     waiting.remove(other)
                     self._detach(other)
                 self._finish(step)
@@ -61,19 +87,28 @@ class Writer:
 
     def _detach(self, step: Step) -> None:
         saved = step.pending or Saved(step.kind, step.id, step.before or Attachment(None), returns=True)
+        device = step.body
         if step.kind == PORT and not step.pending:
             saved = replace(saved, port=snapshot(step.body), floating_ips=self._ports.floating_ips(step.id))
-        elif step.kind == PORT and step.id != saved.id:
-            self._ports.revive(step.title, saved)  # the copy of an earlier run may lack its labels
+        elif step.kind == PORT:
+            device = self._ports.revive(step.title, saved)  # the copy of an earlier run may lack its labels
+        if not step.half_detached:  # or the record would no longer lead to the failure
+            actions = self._inventory.nova.actions(self._server.id)
+            saved = replace(saved, last_action=actions[0].get("request_id") if actions else None)
         saved = replace(saved, returns=step.after is not None)
         self._journal.save(self._server.id, saved)
         self._open[step.id] = step, saved
         self._inventory.nova.label(self._server.id, OUT + saved.id)
         try:
-            self._plugger.detach(step.kind, step.title, step.body)
+            self._plugger.detach(step.kind, step.title, device)
         except UnsettledError:
             self._unsettled.add(step.id)
             raise
+        except DetachFailedError:
+            self._half_detached |= set() if self._server.is_stopped else {step.id}
+            raise
+        self._half_detached.discard(step.id)
+        self._reached[id(step)] = None
 
     def _finish(self, step: Step) -> None:
         if step.pending:
@@ -88,6 +123,7 @@ class Writer:
             self._has_written = True
         if saved:
             self._close(step, saved, is_attached=step.after is not None)
+        self.finished.append(step)
 
     def _ready(self, step: Step, saved: Saved | None) -> str:
         """The ID to attach. A port exists afterwards, and will not be taken for one of Nova's own."""
@@ -112,6 +148,7 @@ class Writer:
         except UnsettledError:
             self._unsettled.add(step.id)
             raise
+        self._reached[id(step)] = attachment
 
     def _close(self, step: Step, saved: Saved, *, is_attached: bool) -> None:
         if step.kind == PORT and is_attached:
@@ -127,12 +164,18 @@ class Writer:
             device_id, tags = self._ready(step, saved), self._plugger.tags(step.kind)
             if device_id not in tags and step.id in self._unsettled:  # Nova may have deleted the port this moment
                 device_id = self._ready(step, saved)
+            if device_id in tags and step.id in self._half_detached:
+                return (
+                    f"{step.title} {_HALF_DETACHED[step.kind]}. Let the guest release it, or stop the server. "
+                    f"Then run again: the next run that lists {self._server.name} mends it first."
+                )
             if device_id in tags and step.id in self._unsettled:
                 return later
             note = self._reattach(step, device_id, saved, tags) if step.after and device_id not in tags else ""
             self._close(step, saved, is_attached=device_id in tags or step.after is not None)
         except RackwrightError as error:
-            return f"Nor could it be put back as it was: {error} {later}"
+            state = "is detached, and " if self._reached.get(id(step), step.before) is None else ""
+            return f"{step.title} {state}could not be put back as it was: {error} {later}"
         return note
 
     def _reattach(self, step: Step, device_id: str, saved: Saved, tags: dict[str, str | None]) -> str:
@@ -155,8 +198,3 @@ class Writer:
         self._has_written = True
         await_boot(self._inventory, self._server.name, server_id, devices, self._wait_timeout)
         return server_id
-
-
-def _holds_tag_of(other: Step, step: Step) -> bool:
-    tag = step.after.tag if step.after else None
-    return tag is not None and other.kind == step.kind and other.before is not None and other.before.tag == tag

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ....codes import Code
 from ....findings import Finding, listed
 from ....spelling import closest, did_you_mean
 from ....values import shown
+from ..history import is_half_detached
 from ..model import PORT, VOLUME, Attachment, Body, Found, Index, Saved, Server, Step, WantedDevice
 from ..ports import MADE_HERE, is_same
 
@@ -125,7 +127,12 @@ class Matcher:
         after = Attachment(wanted.tag or had.tag, had.delete_on_termination if deleted is None else deleted)
         before = self._server.attached[wanted.kind].get(body.get("id", ""))
         saved = self._pending[body["id"]][0] if body.get("id") in self._pending else None
-        return Step(wanted.kind, wanted.title, body, before, after if wanted.present else None, saved, wanted.root)
+        step = Step(wanted.kind, wanted.title, body, before, after if wanted.present else None, saved, wanted.root)
+        return self._judged(step)
+
+    def _judged(self, step: Step) -> Step:
+        is_half = step.before and step.pending and is_half_detached(self._server, step.pending)
+        return replace(step, half_detached=bool(is_half))
 
     def _unfinished(self) -> Iterator[Step]:
         """What the list no longer names goes back as it was, unless it has been deleted or put to other use."""
@@ -138,7 +145,8 @@ class Matcher:
                 is_taken = users - {self._server.id} and not body.get("multiattach")
                 returns = saved.returns and not is_taken and (saved.kind == PORT or "status" in body)
                 after = before or (saved.attachment if returns else None)
-                yield Step(saved.kind, f"{saved.kind} {body.get('name') or saved.id}", body, before, after, saved)
+                title = f"{saved.kind} {body.get('name') or saved.id}"
+                yield self._judged(Step(saved.kind, title, body, before, after, saved))
 
     def _had(self, kind: str, body: Body) -> Attachment:
         key = body.get("id", "")

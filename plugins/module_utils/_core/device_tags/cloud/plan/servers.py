@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from ....codes import Code
@@ -16,8 +16,8 @@ Match = tuple[WantedServer, Server, list[Step]]
 
 
 class Plan(NamedTuple):
-    releases: list[ServerChange]  # first, so that a device can move between servers
-    changes: list[ServerChange]
+    # What an earlier run has left open; then the detaches, so that a device can move between servers; then the rest.
+    stages: list[list[ServerChange]]
     findings: list[Finding]
 
 
@@ -38,19 +38,31 @@ def match_servers(wanted: Sequence[WantedServer], found: Found) -> tuple[list[Ma
 
 
 def plan_servers(matches: Sequence[Match], found: Found, consent: Consent) -> Plan:
-    releases, changes, findings = [], [], []
+    mends, releases, changes, findings = [], [], [], []
     released = {step.id for _, _, steps in matches for step in steps if step.action == "detach"}
     for one, server, steps in matches:
         own = list(obstacles(server, steps, found, consent, released))
-        leaving = tuple(step for step in steps if step.action and not step.after)
-        staying = tuple(step for step in steps if step.action and step.after)
+        first = _left_open(steps, released)
+        # A device that is new to the server must not take the slot that a retag has just freed.
+        rest = sorted((step for step in steps if step.action and step not in first), key=lambda step: not step.detaches)
+        leaving, staying = (tuple(step for step in rest if bool(step.after) == stays) for stays in (False, True))
+        mends += [ServerChange("update", server, tuple(first))] if first else []
         releases += [ServerChange("detach", server, leaving)] if leaving else []
         if one.boot and not server.id:
             changes.append(ServerChange("create", server, staying, _request(one.name, one.boot, found, own)))
         elif staying:
             changes.append(ServerChange("update", server, staying))
         findings += [finding.about(one.name) for finding in own]
-    return Plan(releases, changes, [*findings, *_contested(changes)])
+    return Plan([mends, releases, changes], [*findings, *_contested([*mends, *changes])])
+
+
+def _left_open(steps: Sequence[Step], released: Container[str]) -> list[Step]:
+    """Those that are out come first. With them go the steps that have to give up a tag for them."""
+    unfinished = (step for step in steps if step.pending and step.after and step.id not in released)
+    chosen = sorted(unfinished, key=lambda step: step.before is not None)
+    for step in chosen:  # it grows meanwhile
+        chosen += [other for other in steps if other.frees_tag_for(step) and other not in chosen]
+    return chosen
 
 
 def _no_server(name: str, ids: Sequence[str], found: Found) -> Finding:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from ....errors import InputError, RackwrightError, RecordError
 from ....findings import Finding, as_dicts
 from ..choice import Choice, choose
 from ..host_files import Link, plan_files
-from ..inventory import read_disks, read_nics
+from ..inventory import read_disks, read_nics, serials_and_macs
 from ..model import NO_NAMES, STATE_FILE, Settings, State
 from ..parse import STATE_FORMAT
 from ..plan.facts import FACTS_FILE
@@ -82,8 +83,10 @@ def _load_state(system: System) -> State | None:
 def _plan(system: System, state: State, choice: Choice, more: Mapping[str, str | Link | None]) -> Plan:
     """`more` are further files, or other contents for the usual ones."""
     disks, nics = read_disks(system), read_nics(system)
-    serials = {disk.sighting.serial for disk in disks if disk.sighting}
-    unplugged = {serial for serial in serials if system.path(unplugged_mark(serial)).exists()}
+    keys = serials_and_macs(disks, nics) | {sighting.serial for sighting in state.sightings}
+    keys |= {device.mac for device in (state.reading.devices if state.reading else ()) if device.mac}
+    marks = {key: system.path(unplugged_mark(key)) for key in keys}
+    unplugged = {key: time.time() - mark.stat().st_mtime for key, mark in marks.items() if mark.exists()}
     links = {str(link): os.path.realpath(link) for link in system.path(f"/dev/{LINK_FOLDER}").glob("*")}
     guest = Guest(disks, nics, unplugged, links, system.runs_udev, system.sets_names, system.ip_program)
     plan, files = plan_roles(guest, state, choice)

@@ -23,6 +23,7 @@ _KINDS |= {"scsi": ("scsi",), "usb": ("usb",)}
 # udev has no way to quote a pattern's characters.
 _FIT_FOR_A_RULE = re.compile(r"[A-Za-z0-9 #+.,/:=@_-]+")
 _KEYS = ("ID_SERIAL", "ID_SERIAL_SHORT", "ID_SCSI_SERIAL", "ID_PATH", "DEVPATH")
+_RENEW = "Read a newer document, from the metadata service or a file"
 
 
 class DiskRole(NamedTuple):
@@ -76,7 +77,7 @@ def match(
     known: Sequence[Sighting] = (),
     doubted: Collection[str] = (),
 ) -> Roles:
-    """`known` disks keep their rules while unplugged. A disk that shows a `doubted` serial may have been swapped."""
+    """`known` disks keep their rules while unplugged. A `doubted` serial or MAC gets none."""
     roles = Roles()
     repeated: dict[str, set[str | None]] = {}
     for kind in (DISK, NIC):
@@ -99,7 +100,7 @@ def match(
             roles.disks.append(DiskRole(own, serial, sighting, _is_whole(serial, sighting), disk))
             roles.give_up(DISK, () if disk else own, _not_found(serial))
     for mac, entries in _grouped(devices, NIC).items():
-        _match_nic(roles, mac, _tags(entries, repeated[NIC]), len(entries), nics)
+        _match_nic(roles, mac, _tags(entries, repeated[NIC]), len(entries), nics, doubted)
     roles.unresolved.sort()
     return roles
 
@@ -160,11 +161,10 @@ def _doubt_about_disk(
         return f"several serials of the document show as {shown(sighting.serial)} in the guest. {advice}"
     if not _fits_a_rule(sighting):
         return f"a udev rule cannot match {shown(sighting.serial)}. Give the disk a serial of letters and digits"
-    if disk and sighting.serial in doubted:
-        return (
-            f"disks have changed since the document was made, and {disk.name} may be another that looks the same. "
-            "Read the document from the metadata service or a file"
-        )
+    if sighting.serial in doubted:
+        if not disk:
+            return _not_found(serial)
+        return f"disks have changed since the document was made, so {disk.name} may have another role now. {_RENEW}"
     return None
 
 
@@ -177,12 +177,17 @@ def _not_found(serial: str) -> str:
     return f"no disk shows the serial {shown(serial)}. Attach it, or renew the document"
 
 
-def _match_nic(roles: Roles, mac: str, tags: tuple[str, ...], entries: int, nics: Sequence[Nic]) -> None:
+def _match_nic(
+    roles: Roles, mac: str, tags: tuple[str, ...], entries: int, nics: Sequence[Nic], doubted: Collection[str]
+) -> None:
     found = [nic for nic in nics if nic.mac == mac]
     if entries > 1:
         roles.give_up(NIC, tags, f"the document gives several NICs the address {mac}. Give each its own")
     elif len(found) > 1:
         roles.give_up(NIC, tags, f"{listed([nic.name for nic in found])} all came with {mac}. Give each its own")
+    elif found and mac in doubted:
+        text = f"{found[0].name} was unplugged since the document was made, so it may have another role now. {_RENEW}"
+        roles.give_up(NIC, tags, text)
     elif tags:
-        roles.nics.append(NicRole(tags, mac, found[0] if found else None))
+        roles.nics += [] if mac in doubted else [NicRole(tags, mac, found[0] if found else None)]
         roles.give_up(NIC, () if found else tags, f"no NIC has the address {mac}. Attach it, or renew the document")

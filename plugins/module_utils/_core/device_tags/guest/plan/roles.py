@@ -11,8 +11,10 @@ from ....findings import Finding
 from ....plan import PartChange
 from ..choice import Choice
 from ..host_files import Link
-from ..inventory import Disk, Nic, Node
+from ..inventory import Disk, Nic, Node, serials_and_macs
 from ..model import NO_NAMES, STATE_FILE, State
+from ..sources import is_from_nova
+from .doubts import doubts
 from .facts import FACTS_FILE, facts_of, facts_text, unresolved_findings
 from .matching import Roles, match
 from .names import link_path
@@ -25,7 +27,7 @@ class Guest(NamedTuple):
 
     disks: Sequence[Disk]
     nics: Sequence[Nic]
-    unplugged: set[str]  # serials that a disk had when it was unplugged, and that one shows now
+    unplugged: Mapping[str, float]  # serials and MACs, each with the seconds since its last unplug in this boot
     links: Mapping[str, str]  # the device node that each link by role leads to
     runs_udev: bool
     sets_names: bool
@@ -50,19 +52,20 @@ class Plan:
 
 def plan_roles(guest: Guest, state: State, choice: Choice) -> tuple[Plan, dict[str, str | Link | None]]:
     """The plan for the devices, and what each file is to hold."""
-    disks, nics, marked, mode = guest.disks, guest.nics, guest.unplugged, state.settings.nic_names
-    doubted, shared = (set(), set()) if choice.is_current else ({*marked, *state.shared}, set(state.shared))
+    disks, nics, mode = guest.disks, guest.nics, state.settings.nic_names
+    present = serials_and_macs(disks, nics)
+    doubted, lasting = doubts(state, choice, guest.unplugged, present)
     roles = match(choice.reading.devices if choice.reading else (), disks, nics, state.sightings, doubted)
     naming = plan_names(roles.nics, nics, mode if guest.sets_names else NO_NAMES)
     source = choice.reading.source if choice.reading else None
     facts = facts_of(roles, source, names_by_tag(roles.nics, mode), naming.after)
     sightings = tuple(role.sighting for role in roles.disks)
     wanted: dict[str, str | Link | None] = {
-        STATE_FILE: State(state.settings, choice.reading, sightings, tuple(sorted(shared | roles.shared))).as_text(),
-        RULES_FILE: rules_text(roles, mode, guest.ip_program),
+        STATE_FILE: State(state.settings, choice.reading, sightings, tuple(sorted(lasting | roles.shared))).as_text(),
+        RULES_FILE: rules_text(roles, mode, guest.ip_program, from_nova=is_from_nova(source or "")),
         FACTS_FILE: facts_text(facts),
         **{nic_mark(role.mac, role.nic.index): "" for role in roles.nics if role.nic},
-        **{unplugged_mark(serial): None for serial in sorted(marked) if choice.is_current},
+        **{unplugged_mark(key): None for key in sorted(present.intersection(guest.unplugged) - doubted)},
     }
     findings = [*choice.failures, *unresolved_findings(roles), *naming.findings]
     plan = Plan(findings=findings, facts=facts, was_read=choice.was_read)

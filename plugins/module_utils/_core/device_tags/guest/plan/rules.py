@@ -17,9 +17,9 @@ HEADER = "# Written by guest-device-roles, which overwrites any change."
 _LONGEST_PROPERTY = 500  # udev refuses a longer one
 
 
-def unplugged_mark(serial: str) -> str:
-    """udev makes this file when a disk with a cut serial goes, so that the next in its place is not taken for it."""
-    return f"{RUN_FOLDER}/unplugged-{digest(serial)}"
+def unplugged_mark(serial_or_mac: str) -> str:
+    """udev makes this file when the device goes. What comes back may be a look-alike, or have another tag."""
+    return f"{RUN_FOLDER}/unplugged-{digest(serial_or_mac)}"
 
 
 def nic_mark(mac: str, index: str) -> str:
@@ -36,28 +36,25 @@ def roles_property(tags: Sequence[str]) -> str:
     return names[: _LONGEST_PROPERTY - len(rest)].rpartition(" ")[0] + rest
 
 
-def rules_text(roles: Roles, nic_names: str, ip_program: str | None) -> str:
+def rules_text(roles: Roles, nic_names: str, ip_program: str | None, *, from_nova: bool) -> str:
     names = names_by_tag(roles.nics, nic_names)
-    blocks = [_disk_rules(role, f"disk_{number}") for number, role in enumerate(roles.disks)]
+    blocks = [_disk_rules(role, f"disk_{number}", from_nova) for number, role in enumerate(roles.disks)]
     blocks += [
-        _nic_rules(role, f"nic_{number}", names, nic_names == RENAME, ip_program)
+        _nic_rules(role, f"nic_{number}", names, nic_names == RENAME, ip_program, from_nova)
         for number, role in enumerate(roles.nics)
     ]
     return "\n\n".join([HEADER, *map("\n".join, blocks)]) + "\n"
 
 
-def _disk_rules(role: DiskRole, label: str) -> Iterator[str]:
+def _disk_rules(role: DiskRole, label: str, from_nova: bool) -> Iterator[str]:
     """The serial says which disk it is. The place keeps out a second one that comes later and shows the same."""
     seen, skip = role.sighting, f'GOTO="{label}_end"'
     yield f'SUBSYSTEM!="block", {skip}'
     yield f'ENV{{{seen.serial_key}}}!="{seen.serial}", {skip}'
     place = seen.place if seen.place_key == "ID_PATH" else f"{seen.place}|{seen.place}/*"
     yield f'ENV{{{seen.place_key}}}!="{place}", {skip}'
-    if not role.is_whole:
-        mark = unplugged_mark(seen.serial)
-        touch = f'RUN+="/bin/mkdir -p {RUN_FOLDER}", RUN+="/bin/touch {mark}"'
-        yield f'ACTION=="remove", ENV{{DEVTYPE}}=="disk", {touch}'
-        yield f'TEST=="{mark}", {skip}'
+    if from_nova or not role.is_whole:
+        yield from _until_unplugged('ENV{DEVTYPE}=="disk"', seen.serial, skip)
     yield f'ACTION=="remove", {skip}'
     for tag in role.tags:
         yield f'ENV{{DEVTYPE}}=="disk", SYMLINK+="{LINK_FOLDER}/{link_name(tag)}"'
@@ -66,10 +63,13 @@ def _disk_rules(role: DiskRole, label: str) -> Iterator[str]:
 
 
 def _nic_rules(
-    role: NicRole, label: str, names: Mapping[str, str], renames: bool, ip_program: str | None
+    role: NicRole, label: str, names: Mapping[str, str], renames: bool, ip_program: str | None, from_nova: bool
 ) -> Iterator[str]:
     """Bonds, bridges and VLANs have no driver, and a member of a bond has a borrowed address."""
     skip = f'GOTO="{label}_end"'
+    # The hardware is watched, since the link also goes when it changes its driver or its namespace.
+    if from_nova and role.nic and role.nic.pci_address:
+        yield from _until_unplugged(f'SUBSYSTEM=="pci", KERNEL=="{role.nic.pci_address}"', role.mac, skip)
     yield f'SUBSYSTEM!="net", {skip}'
     yield f'ACTION=="remove", {skip}'
     yield f'TEST=="{nic_mark(role.mac, "$env{IFINDEX}")}", GOTO="{label}"'
@@ -80,8 +80,16 @@ def _nic_rules(
         if renames and position == 0:
             yield f'ACTION=="add", NAME="{name}"'
         elif ip_program:
-            yield f'ACTION=="add", RUN+="{ip_program} link property add dev $name altname {name}"'
+            # A later rule may rename the link. udev's $name is the old name, and the environment has the new one.
+            command = f"{ip_program} link property add dev $$INTERFACE altname {name}"
+            yield f"""ACTION=="add", RUN+="/bin/sh -fc '{command}'\""""
     yield from _marking(role.tags, label)
+
+
+def _until_unplugged(device: str, serial_or_mac: str, skip: str) -> Iterator[str]:
+    mark = unplugged_mark(serial_or_mac)
+    yield f'ACTION=="remove", {device}, RUN+="/bin/mkdir -p {RUN_FOLDER}", RUN+="/bin/touch {mark}"'
+    yield f'TEST=="{mark}", {skip}'
 
 
 def _marking(tags: Sequence[str], label: str) -> Iterator[str]:

@@ -1,0 +1,50 @@
+"""What a server's actions tell that no other call does. Nova lists the newest first."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from .model import PORT, VOLUME, Body, Saved, Server
+
+DETACH = {VOLUME: "detach_volume", PORT: "detach_interface"}
+_ATTACH = {VOLUME: "attach_volume", PORT: "attach_interface"}
+_MOVES = ("rebuild", "resize", "migrate", "revertResize", "evacuate", "unshelve")
+# After these the host has defined the server anew, from Nova's database. A hard reboot looks just like a soft one.
+_REDEFINES = ("start", *_MOVES)
+# After these a volume's attachment is newer than the server, even if the server booted with it.
+_RENEWS_ATTACHMENTS = ("create", "live-migration", "swap_volume", "refresh_volume_attachment", *_MOVES)
+
+
+def is_half_detached(server: Server, saved: Saved) -> bool:
+    """Of a device that has a record and that Nova lists. Its detach has failed, or has not ended."""
+    if server.is_stopped:
+        return False
+    if server.actions is None:
+        return True
+    own = [one for one in _since(server, saved) if one["action"] in (DETACH[saved.kind], _ATTACH[saved.kind])]
+    if own and own[0]["action"] == DETACH[saved.kind]:
+        return True
+    return saved.last_action is not None and any(one["action"] == DETACH[saved.kind] and one["message"] for one in own)
+
+
+def may_have_healed(server: Server, saved: Saved) -> bool:
+    """Whether a half-detached device may be in use again."""
+    since = _since(server, saved)
+    return server.actions is None or any(one["action"] in ("reboot", "live-migration") for one in since)
+
+
+def came_after_boot(server: Server, volume: Body) -> bool:
+    """Only when that is sure. Such a volume has the bus that any attach gives, since the request cannot choose one."""
+    recent = takewhile(lambda one: one["action"] not in _RENEWS_ATTACHMENTS, server.actions or ())
+    begun = [one.get("start_time") for one in recent if one["action"] == _ATTACH[VOLUME]]
+    made = [one.get("attached_at") for one in volume.get("attachments", ()) if one["server_id"] == server.id]
+    # Both are in UTC, and not every database keeps parts of a second.
+    return bool(begun and begun[-1] and made) and all(time and time[:19] >= str(begun[-1])[:19] for time in made)
+
+
+def _since(server: Server, saved: Saved) -> list[Body]:
+    def is_later(action: Body) -> bool:
+        has_redefined = action["action"] in _REDEFINES and not action["message"]
+        return not has_redefined and action.get("request_id", "?") != saved.last_action
+
+    return list(takewhile(is_later, server.actions or ()))
