@@ -57,7 +57,7 @@ def pool(*down):
 )
 def test_live_migratable_is_held_against_both_versions(host, monkeypatch, value, libvirt, qemu, starts):
     monkeypatch.setattr(
-        core("one_time_use.pci_config.files"), "versions_under", lambda _: hypervisor.Versions(libvirt, qemu)
+        core("one_time_use.pci_config.api"), "versions_under", lambda _: hypervisor.Versions(libvirt, qemu)
     )
     entries = [NVME, GPU | {"live_migratable": value}]
     if starts:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ...codes import Code
@@ -25,9 +26,10 @@ from .apply import editing, write
 from .check.aliases import alias_findings
 from .check.entries import offline_findings, scheduler_findings
 from .files import HostConfig, is_missing, read, read_host
+from .hypervisor import versions_under
 from .layout import NOVA_CONF, Layout, layout_of
 from .model.selection import is_within_reach, one_device
-from .nova_log import last_refusal
+from .nova_log import last_refusal, log_sizes
 from .parse.entry import FLAGS, TAG, Entry
 from .parse.settings import REPORT, SECTION, SPEC, entries_in, file_findings, given_entries, reports
 from .plan.change import ConfigChange
@@ -110,7 +112,9 @@ def _configure(options: ConfigOptions, run: Run) -> dict[str, Any]:
     )
     with nullcontext() if layout.owner else editing(layout.path), Notes(options.ignored) as notes:
         found = read_host(layout, options.root)
-        change = ConfigChange(found, wanted, devices, target, force=options.force)
+        change = ConfigChange(
+            found, wanted, devices, target, partial(versions_under, options.root), force=options.force
+        )
         if wanted is None:
             notes.add(silence(change.findings(), options.ignored))
             fail_on_error(notes.findings)
@@ -143,7 +147,7 @@ def _configure(options: ConfigOptions, run: Run) -> dict[str, Any]:
     if layout.owner:
         result["checked"] = packed(_verdict(layout.owner, names, change, wanted))
     if writes:
-        undo = undo_of(change.old, change.new, options.root, found.log_sizes(), change.obstacle_to_undo())
+        undo = undo_of(change.old, change.new, options.root, log_sizes(found), change.obstacle_to_undo())
         result["undo"] = packed(undo)
     fail_on_error(notes.findings if layout.owner else dead, result=result)
     return result
@@ -160,7 +164,7 @@ def _outcome(old: Ini, new: Ini | None, run: Run) -> dict[str, Any]:
 def _dead_service(found: HostConfig, name: str, *, is_down: bool) -> list[Finding]:
     """For a run that restarts nothing: an earlier one, the operator or a deployment tool may have."""
     since = 0 if is_down else time.time() - _RECENT_SECONDS
-    refusal = last_refusal(dict.fromkeys(found.log_sizes(), 0), found.root, since, is_down=is_down)
+    refusal = last_refusal(dict.fromkeys(log_sizes(found), 0), found.root, since, is_down=is_down)
     if refusal:
         return [Finding(Code.SERVICE_DOWN, None, f"{refusal} Mend that, and restart it.", subject=name)]
     text = "Nova calls its nova-compute down, and no log shows a failed start. Start it, if it is meant to run."

@@ -8,13 +8,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...codes import Code
-from ...errors import InputError, RackwrightError
+from ...errors import InputError
 from ...files.ini import Ini
 from ...files.limits import MAX_BYTES, too_large
 from ...findings import Finding
-from .hypervisor import Versions, versions_under
 from .layout import Layout
-from .nova_log import log_sizes
 from .sysfs import Device, devices_under
 
 
@@ -25,17 +23,6 @@ class HostConfig(NamedTuple):
     unread: Sequence[Finding]
     root: str
     hardware: Sequence[Device]
-
-    def versions(self) -> Versions | str:
-        """Or why they cannot be told. Few lists need them, so libvirt is asked only now."""
-        try:
-            return versions_under(self.root)
-        except RackwrightError as error:
-            return str(error)
-
-    def log_sizes(self) -> dict[str, int]:
-        files = {**self.others, self.file.source: self.file}
-        return log_sizes([files[name] for name in self.layout.orders[0].files], self.root)
 
 
 def read_host(layout: Layout, root: str) -> HostConfig:

@@ -24,17 +24,17 @@ class Versions(NamedTuple):
         return self.libvirt >= least.libvirt and self.qemu >= least.qemu
 
 
-def versions_under(root: str) -> Versions:
-    """Raises a RackwrightError that says why they cannot be told."""
+def versions_under(root: str) -> Versions | str:
+    """Or why they cannot be told."""
     sockets = [os.path.join(root, name) for name in _SOCKETS]
-    failure = RackwrightError(f"There is no socket {sockets[0]}, nor one of virtqemud.")
+    failure = f"There is no socket {sockets[0]}, nor one of virtqemud."
     for socket in filter(os.path.exists, sockets):
         try:
             with Libvirt(f"qemu+unix:///system?socket={quote(os.path.abspath(socket))}") as libvirt:
                 return Versions(_parts(libvirt.daemon_version()), _parts(libvirt.identity()[2]))
         except RackwrightError as error:
-            failure = error
-    raise failure
+            failure = str(error)
+    return failure
 
 
 def _parts(number: int) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...commands import CommandError, output_of
 from ...files.ini import Ini, literal
+from .files import HostConfig
 
 PATIENCE_SECONDS, _PAUSE_SECONDS = 20, 0.25
 _USUAL_FILES = ("var/log/nova/nova-compute.log", "var/log/kolla/nova/nova-compute.log")
@@ -32,11 +33,12 @@ class Refusal(NamedTuple):
         return f"nova-compute stopped while it started, and {self.source} says why: {self.cause}."
 
 
-def log_sizes(files: Sequence[Ini], root: str) -> dict[str, int]:
+def log_sizes(host: HostConfig) -> dict[str, int]:
     """Of the files that nova-compute may log to. One that is not there has 0."""
+    files = [host.others.get(name, host.file) for name in host.layout.orders[0].files]
     folder, name = (_last_value(files, keys) for keys in (("log_dir", "logdir"), ("log_file", "logfile")))
     stated = [os.path.join(folder, name or "nova-compute.log").lstrip("/")] if folder or name else []
-    sizes = dict.fromkeys((os.path.join(root, path) for path in (*stated, *_USUAL_FILES)), 0)
+    sizes = dict.fromkeys((os.path.join(host.root, path) for path in (*stated, *_USUAL_FILES)), 0)
     for path in sizes:
         with suppress(OSError, ValueError):
             sizes[path] = os.path.getsize(path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ....codes import Code
@@ -16,6 +16,7 @@ from ..check.entries import as_read, guesses, list_findings, release_findings, s
 from ..check.hypervisor import needing_versions, version_findings
 from ..check.losses import EMPTY_SCAN, NO_SCAN, doubts, losses, unclean_among
 from ..files import HostConfig
+from ..hypervisor import Versions
 from ..orders import Order
 from ..parse.entry import TAG, Entry
 from ..parse.settings import REPORT, SECTION, SPEC, entries_in, file_findings, last_word, reports, under_old_names
@@ -35,10 +36,12 @@ class ConfigChange:
         wanted: Sequence[Entry] | None,
         devices: Sequence[Mapping[str, Any]] | None,
         target: Target,
+        versions: Callable[[], Versions | str],
         *,
         force: bool,
     ) -> None:
-        """`devices` are the host's in Placement, if they are known."""
+        """`devices` are the host's in Placement, if they are known. Few lists need the `versions`."""
+        self._versions = versions
         self._found, self._devices, self._force = found, devices, force
         self._unclean = None if devices is None else unclean_among(devices)
         self._hardware, self._target, is_owned = found.hardware, target, found.layout.owner is not None
@@ -86,7 +89,7 @@ class ConfigChange:
         """The old file need not be the one that Nova runs with, so going back to it is checked like any change."""
         if self._unclean is None:
             return "no complete scan shows that its old list keeps every burn"
-        findings = ConfigChange(self._found, None, self._devices, self._target, force=False).findings()
+        findings = ConfigChange(self._found, None, self._devices, self._target, self._versions, force=False).findings()
         blocker = next((finding for finding in findings if finding.blocks_writes), None)
         return f"its old text has the error {blocker.code.label} ({blocker.subject})" if blocker else None
 
@@ -101,7 +104,7 @@ class ConfigChange:
             reporting = True  # said once, and not for each entry
         yield from list_findings(self._read, reporting)
         if needing_versions(self._read):
-            yield from version_findings(self._read, self._found.versions())
+            yield from version_findings(self._read, self._versions())
         if self._hardware:
             yield from self.matching.findings(reporting)
         elif self._after:
