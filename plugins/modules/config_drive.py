@@ -8,6 +8,7 @@ description:
   - Creates an image with the label C(config-2), or updates one. It sets C(devices) in
     C(openstack/latest/meta_data.json), and in each dated copy from 2016-06-30 on.
   - All other keys and files stay, and so do the image's owner, mode and SELinux label. The diff shows none of them.
+  - An empty list does not replace the devices of a drive that Nova has written, unless C(emptied-drive) is ignored.
   - The image is replaced in one step. A running domain keeps the old one until it is started again.
 requirements:
   - xorriso, for iso9660

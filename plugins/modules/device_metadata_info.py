@@ -7,6 +7,7 @@ short_description: Read the device metadata document of libvirt domains
 description:
   - Computes each document from the domain's XML as it is now, and the tags that
     M(rackwright.openstack.domain_device_tags) has stored. So it follows hot-plug and unplug.
+  - Nova's tags are not in the XML, so a domain of Nova gets the warning C(nova-domain).
   - Uses a read-only connection. If a domain cannot be read the task fails, and still returns the others.
 requirements:
   - libvirt-python

@@ -7,6 +7,8 @@ short_description: Declare the tagged volumes and ports of Nova servers
 description:
   - Attaches volumes and ports with their role tags, boots a missing server with them, and reads the tags back.
   - One error, such as a repeated tag, means no write at all. Devices that are not listed are left alone.
+  - A volume of a running server is retagged only if its bus lets it leave and return. Otherwise stop the server.
+  - What an earlier run has left detached, or half detached, is mended before anything else.
   - Needs Nova's API 2.70. The guide is C(docs/server-devices.md).
 options:
   servers:
@@ -115,6 +117,7 @@ changes:
     - Each has the server's C(name), an C(action) of V(create), V(update) or V(detach), and C(devices).
     - A device has its title as C(device), its new C(tag), and an C(action) of V(attach), V(retag), V(detach),
       V(update) or V(restore).
+    - After a failure, only the devices that were changed, each with the state in which it was left.
   returned: when the writing has begun, also after a failure
   type: list
   elements: dict

@@ -34,6 +34,11 @@ def ours(requests):
     return [line for line in requests.writes if line.split()[0] != "placement" and "external-events" not in line]
 
 
+def plugs(requests):
+    """The method of each attach and detach."""
+    return [line.split()[1] for line in ours(requests) if line.startswith("nova ") and "/tags/" not in line]
+
+
 def refused(lab, servers, **options):
     with Requests(lab) as requests:
         message, result = failure(servers, **options)

@@ -19,7 +19,7 @@ from tests.support.server_devices import (
     new_tag,
     nova_behind,
     on,
-    ours,
+    plugs,
     records,
     refused,
 )
@@ -171,10 +171,6 @@ def stubborn(site):
         yield
     finally:
         site.tenant.nova("DELETE", f"/servers/{site.db}/metadata/guest")
-
-
-def plugs(requests):
-    return [line.split()[1] for line in ours(requests) if line.startswith("nova ") and "/tags/" not in line]
 
 
 def test_a_port_that_the_guest_keeps_is_called_cut_off_and_the_next_run_mends_it_first(lab, site, tmp_path):

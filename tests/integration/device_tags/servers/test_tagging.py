@@ -15,7 +15,7 @@ from tests.support.server_devices import (
     guest_sees,
     new_tag,
     on,
-    ours,
+    plugs,
     records,
     refused,
 )
@@ -43,8 +43,7 @@ def test_two_volumes_swap_their_tags_and_keep_the_rest(lab, site, tmp_path):
     assert refused(lab, swap)[1] == ["needs-detach"] * 2
     with Requests(lab) as requests:
         result = converge(lab, swap, detach=True)
-    methods = [line.split()[1] for line in ours(requests) if line.startswith("nova ") and "/tags/" not in line]
-    assert methods == ["DELETE", "DELETE", "POST", "POST"]  # at no time do both have one tag
+    assert plugs(requests) == ["DELETE", "DELETE", "POST", "POST"]  # at no time do both have one tag
     assert site.tenant.tags(site.db) == old | {site.data: old[site.wal], site.wal: old[site.data]}
     assert guest_sees(lab, site, site.db)[site.data] == [old[site.wal]]
     assert result["diff"][0]["after"]["volume data"] == {"tag": old[site.wal], "delete_on_termination": True}
