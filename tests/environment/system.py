@@ -18,7 +18,9 @@ DRIVE_IMAGES = ("xorriso", "mtools", "dosfstools")
 DATAPATH = ("openvswitch-switch", "haproxy", "iproute2", "ethtool", "openssl")
 UNITS = ("systemd",)
 BROWSER = ("chromium",)
-ALL = (*BROKER, *JAVA, *GUEST, *NVME, *LIBVIRT, *LIBVIRT_BINDING, *UDEV, *DRIVE_IMAGES, *DATAPATH, *UNITS, *BROWSER)
+_ONLY_NODE = ("libvirt-clients", "conntrack", "curl", "e2fsprogs", "python3")
+NODE = (*BROKER, *GUEST, *LIBVIRT, *LIBVIRT_BINDING, *UDEV, *DRIVE_IMAGES, *DATAPATH, *UNITS, *_ONLY_NODE)
+ALL = (*NODE, *JAVA, *NVME, *BROWSER)
 LIBVIRT_PYTHON = "libvirt-python==11.10.0"
 
 # Package scripts ask this file before they start a service, and 101 means no.

@@ -14,12 +14,16 @@ from tests.environment import ROOT, system
 
 from . import KERNEL_OPTIONS, Line, Machine, initramfs
 
-_START = """
+SYSTEMD_PATHS = (
+    "SYSTEMD_UNIT_PATH=/etc/systemd/system:/etc/base-units:/run/systemd/transient SYSTEMD_GENERATOR_PATH=/none"
+)
+SYSTEMD = "/lib/systemd/systemd --unit=multi-user.target --log-target=console --default-standard-output=tty"
+_START = f"""
 mount -t 9p -o trans=virtio,version=9p2000.L,cache=mmap kept /mnt
 mount --bind /mnt/etc /etc
 mount --bind /mnt/usr/local /usr/local
-export SYSTEMD_UNIT_PATH=/etc/systemd/system:/etc/base-units:/run/systemd/transient SYSTEMD_GENERATOR_PATH=/none
-exec /lib/systemd/systemd --unit=multi-user.target --log-target=console --default-standard-output=tty
+export {SYSTEMD_PATHS}
+exec {SYSTEMD}
 """
 _BORROWED = (
     *("systemd-udevd.service", "systemd-udevd-control.socket", "systemd-udevd-kernel.socket"),
@@ -78,7 +82,7 @@ class Domain(Machine):
         self.name, self.root = machine, self.directory / "kept"
         self.etc = self.root / "etc"
         self._address = libvirtd.folder / f"{machine}.line"
-        self._write_system()
+        write_system(self.root, _AGENT)
         shares = [_SHARE.format(_quoted(path), f"share{n}", "<readonly/>") for n, path in enumerate(self.folders)]
         shares.append(_SHARE.format(_quoted(self.root), "kept", ""))
         ports = dict(enumerate(nics.items(), 5000 + 100 * libvirtd.qemu.numOfDefinedDomains()))
@@ -138,26 +142,29 @@ class Domain(Machine):
         if self.domain.isActive():
             self.domain.destroy()
 
-    def _write_system(self):
-        units = self.etc / "base-units"
-        for folder in (units, self.root / "usr/local/sbin"):
-            folder.mkdir(parents=True)
-        for name in _BORROWED:
-            shutil.copy(Path("/lib/systemd/system", name), units)
-        files = {
-            "base-units/systemd-udev-trigger.service": _COLDPLUG,
-            "base-units/agent.service": _AGENT,
-            "base-units/sysinit.target.d/udev.conf": "[Unit]\nWants=systemd-udev-trigger.service\n",
-            "base-units/multi-user.target.d/agent.conf": "[Unit]\nDefaultDependencies=no\nWants=agent.service\n",
-            "udev/udev.conf": "resolve_names=late\nchildren_max=1\n",
-            **{f"udev/rules.d/{name}.rules": "" for name in _SPARED},
-            "machine-id": f"{1:032x}\n",
-            "passwd": "root:x:0:0::/root:/bin/sh\n",
-            "group": "root:x:0:\ndisk:x:6:\ncdrom:x:24:\n",
-        }
-        for name, text in files.items():
-            (self.etc / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.etc / name).write_text(text)
+
+def write_system(root, agent):
+    """The /etc of a guest with systemd. `agent` is the unit that starts last."""
+    etc = root / "etc"
+    units = etc / "base-units"
+    for folder in (units, root / "usr/local/sbin"):
+        folder.mkdir(parents=True)
+    for name in _BORROWED:
+        shutil.copy(Path("/lib/systemd/system", name), units)
+    files = {
+        "base-units/systemd-udev-trigger.service": _COLDPLUG,
+        "base-units/agent.service": agent,
+        "base-units/sysinit.target.d/udev.conf": "[Unit]\nWants=systemd-udev-trigger.service\n",
+        "base-units/multi-user.target.d/agent.conf": "[Unit]\nDefaultDependencies=no\nWants=agent.service\n",
+        "udev/udev.conf": "resolve_names=late\nchildren_max=1\n",
+        **{f"udev/rules.d/{name}.rules": "" for name in _SPARED},
+        "machine-id": f"{1:032x}\n",
+        "passwd": "root:x:0:0::/root:/bin/sh\n",
+        "group": "root:x:0:\ndisk:x:6:\ncdrom:x:24:\n",
+    }
+    for name, text in files.items():
+        (etc / name).parent.mkdir(parents=True, exist_ok=True)
+        (etc / name).write_text(text)
 
 
 def _quoted(path):

@@ -19,16 +19,16 @@ ln -s /proc/self/fd /dev/fd
 # A module for a CPU feature that the guest lacks does not load, and is not needed.
 for module in /boot/modules/*; do insmod $module || true; done
 {mounts}
-cd {root}
 export PATH=/usr/sbin:/usr/bin:/boot/bin HOME=/root
 {start}
 """
 AGENT = f"{shlex.quote(sys.executable)} -B -m tests.guest.agent"
+_RUN_AGENT = f"cd {shlex.quote(str(ROOT))}\n{AGENT}"
 # Seen from a user namespace, programs such as mount are setuid to nobody.
 _MOUNT = "mount -t 9p -o ro,nosuid,trans=virtio,version=9p2000.L,cache=loose,msize=262144 share{} {}"
 
 
-def build(directory, module_files, folders, start=AGENT):
+def build(directory, module_files, folders, start=_RUN_AGENT):
     """`start` is the shell that runs once the folders are mounted."""
     tree = directory / "initramfs"
     for name in ("boot/bin", "boot/modules", "dev", "etc", "mnt", "proc", "root", "run", "sys", "tmp", "var"):
@@ -44,7 +44,7 @@ def build(directory, module_files, folders, start=AGENT):
     for number, path in enumerate(module_files):
         (tree / f"boot/modules/{number:03}-{path.name.partition('.')[0]}.ko").write_bytes(_uncompressed(path))
     mounts = "\n".join(_MOUNT.format(number, shlex.quote(str(folder))) for number, folder in enumerate(folders))
-    (tree / "init").write_text(_INIT.format(mounts=mounts, root=shlex.quote(str(ROOT)), start=start))
+    (tree / "init").write_text(_INIT.format(mounts=mounts, start=start))
     (tree / "init").chmod(0o755)
     names = "\n".join(str(path.relative_to(tree)) for path in sorted(tree.rglob("*"))).encode()
     archive = directory / "initramfs.cpio"

@@ -22,7 +22,7 @@ RUNTIME = Path(__file__).resolve().parent / "runtime"
 PASSWORD = "lab-password"
 METADATA_SECRET = "lab-metadata-secret"
 REGION = "RegionOne"
-START_SECONDS = 300
+START_SECONDS = 600
 
 
 class LabError(Exception):
@@ -43,6 +43,8 @@ def lab_python():
 class Lab:
     """Use as a context manager. Services also end by themselves when the process that started them dies."""
 
+    services = SERVICES
+
     def __init__(self, directory, progress=lambda message: None, settings=None, release=NEWEST):
         """`settings` overrides the services' own, as {service: {section: {option: value}}}.
 
@@ -58,10 +60,8 @@ class Lab:
         self._settings = settings or {}
         self._processes = {}
         self._ready = {}
-        # Bound at once, so that nothing else can take a port before its service starts.
-        names = [name for service in SERVICES.values() for name in (service.name, *service.side_applications)]
-        self._reserved = {name: _reserve_port() for name in names}
-        self._ports = {name: holder.getsockname()[1] for name, holder in self._reserved.items()}
+        self._reserved = {}
+        self._ports = self._choose_ports()
         self.metadata_port, self.metadata_secret = self._ports["metadata"], METADATA_SECRET  # served by "nova"
         for folder in (self.etc, self.state, self.logs):
             folder.mkdir(parents=True, exist_ok=True)
@@ -76,7 +76,7 @@ class Lab:
 
     def start(self, *names):
         """Start these services and what they need, side by side. With no name, all but those on request."""
-        names = names or [name for name, service in SERVICES.items() if not service.on_request]
+        names = names or [name for name, service in self.services.items() if not service.on_request]
         missing = [name for name in _with_needs(names) if name not in self._ready]
         self._ready.update({name: threading.Event() for name in missing})
         with ThreadPoolExecutor(len(missing) or 1) as pool:
@@ -91,7 +91,7 @@ class Lab:
             holder.close()
 
     def url(self, name):
-        return f"http://127.0.0.1:{self._ports[name]}{SERVICES[name].path}"
+        return f"http://127.0.0.1:{self._ports[name]}{self.services[name].path}"
 
     def pids(self):
         return [process.pid for process in self._processes.values()]
@@ -131,8 +131,14 @@ class Lab:
         if process.returncode:
             raise self._failure(service, f"{program} failed")
 
+    def _choose_ports(self):
+        """Bound at once, so that nothing else can take a port before its service starts."""
+        names = [name for service in self.services.values() for name in (service.name, *service.side_applications)]
+        self._reserved = {name: _reserve_port() for name in names}
+        return {name: holder.getsockname()[1] for name, holder in self._reserved.items()}
+
     def _bring_up(self, name):
-        service = SERVICES[name]
+        service = self.services[name]
         try:
             self._write_settings(service)
             service.prepare(self)

@@ -183,11 +183,11 @@ class Api:
         except exceptions.BadRequest:
             return False
 
-    def add_image(self, name, **properties):
+    def add_image(self, name, content=bytes(1024), /, **properties):
         fields = {"name": name, "disk_format": "raw", "container_format": "bare", "visibility": "public"}
         image = self("glance", "POST", "/v2/images", fields | properties)["id"]
         headers = {"Content-Type": "application/octet-stream"}
-        self("glance", "PUT", f"/v2/images/{image}/file", data=bytes(1024), headers=headers)
+        self("glance", "PUT", f"/v2/images/{image}/file", data=content, headers=headers)
         return image
 
     def set_service(self, host, **fields):

@@ -48,13 +48,15 @@ def write_playbook(path, tasks, **keywords):
     return path
 
 
-def run_tasks(folder, tasks, *arguments, lab=None, **keywords):
+def run_tasks(folder, tasks, *arguments, lab=None, run=None, **keywords):
     """Each task's registered result, whether it failed or not, and all that was printed."""
     saved = folder / "results.json"
     names = [f"result_{number}" for number in range(len(tasks))]
     steps = [task | {"register": name, "ignore_errors": True} for task, name in zip(tasks, names, strict=True)]
     content = f"{{{{ {{'all': [{', '.join(names)}]}} | to_json }}}}"
-    steps.append({"copy": {"content": content, "dest": str(saved)}, "check_mode": False, "no_log": True})
-    done = ansible_playbook(write_playbook(folder / "play.json", steps, **keywords), *arguments, lab=lab)
+    keep = {"content": content, "dest": str(saved)}
+    steps.append({"copy": keep, "check_mode": False, "no_log": True, "delegate_to": "localhost"})
+    words = (write_playbook(folder / "play.json", steps, **keywords), *arguments)
+    done = run(*words) if run else ansible_playbook(*words, lab=lab)
     assert done.returncode == 0, done.stdout
     return json.loads(saved.read_text())["all"], done.stdout

@@ -29,7 +29,7 @@ service.Service.create(binary="nova-conductor", topic="conductor").start()
 service.Service.create(binary="nova-scheduler", topic="scheduler").start()
 if hosts:
     await_hosts()
-else:
+elif conf.CONF.compute_driver:  # the compute node runs the real program instead
     second_topic = {"topic_alt": rpcapi.RPC_TOPIC_ALT} if hasattr(rpcapi, "RPC_TOPIC_ALT") else {}
     service.Service.create(binary="nova-compute", topic=rpcapi.RPC_TOPIC, **second_topic).start()
 host_mapping.discover_hosts(context.get_admin_context())

@@ -10,4 +10,6 @@ config.parse_args(["nova-manage"], default_config_files=[settings])
 objects.register_all()
 cells = manage.CellV2Commands()
 manage.ApiDbCommands().sync()
-sys.exit(cells.map_cell0(cell0) or cells.create_cell(name="cell1") or manage.DbCommands().sync())
+# Not this lab's own transport, since other labs copy the databases.
+failed = cells.map_cell0(cell0) or cells.create_cell(name="cell1", transport_url="fake:/")
+sys.exit(failed or manage.DbCommands().sync())
