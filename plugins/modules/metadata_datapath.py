@@ -9,13 +9,15 @@ description:
     the live state. It never touches a foreign flow.
   - A port is diverted only when its identity is sure. The requests of any other port take the path that they had.
   - A bad port fails the task by name, after all the others are served.
+  - It refuses a host of OVN, and one with Neutron's own C(metadata_path) extension. If either comes later, it takes
+    its parts away, leaves what has become Neutron's, and fails.
   - The options are stored in O(state_dir), for the reconciler that the role installs.
 requirements:
   - Open vSwitch, haproxy 2.4 or later, and iproute2
   - ovsdbapp and Jinja2, and libvirt-python unless O(ports) is given
 options:
   state:
-    description: V(absent) removes all that the module has made, and ends the reconciler.
+    description: V(absent) removes all that is still ours, and ends the reconciler. A bridge that others use stays.
     type: str
     choices: [present, absent]
     default: present
@@ -88,6 +90,12 @@ options:
     type: list
     elements: str
     default: [haproxy]
+  metrics_file:
+    description:
+      - A file that the reconciler keeps current for node_exporter, such as
+        C(/var/lib/prometheus/node-exporter/metadata.prom). Its folder must exist. If unset, none is written.
+    type: path
+    version_added: 0.2.0
 seealso:
   - module: rackwright.openstack.metadata_datapath_info
   - module: rackwright.openstack.metadata_ports_info

@@ -1,11 +1,17 @@
 """The datapath's modules and its reconciler, run on a ComputeHost."""
 
+import contextlib
+import io
 import signal
 import subprocess
+import tarfile
+import threading
 import time
 from pathlib import Path
 
-from tests.environment import system
+import pytest
+
+from tests.environment import ROOT, system
 
 from . import plugin
 from .compute_host import SECRET, Vm, until
@@ -17,6 +23,7 @@ VM1 = Vm("vm1", 1, "fa:16:3e:4a:fd:c1", "192.168.1.10")
 VM2 = Vm("vm2", 2, "fa:16:3e:4a:fd:c2", "192.168.2.10")
 VM3 = Vm("vm3", 1, "fa:16:3e:4a:fd:c3", "192.168.1.20")
 VM4 = Vm("vm4", 3, "fa:16:3e:4a:fd:c4", "192.168.3.10")
+LAST_RELEASE = "42a50d86e5895b37a40005592f93c62a9c08f635"
 _SELECT = ("23", "270")  # select and pselect6 on x86-64, where the reconciler waits for its next event
 OURS = "cookie=0x726b773100000000/0xffffffff00000000"
 DAMAGE = {
@@ -118,6 +125,38 @@ class Reconciler:
 
     def says(self, text):
         until(lambda: text in self.log)
+
+
+def last_releases_reconciler(folder, state_dir):
+    """Its command, after its code has been taken from the history into the folder."""
+    command = ["git", "-C", ROOT, "archive", f"{LAST_RELEASE}:plugins/module_utils", "_core"]
+    archive = subprocess.run(command, capture_output=True)
+    if archive.returncode:
+        pytest.skip("this checkout does not have the last release's commit")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as packed:
+        for member in filter(tarfile.TarInfo.isfile, packed):
+            (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / member.name).write_bytes(packed.extractfile(member).read())
+    (folder / "__main__.py").write_text("from _core.datapath.reconciler import main\nraise SystemExit(main())\n")
+    return [system.host_python(), folder, "--state-dir", state_dir]
+
+
+@contextlib.contextmanager
+def asking(ask):
+    """Gives a list that holds every answer until the block ends."""
+    answers, done = [ask()], threading.Event()
+
+    def keep_asking():
+        while not done.wait(0.1):
+            answers.append(ask())
+
+    asker = threading.Thread(target=keep_asking)
+    asker.start()
+    try:
+        yield answers
+    finally:
+        done.set()
+        asker.join()
 
 
 def health(host, port=None):

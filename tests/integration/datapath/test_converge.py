@@ -169,16 +169,6 @@ def test_a_range_that_overlaps_a_route_is_refused(host, route):
     assert "overlaps the host's route to " + re.search(r"100\S+", route)[0] in refusal(host)
 
 
-def test_it_does_not_run_beside_neutrons_own_datapath(host):
-    host.plug_idle([VM1])
-    host.vsctl("set", "Port", "vm1", "other_config:provider_ip=100.100.0.9")
-    assert "metadata_path" in refusal(host)
-    host.vsctl("clear", "Port", "vm1", "other_config")
-    host.vsctl("add-br", "br-meta", "--", "set", "Bridge", "br-meta", "datapath_type=netdev")
-    assert "metadata_path" in refusal(host)
-    assert apply(host, state="absent")["changed"] is False
-
-
 def test_what_cannot_work_is_refused_before_any_write(host):
     for options, said in (
         ({"integration_bridge": "br-none"}, "There is no bridge br-none"),

@@ -167,9 +167,7 @@ def test_all_that_a_host_lacks_is_one_error(deployment, monkeypatch):
     )
 
 
-def test_a_host_of_ovn_and_an_unknown_tool_are_refused(host):
-    host.vsctl("set", "Bridge", "br-int", "external_ids:ovn-nb-cfg=7")
-    assert "belongs to ovn-controller" in failure_of(DATAPATH, **host.options(ports=[], deployment="edpm"))[0]
+def test_an_unknown_tool_is_refused(host):
     message, result = failure_of(DATAPATH, **host.options(ports=[], deployment="kola", lease=1))
     assert ("Did you mean kolla?" in message, len(result["findings"]), host.state_dir.exists()) == (True, 2, False)
 

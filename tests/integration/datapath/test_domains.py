@@ -71,7 +71,7 @@ class Watched(domains.DomainWatch):
                 assert self.woken.wait(20), self.claims()
 
     def until_ports(self, *ports):
-        self.until(lambda: self.claims() == (list(ports), []))
+        self.until(lambda: self.claims()[:2] == (list(ports), []))
 
 
 @pytest.fixture
@@ -98,39 +98,29 @@ def test_only_running_domains_of_nova_claim_ports(host, made):
     host.test.createXML(made["b"].xml).suspend()
     host.test.defineXML(made["rival"].xml)
     host.test.createXML(domain_xml(P3, "<app:ports xmlns:app='urn:other'/>"))
-    assert domains.read_claims(host.test_uri) == ([OF_A, OF_B], [])
-
-
-def test_a_port_that_two_domains_claim_is_left_out(host, made):
-    for name in ("a", "rival"):
-        host.test.createXML(made[name].xml)
-    ports, (finding,) = domains.read_claims(host.test_uri)
-    assert [port.id for port in ports] == [P3]
-    assert (finding.code.label, finding.subject) == ("unsure-identity", P1)
-    assert f"instance-{A}, instance-{C} each claim it" in finding.text
+    claims = domains.read_claims(host.test_uri)
+    assert (claims.ports, claims.findings, claims.projects) == ([OF_A, OF_B], [], {A: RED, B: BLUE})
 
 
 @pytest.mark.parametrize(
-    ("name", "words"),
-    [
-        ("no project", "has no project"),
-        ("unknown project", "has no project"),
-        ("no ip", "has no fixed IP"),
-        ("bad ip", "has no fixed IP"),
-        ("bad id", "a port with the ID 'x,actions=drop'"),
-    ],
+    ("name", "project", "ip"),
+    [("no project", "", "10.0.0.9"), ("unknown project", "", "10.0.0.9"), ("no ip", RED, ""), ("bad ip", RED, "")],
 )
-def test_a_port_without_a_whole_identity_is_named_and_the_others_stay(host, made, name, words):
-    host.test.createXML(made["a"].xml)
+def test_what_a_domain_does_not_say_of_a_port_is_empty(host, made, name, project, ip):
     host.test.createXML(made[name].xml)
-    ports, (finding,) = domains.read_claims(host.test_uri)
-    assert (ports, finding.code.label) == ([OF_A], "unsure-identity")
-    assert words in finding.text
+    assert domains.read_claims(host.test_uri).ports == [Port(P3, C, project, "", ip)]
+
+
+def test_a_port_with_a_bad_id_is_named_and_the_others_stay(host, made):
+    for name in ("a", "bad id"):
+        host.test.createXML(made[name].xml)
+    ports, (finding,) = domains.read_claims(host.test_uri)[:2]
+    assert (ports, "a port with the ID 'x,actions=drop'" in finding.text) == ([OF_A], True)
 
 
 def test_metadata_from_before_nova_listed_ports_is_reported(host):
     host.test.createXML(domain_xml(C, "<nova:instance xmlns:nova='http://openstack.org/xmlns/libvirt/nova/1.0'/>"))
-    ports, (finding,) = domains.read_claims(host.test_uri)
+    ports, (finding,) = domains.read_claims(host.test_uri)[:2]
     assert (ports, finding.subject) == ([], f"instance-{C}")
     assert "hard reboot" in finding.text
 
@@ -140,10 +130,10 @@ def test_an_unreadable_domain_stops_no_other_and_is_read_again(host, made, reads
     for name in "ab":
         host.test.createXML(made[name].xml)
     reads.failing = {A}
-    ports, findings = domains.read_claims(host.test_uri)
+    ports, findings = domains.read_claims(host.test_uri)[:2]
     assert (ports, [finding.subject for finding in findings]) == ([OF_B], [f"instance-{A}"])
     with closing(Watched(host.test_uri)) as watch:
-        assert watch.claims() == (ports, findings)
+        assert watch.claims()[:2] == (ports, findings)
         reads.failing = set()
         watch.until_ports(OF_A, OF_B)
 
@@ -162,7 +152,7 @@ def test_a_libvirt_that_ends_during_the_read_is_an_error_and_not_an_empty_host(h
 def test_the_watch_follows_events_and_reads_only_what_changed(host, made, reads):
     host.test.createXML(made["b"].xml)
     with closing(Watched(host.test_uri)) as watch:
-        assert (watch.connected, watch.claims()) == (True, ([OF_B], []))
+        assert (watch.connected, watch.claims()[:2]) == (True, ([OF_B], []))
         reads.clear()
         domain = host.test.defineXML(made["a"].xml)
         domain.create()
@@ -172,7 +162,7 @@ def test_the_watch_follows_events_and_reads_only_what_changed(host, made, reads)
         made["a"].write_metadata_to(domain)
         watch.until_ports(OF_A, OF_B)
         rival = host.test.createXML(made["rival"].xml)
-        watch.until(lambda: OF_A not in watch.claims()[0])
+        watch.until(lambda: C in watch.claims().projects)
         assert watch.claims() == domains.read_claims(host.test_uri)
         reads.remove(B)
         rival.destroy()
@@ -192,11 +182,11 @@ def test_the_watch_outlasts_libvirt_and_catches_up(host, made):
         try:
             for watch, port in ((on_qemu, OF_A), (on_test, OF_B)):
                 watch.until(lambda watch=watch: not watch.connected)
-                assert watch.claims() == ([port], [])
+                assert watch.claims()[:2] == ([port], [])
             with pytest.raises(core("errors").RackwrightError, match="Could not connect to libvirt"):
                 domains.read_claims(host.test_uri)
             late = Watched(host.qemu_uri)
-            assert (late.connected, late.claims()) == (False, ([], []))
+            assert (late.connected, late.claims()[:2]) == (False, ([], []))
         finally:
             host.start()
         with closing(late):

@@ -74,6 +74,7 @@ def test_servers_come_and_go_without_a_playbook(host, libvirtd, domains):
         until(lambda: served(heir))
         assert [port["meta_ip"] for port in health(host)["ports"]] == ["100.100.0.4"]
 
+        assert "WARNING" not in reconciler.log
         libvirtd.stop()
         reconciler.says("libvirt does not answer")
         assert served(heir)
@@ -138,10 +139,10 @@ def test_it_renews_nothing_that_it_cannot_vouch_for(host):
     apply(host, ports=listed(VM1), lease=3)
     with Reconciler(host) as reconciler:
         until(lambda: health(host)["reconciler"] and served(guest))
-        host.vsctl("set", "Port", "vm1", "other_config:provider_ip=100.100.0.9")
-        reconciler.says("Neutron's own metadata datapath")
+        host.vsctl("set", "Bridge", "br-meta", "external_ids:rackwright-metadata-format=2")
+        reconciler.says("Upgrade the collection")
         until(lambda: not diverts(host))
-        host.vsctl("remove", "Port", "vm1", "other_config", "provider_ip")
+        host.vsctl("set", "Bridge", "br-meta", "external_ids:rackwright-metadata-format=1")
         until(lambda: served(guest))
 
 

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.compute_host import FOREIGN, SECRET, SERVICE, SERVICE6, Vm, until
+from tests.support.compute_host import FOREIGN, SERVICE, SERVICE6, Vm, until
 from tests.support.datapath import VM1, VM2, VM3, VM4, apply, converge, listed
-from tests.support.metadata import MetadataServer
 
 
 def test_every_guest_gets_its_own_identity_on_both_families(host):
@@ -63,24 +62,6 @@ def test_a_route_through_an_address_that_nothing_answers_for(host, stated):
     else:
         converge(host, ports=listed(VM1), next_hops=[{"network_id": "net-1", "ip": "192.168.1.2"}])
     assert guest.identity() == VM1.instance_id
-
-
-def test_a_live_dhcp_port_stays_reachable_only_with_its_real_mac(host):
-    dhcp = host.plug(Vm("dhcp", 1, "fa:16:3e:00:00:02", "192.168.1.2"))
-    guest = host.plug(VM1, route=f"{SERVICE} via 192.168.1.2")
-
-    def reaches_dns(mac):
-        apply(host, ports=[VM1.entry | {"next_hops": [{"ip": dhcp.vm.ip, "mac": mac}]}])
-        guest.net.run("ip", "neighbour", "flush", "dev", "eth0")
-        assert guest.identity() == VM1.instance_id
-        with guest.net.socket() as asking:
-            asking.settimeout(5 if mac else 0.3)
-            return asking.connect_ex((dhcp.vm.ip, 53)) == 0
-
-    with dhcp.net.socket() as dns:
-        dns.bind((dhcp.vm.ip, 53))
-        dns.listen()
-        assert [reaches_dns(None), reaches_dns(dhcp.vm.mac)] == [False, True]
 
 
 def test_a_large_answer_and_a_large_request_pass(host):
@@ -172,17 +153,3 @@ class TestHolesOfTheSpec:
             except TimeoutError:
                 packet = b""
         assert (VM1.instance_id.encode() in packet) == leaks
-
-
-def test_what_is_not_diverted_takes_the_path_that_it_had(host):
-    agent = host.plug(Vm("agent", 1, "fa:16:3e:00:00:02", "192.168.1.2"))
-    agent.net.run("ip", "address", "add", f"{SERVICE}/32", "dev", "eth0")
-    known, unknown = (host.plug(vm, route=f"{SERVICE} via 192.168.1.2") for vm in (VM1, VM3))
-    known.net.run("ip", "address", "add", "192.168.1.99/24", "dev", "eth0")
-    listening = agent.net.socket()
-    listening.bind((SERVICE, 80))
-    with MetadataServer(listening, SECRET) as old_path:
-        apply(host, ports=listed(VM1))
-        for guest, source in ((known, None), (known, "192.168.1.99"), (unknown, None)):
-            guest.get(source=source)
-    assert [request["peer"][0] for request in old_path.requests] == ["192.168.1.99", VM3.ip]

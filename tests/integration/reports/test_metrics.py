@@ -1,39 +1,11 @@
 """The text file for Prometheus, as the real node_exporter reads it."""
 
 import os
-import socket
-import subprocess
-import time
 
-import pytest
-import requests
-
-from tests.environment import unpacked
+from tests.support.node_exporter import scraped
 from tests.support.reports import everything, report, verdict
 
 ODD = 'a"b\\c\nd}'
-
-
-def scraped(folder):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
-    program = unpacked("prometheus-node-exporter") / "usr/bin/prometheus-node-exporter"
-    only_files = ["--collector.disable-defaults", "--collector.textfile", f"--collector.textfile.directory={folder}"]
-    with subprocess.Popen([program, f"--web.listen-address={address}", *only_files], stderr=subprocess.DEVNULL) as run:
-        try:
-            for _ in range(600):
-                try:
-                    lines = requests.get(f"http://{address}/metrics", timeout=60).text.splitlines()
-                    return {
-                        series: float(value)
-                        for series, _, value in (line.rpartition(" ") for line in lines if line[0] != "#")
-                    }
-                except requests.ConnectionError:
-                    time.sleep(0.1)
-            pytest.fail("node_exporter did not start")
-        finally:
-            run.kill()
 
 
 def test_node_exporter_takes_capacity_the_pool_and_the_datapath(tmp_path):

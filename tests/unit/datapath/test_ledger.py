@@ -59,6 +59,15 @@ def test_no_address_is_shared_moved_or_reused_before_its_rest(seed):
     assert len({owner for owner, _ in last_use.values()}) > 5
 
 
+def test_a_fixed_ip_is_noted_for_as_long_as_its_meta_ip_is_in_use_or_rests():
+    ledger, stored, noted = core("datapath.plan.ledger"), {}, []
+    for now, numbers in ((0, [1]), (1, []), (REST, [2]), (2 * REST, [3])):
+        allocation = allocate([port(number) for number in numbers], stored, provider_with(), REST, now)
+        stored = ledger.noting_fixed_ips(allocation, provider_with()).external_ids
+        noted.append(ledger.noted_fixed_ip(stored, port(1).id))
+    assert noted == [port(1).ip] * 3 + [""]
+
+
 def test_time_alone_changes_nothing():
     later = allocate([port(1)], LEDGER_OF_FORMAT_1, provider_with(), REST, 10**9)
     assert (later.changes, later.external_ids) == ([], LEDGER_OF_FORMAT_1)

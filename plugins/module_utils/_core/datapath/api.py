@@ -12,14 +12,15 @@ from ..deadline import within
 from ..errors import RackwrightError
 from ..files.transfer import Files
 from ..findings import NOTHING_WRITTEN, Finding, Notes, as_dicts, counted, errors_in, fail_on_error, silence
-from ..plan import Run
+from ..plan import PartChange, Run
 from ..services.host_software import require_software
 from . import store
 from .apply.converge import Datapath
 from .apply.removal import plan_removal, remove
-from .check import health_findings, weak_settings
-from .diagnosis import follow_request, nova_findings
+from .check import drift_findings, health_findings, weak_settings
+from .diagnosis import follow_request, nova_findings, way_of
 from .domains import read_claims
+from .metrics import require_place
 from .model import DEAD_VLAN, Claims, Host, Port, Settings
 from .options import DatapathOptions, FlowOptions, HealthOptions, ProxyOptions
 from .ovsdb import Switch
@@ -60,20 +61,23 @@ def report_health(options: HealthOptions, files: Files, run: Run) -> dict[str, A
         return {"changed": False, "configured": False, "healthy": False, "ports": [], "findings": []}
     settings = store.settings_of(stored, folder)
     _require_software(settings)
-    claims = _claims(settings)
-    with store.locked(folder), Switch(settings.host) as switch:
-        datapath, reconciler = Datapath(settings, switch), store.reconciler_runs(folder)
-        plan, live = datapath.plan(claims), datapath.proxy.served()
+    with Switch(settings.host) as switch:
+        datapath = Datapath(settings, switch)
+        with store.locked(folder):
+            obstacle, reconciler = datapath.obstacle(), store.reconciler_runs(folder)
+            state = {"changed": False, "configured": True, "reconciler": reconciler, "lease": settings.lease}
+            if obstacle:
+                return {**state, **_health_aside(obstacle, datapath, options.port, run)}
+        claims = _claims(settings)
+        with store.locked(folder):
+            plan, live = datapath.plan(claims), datapath.proxy.served()
     # Nova may be slow to answer, and the reconciler must not wait for that.
     findings = [*plan.findings, *health_findings(settings, plan.changes, reconciler), *nova_findings(settings, plan)]
     findings = silence(findings, ignored | settings.ignored)
     return {
-        "changed": False,
-        "configured": True,
+        **state,
         "healthy": not errors_in(findings),
-        "reconciler": reconciler,
         "haproxy": live is not None,
-        "lease": settings.lease,
         "ports": _described(plan.served),
         "drift": run.result(plan.changes, [])["changes"],
         "findings": as_dicts(findings),
@@ -89,8 +93,9 @@ def render_flows(options: FlowOptions) -> dict[str, list[str]]:
         text = f"ofport {port.ofport} is integration_patch_ofport. Give the port's own number."
         findings.append(Finding(Code.INVALID_FIELD, "ofport", text, subject=port.id))
     fail_on_error([*reader.errors, *findings])
-    groups = [shared_flows(provider, wiring)]
-    groups += [port_flows(port, provider, wiring, lease) for port in ports if port.vlan != DEAD_VLAN]
+    ports = [port for port in ports if port.vlan != DEAD_VLAN]
+    groups = [shared_flows(provider, wiring, ports, lease)]
+    groups += [port_flows(port, provider, wiring, lease) for port in ports]
     return {
         "integration": [line for flows in groups for line in flows.integration],
         "metadata": [line for flows in groups for line in flows.metadata],
@@ -109,19 +114,28 @@ def render_proxy(options: ProxyOptions) -> dict[str, Any]:
 
 def _converge(settings: Settings, options: DatapathOptions, notes: Notes, run: Run) -> dict[str, Any]:
     _require_software(settings)
-    folder, claims = settings.host.folder, _claims(settings)
-    with store.locked(folder) as has_folder, ExitStack() as held, Switch(settings.host) as switch:
+    folder = settings.host.folder
+    with Switch(settings.host) as switch, ExitStack() as held:
         datapath = Datapath(settings, switch)
-        plan, saving = datapath.plan(claims), store.plan_save(folder, options)
+        with store.locked(folder):  # before libvirt is asked, which must not hold this up
+            _give_way(datapath, notes, run)
+        claims = _claims(settings)
+        has_folder = held.enter_context(store.locked(folder))
+        _give_way(datapath, notes, run)
+        plan, saving, old = datapath.plan(claims), store.plan_save(folder, options), store.usable_settings(folder)
         notes.add(plan.findings)  # a bad port does not stop the others
         datapath.preflight()
-        if _is_new_way_to_nova(settings):
-            # Diverting would take a path that works from every guest of the host.
+        require_place(settings.metrics_file)
+        # Diverting would take a path that works from every guest. With the old way, a repair must not need Nova.
+        if old is None or old.proxy != settings.proxy:
             notes.add_or_stop(nova_findings(settings, plan))
-        result = {**run.result([*saving, *plan.changes], plan.findings), "ports": _described(plan.served)}
+        moved = [old.metrics_file] if old and old.metrics_file and old.metrics_file != settings.metrics_file else []
+        stale = [PartChange(str(path), {"exists": True}, {}) for path in moved if path.exists()]
+        result = {**run.result([*saving, *stale, *plan.changes], plan.findings), "ports": _described(plan.served)}
         if result["changed"] and not run.check_mode:
             if not has_folder:
                 held.enter_context(store.locked(folder, create=True))
+            store.delete(moved)
             if saving:
                 store.save(folder, options)
             try:
@@ -132,10 +146,38 @@ def _converge(settings: Settings, options: DatapathOptions, notes: Notes, run: R
     return result
 
 
+def _give_way(datapath: Datapath, notes: Notes, run: Run) -> None:
+    """Fails at an obstacle. What runs is taken away only if its own settings meet one too, and not for a typo."""
+    obstacle = datapath.obstacle()
+    if obstacle is None:
+        return
+    stored, switch = store.usable_settings(datapath.settings.host.folder), datapath.switch
+    if stored is None or Datapath(stored, switch).obstacle() is None:
+        fail_on_error([*notes.findings, obstacle], NOTHING_WRITTEN)
+        return
+    removal = plan_removal(stored.host, switch, for_good=False)
+    if removal.changes and not run.check_mode:
+        remove(removal, stored.host, switch)
+    result = {**run.result(removal.changes, []), "ports": []}
+    fail_on_error([*notes.findings, obstacle], ", so the datapath steps aside and serves no port", result)
+
+
+def _health_aside(obstacle: Finding, datapath: Datapath, port: str | None, run: Run) -> dict[str, Any]:
+    left = plan_removal(datapath.settings.host, datapath.switch, for_good=False).changes
+    return {
+        "healthy": False,
+        "haproxy": datapath.proxy.runs(),
+        "ports": [],
+        "drift": run.result(left, [])["changes"],
+        "findings": as_dicts([obstacle, *drift_findings(left)]),
+        **({"request": way_of(port, lambda _: [("identity", obstacle.message)])} if port else {}),
+    }
+
+
 def _remove(host: Host, ignored: frozenset[Code], run: Run) -> dict[str, Any]:
     require_software(host.deployment, ["ovsdbapp"])
     with store.locked(host.folder), Switch(host) as switch:
-        removal = plan_removal(host, switch)
+        removal = plan_removal(host, switch, for_good=True)
         if removal.changes and not run.check_mode:
             remove(removal, host, switch)
     return {**run.result(removal.changes, silence(removal.findings, ignored)), "ports": []}
@@ -152,16 +194,7 @@ def _claims(settings: Settings) -> Claims:
         return settings.listed_claims
     uri, deployment = settings.libvirt_uri, settings.host.deployment
     late = RackwrightError(f"libvirt at {uri} did not answer within {LIBVIRT_SECONDS} s. Restart it.")
-    return Claims(*within(LIBVIRT_SECONDS, lambda: read_claims(uri, deployment), late), from_domains=True)
-
-
-def _is_new_way_to_nova(settings: Settings) -> bool:
-    """With the old one, a repair must not depend on Nova being up."""
-    stored = store.load(settings.host.folder)
-    try:
-        return stored is None or store.settings_of(stored, settings.host.folder).proxy != settings.proxy
-    except RackwrightError:
-        return True
+    return within(LIBVIRT_SECONDS, lambda: read_claims(uri, deployment), late)
 
 
 def _described(ports: Sequence[Port]) -> list[dict[str, Any]]:

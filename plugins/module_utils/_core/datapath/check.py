@@ -25,10 +25,14 @@ def weak_settings(proxy: ProxySettings) -> list[Finding]:
     return [Finding(Code.WEAK_SETTING, option, text, subject="haproxy") for option, text in _weaknesses(proxy)]
 
 
-def health_findings(settings: Settings, drift: Sequence[PartChange], reconciler: bool) -> Iterator[Finding]:
+def drift_findings(drift: Sequence[PartChange]) -> Iterator[Finding]:
     if drift:
         text = f"these parts are not as they should be: {listed(sorted(one.name for one in drift))}. {REPAIR}"
         yield Finding(Code.DATAPATH_DRIFT, None, text, subject="datapath")
+
+
+def health_findings(settings: Settings, drift: Sequence[PartChange], reconciler: bool) -> Iterator[Finding]:
+    yield from drift_findings(drift)
     if settings.lease and not reconciler:
         text = f"no reconciler runs, so the service ends within {settings.lease} s. Start it, or set lease: 0."
         yield Finding(Code.NO_RECONCILER, "lease", text, subject="datapath")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ..codes import Code
@@ -31,11 +31,15 @@ def nova_findings(settings: Settings, plan: Plan) -> Iterator[Finding]:
 
 
 def follow_request(given: str, datapath: Datapath, plan: Plan, live: Mapping[str, Identity] | None) -> dict[str, Any]:
+    return way_of(given, lambda port_id: _steps(port_id, datapath, plan, live))
+
+
+def way_of(given: str, steps: Callable[[str], Iterable[Step]]) -> dict[str, Any]:
     port_id = as_id(given)
     if port_id is None:
         raise InputError(f"port is {shown(given)}. Give the ID of a Neutron port.")
     passed: list[str] = []
-    for step, reason in _steps(port_id, datapath, plan, live):
+    for step, reason in steps(port_id):
         if reason:
             return {"port": port_id, "passed": passed, "stops_at": step, "reason": reason}
         passed.append(step)
@@ -76,7 +80,7 @@ def _steps_of_unserved(findings: list[Finding]) -> Iterator[Step]:
         return next((finding.message for finding in findings if finding.code in codes), None)
 
     of_plug, of_address = reason(*_OF_THE_PLUG), reason(Code.RANGE_FULL)
-    unknown = "Neither the list nor a running domain names the port, or it is not on this host. Check its ID."
+    unknown = "Neither the list nor a running domain names the port, so it is not diverted. Check its ID and its host."
     yield "identity", None if of_plug or of_address else findings[0].message if findings else unknown
     yield "port", of_plug
     yield "address", of_address

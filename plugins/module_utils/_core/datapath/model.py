@@ -17,6 +17,8 @@ from ..values import as_uuid
 
 SERVICE_PORT = 80
 DEAD_VLAN = 4095
+# In the external_ids of each bridge and port that is ours.
+FORMAT_KEY, FORMAT = "rackwright-metadata-format", "1"
 # The reconciler works out the same things for the same ports at every pass.
 REMEMBERED_PORTS = 16384
 META_NETWORK6 = IPv6Network("fe80:ffff:a9fe:a9fe::/64")
@@ -123,6 +125,7 @@ class Claims(NamedTuple):
     findings: Sequence[Finding]
     from_domains: bool = False
     outdated: bool = False  # a port may have changed hands since, so the switch has to name its instance too
+    projects: Mapping[str, str] = {}  # of the running domains, by instance
 
 
 class Timeouts(NamedTuple):
@@ -202,6 +205,7 @@ class Settings:
     next_hops: Mapping[str, Sequence[NextHop]]  # by network ID
     lease: int
     reuse_after: int
+    metrics_file: Path | None
     ignored: frozenset[Code]
     findings: Sequence[Finding]
 

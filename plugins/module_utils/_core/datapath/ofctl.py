@@ -17,6 +17,8 @@ from .model import Host
 _OPTIONS = ("--protocols=OpenFlow13", "--no-names")
 _COOKIE = re.compile(r"cookie=(0x[0-9a-f]+)")
 _SPELLED = re.compile(r"\+(?:table=(\d+) )?(\S*) (?:cookie=(0x[0-9a-f]+) )?((?:\w+=\d+ )*)actions=(.*)")
+# Where Neutron's agent lets a port's ARP through: in table 24, or with its own firewall in table 71.
+_ANTI_SPOOFING = re.compile(r"table=(?:24|71), .*\bin_port=(\d+),(?:dl_src=([0-9a-f:]+),)?arp_spa=([0-9.]+) ")
 _DIFFERENT = 2
 _OFCTL, _APPCTL = "ovs-ofctl", "ovs-appctl"
 _KOLLA_CONTAINERS = ("openvswitch_vswitchd", "ovsdpdk_vswitchd")
@@ -72,6 +74,11 @@ class Ofctl:
             cookie = _COOKIE.search(line.partition("actions=")[0])
             groups[int(cookie[1], 16) if cookie else 0].append(line)
         return {cookie: tuple(sorted(lines)) for cookie, lines in groups.items()}
+
+    def allowed_addresses(self, bridge: str) -> list[tuple[int, str, str]]:
+        """The single IPv4 addresses that port security allows: OpenFlow port, MAC if the rule has one, and address."""
+        dump = self._on(bridge, "read", "--no-stats", "dump-flows", self._target(bridge), "arp")
+        return [(int(ofport), mac, ip) for ofport, mac, ip in _ANTI_SPOOFING.findall(dump)]
 
     def spelled(self, series: str, groups: Groups) -> dict[int, list[Flow]]:
         """A group that the last call of the same series had is not parsed again, which keeps a small change cheap."""

@@ -80,6 +80,7 @@ class DatapathOptions(ForDeployment, ProxyOptions):
     ovs_appctl_command: Words = ("ovs-appctl",)
     ip_command: Words = ("ip",)
     haproxy_command: Words = ("haproxy",)
+    metrics_file: str | None = option(type="path")
 
 
 @dataclass(frozen=True)

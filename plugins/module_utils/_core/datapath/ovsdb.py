@@ -13,11 +13,11 @@ from uuid import UUID
 from ..deadline import within
 from ..deployments import Deployment
 from ..errors import MissingLibraryError, RackwrightError
-from .model import Host
+from .model import FORMAT_KEY, Host
 
 TIMEOUT = 30
 _COLUMNS = {
-    "Open_vSwitch": ["bridges", "next_cfg", "cur_cfg"],
+    "Open_vSwitch": ["bridges", "next_cfg", "cur_cfg", "external_ids"],
     "Bridge": ["name", "ports", "external_ids", "datapath_type", "fail_mode", "protocols"],
     "Port": ["name", "interfaces", "tag", "vlan_mode", "external_ids", "other_config"],
     "Interface": ["name", "type", "ofport", "ofport_request", "external_ids", "options", "mac", "error"],
@@ -83,7 +83,7 @@ class Switch:
         def notify(event: str, row: Any, updates: Any = None) -> None:
             self._converted.pop(row.uuid, None)
             self._changed.set()
-            if not hasattr(row, "next_cfg"):  # every ovs-vsctl counts that up
+            if not hasattr(row, "next_cfg") or hasattr(updates, "external_ids"):  # every ovs-vsctl counts that up
                 on_change()
 
         try:
@@ -114,6 +114,10 @@ class Switch:
                 raise self._unreachable()
             return {row.name: self._bridge(row.uuid) for row in self._rows("Bridge")}
 
+    def external_ids(self) -> dict[str, str]:
+        with self._connection.lock:
+            return {key: value for row in self._rows("Open_vSwitch") for key, value in row.external_ids.items()}
+
     def bridges_when(self, settled: Callable[[dict[str, Bridge]], bool]) -> dict[str, Bridge] | None:
         """None if ovs-vswitchd does not get that far in time."""
         deadline = time.monotonic() + TIMEOUT
@@ -134,6 +138,8 @@ class Switch:
             if name not in bridges:
                 bridges[name] = self._insert(txn, "Bridge", name)
                 self._rows("Open_vSwitch")[0].addvalue("bridges", bridges[name])
+            else:
+                _require_ours(bridges[name])
             _assign(bridges[name], columns)
             present = {row.name: row for row in self._rows("Port")}
             for wanted in ports:
@@ -143,6 +149,8 @@ class Switch:
                     port = self._insert(txn, "Port", wanted.name)
                     port.interfaces = [interface]
                     bridges[wanted.bridge].addvalue("ports", port)
+                else:
+                    _require_ours(port)
                 _assign(port, wanted.port)
                 _assign(interface, wanted.interface)
 
@@ -154,7 +162,7 @@ class Switch:
         def write(_: Any) -> None:
             row = next((row for row in self._rows("Bridge") if row.name == bridge), None)
             if row is None or row.external_ids != old:
-                raise RackwrightError(f"Something else changed the bridge {bridge} just now. Run again.")
+                raise _overtaken(bridge)
             row.verify("external_ids")
             row.external_ids = dict(new)
 
@@ -168,6 +176,8 @@ class Switch:
             self._drop_ports(ports)
             for row in self._rows("Bridge"):
                 if row.name in bridges:  # the server collects the rows that nothing refers to any more
+                    row.verify("ports")
+                    _require_ours(row, *(port for port in row.ports if port.name != row.name))
                     root.delvalue("bridges", row)
             root.verify("next_cfg")
             root.next_cfg += 1
@@ -180,7 +190,9 @@ class Switch:
     def _has_caught_up(self, left: Mapping[str, Bridge], bridges: Collection[str], ports: Collection[str]) -> bool:
         with self._connection.lock:
             (root,) = self._rows("Open_vSwitch")
-            names = {*left, *(name for bridge in left.values() for name in bridge.ports)}
+            # Neutron's agent may have made a port of the same name by now.
+            plugs = (plug for bridge in left.values() for plug in bridge.ports.values())
+            names = {*left, *(plug.name for plug in plugs if FORMAT_KEY in plug.port["external_ids"])}
             return root.cur_cfg >= root.next_cfg and names.isdisjoint([*bridges, *ports])
 
     def _bridge(self, uuid: UUID) -> Bridge:
@@ -199,7 +211,7 @@ class Switch:
     def _drop_ports(self, names: Collection[str]) -> None:
         for bridge in self._rows("Bridge") if names else ():
             for port in bridge.ports:
-                if port.name in names:
+                if port.name in names and FORMAT_KEY in port.external_ids:
                     bridge.delvalue("ports", port)
 
     def _rows(self, table: str) -> list[Any]:
@@ -237,6 +249,17 @@ class _Command:
 
     def __repr__(self) -> str:
         return "a write"
+
+
+def _require_ours(*rows: Any) -> None:
+    """In the transaction itself, since Neutron's agent may have taken a row over since it was read."""
+    for row in rows:
+        if FORMAT_KEY not in row.external_ids:
+            raise _overtaken(row.name)
+
+
+def _overtaken(name: str) -> RackwrightError:
+    return RackwrightError(f"Something else changed {name} in Open vSwitch just now. Run again.")
 
 
 def _plain(value: Any, column: str) -> Any:

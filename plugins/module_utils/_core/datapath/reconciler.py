@@ -7,38 +7,40 @@ import logging
 import os
 import signal
 import time
-from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
 from ..errors import MissingLibraryError, RackwrightError
-from ..findings import listed
+from ..findings import Finding, listed
 from . import store
 from .apply.converge import Datapath
+from .apply.removal import plan_removal, remove
 from .domains import DomainWatch
-from .model import META_NETWORK6, Claims
+from .logbook import PATIENCE_SECONDS, Logbook, log
+from .metrics import REFRESH_SECONDS, Metrics
+from .model import META_NETWORK6, Claims, Settings
 from .options import DEFAULT_STATE_DIR, DatapathOptions
 from .ovsdb import Switch
 from .plan.flows import LINK_LOCALS, SHARED_COOKIE
+from .proxy.service import Proxy
 from .watching import Backoff, Monitor, Wakeup
 
 # Without a lease there is nothing to renew, and a slow round still finds what no event has told.
 _ROUND_WITHOUT_LEASE = 300
+# No event tells that another program has let go of port 80.
+_ROUND_ASIDE = 5
 # One plug is several events. A moment's wait makes one pass of them.
 _SETTLE = 0.02
 _META_PREFIX6 = str(META_NETWORK6.network_address)
-
-_log = logging.getLogger("metadata-reconciler")
 
 
 class Session:
     """The connections and monitors that belong to one version of the settings."""
 
-    def __init__(self, options: DatapathOptions, folder: Path, wakeup: Wakeup) -> None:
-        self.options, self.settings = options, store.settings_of(options, folder)
-        self.renew_at, self._libvirt_has_answered = 0.0, False
-        settings, host = self.settings, self.settings.host
+    def __init__(self, settings: Settings, wakeup: Wakeup) -> None:
+        self.settings, host = settings, settings.host
+        self.is_aside, self._renew_at, self._libvirt_has_answered = False, 0.0, False
         with ExitStack() as opened:
             self.datapath = Datapath(settings, opened.enter_context(Switch(host, wakeup.set)))
             self._domains = DomainWatch(settings.libvirt_uri, wakeup.set) if settings.ports is None else None
@@ -62,22 +64,40 @@ class Session:
                 opened.callback(self._monitors[-1].close)
             self.close = opened.pop_all().close
 
-    def make_pass(self) -> list[str]:
+    def make_pass(self, metrics: Metrics) -> tuple[list[Finding], list[str]]:
         """What is wrong afterwards."""
-        began, claims = time.monotonic(), self._claims()
-        renew = began >= self.renew_at
+        if obstacle := self.datapath.obstacle():
+            self._step_aside()
+            metrics.note_aside()
+            return [obstacle], []
+        self.is_aside = False
+        began, now, claims = time.monotonic(), time.time(), self._claims()
+        renew = began >= self._renew_at
         if renew:  # in case a monitor has missed something
             self.datapath.ofctl.forget(self.settings.host.integration_bridge, self.settings.metadata_bridge)
         plan = self.datapath.plan(claims)
         self.datapath.apply(plan, claims, renew=renew)
         if renew:
-            self.renew_at = began + (self.settings.lease / 3 or _ROUND_WITHOUT_LEASE)
+            self._renew_at = began + (self.settings.lease / 3 or _ROUND_WITHOUT_LEASE)
+        metrics.note_pass(self.settings, plan, now if renew else None)
         if plan.changes:
-            _log.info("Changed %s. Serving %d.", listed(sorted(one.name for one in plan.changes)), len(plan.served))
-        problems = [f"{one.message} [{one.code.label}]" for one in plan.findings]
+            log.info("Changed %s. Serving %d.", listed(sorted(one.name for one in plan.changes)), len(plan.served))
+        problems = [monitor.problem for monitor in self._monitors if monitor.problem]
         if self._domains and claims.outdated:
             problems.append(f"libvirt does not answer at {self.settings.libvirt_uri}, so no new port is served.")
-        return problems + [monitor.problem for monitor in self._monitors if monitor.problem]
+        return list(plan.findings), problems
+
+    def pause(self) -> float:
+        """Until the next pass, if nothing happens."""
+        longest = REFRESH_SECONDS if self.settings.metrics_file else PATIENCE_SECONDS
+        return _ROUND_ASIDE if self.is_aside else min(max(self._renew_at - time.monotonic(), 0), longest)
+
+    def _step_aside(self) -> None:
+        if not self.is_aside:
+            removal = plan_removal(self.settings.host, self.datapath.switch, for_good=False)
+            remove(removal, self.settings.host, self.datapath.switch)
+            log.warning("Stepped aside, and serving no port until the cause is gone.")
+            self.is_aside, self._renew_at = True, 0.0
 
     def _heard_on(self, bridge: str, line: str) -> bool:
         """A renewal is reported as an add, and needs no pass of its own."""
@@ -94,14 +114,16 @@ class Session:
         self._libvirt_has_answered |= connected
         if not self._libvirt_has_answered:
             return self.datapath.claims_in_service()
-        return Claims(*self._domains.claims(), from_domains=True, outdated=not connected)
+        return self._domains.claims()._replace(outdated=not connected)
 
 
 class Reconciler:
     def __init__(self, folder: Path) -> None:
         self._folder, self._wakeup, self._backoff = folder, Wakeup(), Backoff()
         self._session: Session | None = None
-        self._logged: set[str] = set()
+        self._options: DatapathOptions | None = None
+        self._settings: Settings | None = None
+        self._logbook, self._metrics = Logbook(), Metrics()
         self._stopping = False
 
     def stop_at_signals(self) -> None:
@@ -125,41 +147,60 @@ class Reconciler:
                 except MissingLibraryError:
                     raise
                 except RackwrightError as error:
-                    self._log_new([str(error)])
+                    self._metrics.failed_passes += 1
+                    self._logbook.tell([], [str(error), *self._publish()])
                     time.sleep(self._backoff.pause())
         finally:
+            self._publish(running=False)
             self._forget()
 
     def _round(self) -> None:
         with store.locked(self._folder):
             options = store.load(self._folder)
             if options is None:
-                _log.info("The datapath has been removed.")
+                log.info("The datapath has been removed.")
                 self.stop()
                 return
-            if self._session is None or self._session.options != options:
+            if self._settings is None or self._options != options:
                 self._forget()
-                self._session = Session(options, self._folder, self._wakeup)
-            self._log_new(self._session.make_pass())
-            haproxy = self._session.datapath.proxy.exit_handle()
-        if haproxy is None:
+                self._options, self._settings = options, store.settings_of(options, self._folder)
+            session = self._session = self._session or Session(self._settings, self._wakeup)
+            findings, problems = session.make_pass(self._metrics)
+            haproxy = session.datapath.proxy.exit_handle()
+        if haproxy is None and not session.is_aside:
             raise RackwrightError("haproxy has ended just after its start. See its log.")
+        self._logbook.tell(findings, [*problems, *self._publish()])
         self._backoff.reset()
-        self._wakeup.wait(max(self._session.renew_at - time.monotonic(), 0), [haproxy])
-        os.close(haproxy)
+        self._wakeup.wait(session.pause(), [] if haproxy is None else [haproxy])
+        if haproxy is not None:
+            os.close(haproxy)
         time.sleep(_SETTLE)
+
+    def _publish(self, *, running: bool = True) -> list[str]:
+        """What keeps it from writing the metrics, which never stops the service."""
+        settings = self._settings
+        if settings is None or settings.metrics_file is None:
+            return []
+        try:
+            with store.locked(self._folder):
+                if self._still_wanted():
+                    proxy = Proxy(settings.proxy, settings.provider, self._folder, settings.host.haproxy)
+                    self._metrics.write(settings, proxy, running=running)
+        except RackwrightError as error:
+            return [str(error)]
+        return []
+
+    def _still_wanted(self) -> bool:
+        """The module deletes the file with the datapath, or when it gets another name. It must not come back."""
+        with suppress(RackwrightError):
+            stored = store.load(self._folder)
+            return bool(stored and self._options and stored.metrics_file == self._options.metrics_file)
+        return True
 
     def _forget(self) -> None:
         if self._session:
             self._session.close()
             self._session = None
-
-    def _log_new(self, problems: Iterable[str]) -> None:
-        """Each once, for as long as it lasts."""
-        present = set(problems)
-        for problem in sorted(present - self._logged):
-            _log.warning(problem)
-        self._logged = present
 
 
 def _tells_of_flows(line: str) -> bool:
@@ -184,6 +225,6 @@ def main() -> int:
         reconciler.stop_at_signals()
         reconciler.run()
     except RackwrightError as error:
-        _log.error(str(error))
+        log.error(str(error))
         return 1
     return 0

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,28 @@ def settings_of(stored: DatapathOptions, folder: Path) -> Settings:
         raise damaged from None
     reader.require_usable(f" in {folder / SETTINGS}")
     return settings
+
+
+def usable_settings(folder: Path) -> Settings | None:
+    """For work that a damaged file must not hold up."""
+    with suppress(RackwrightError):
+        stored = load(folder)
+        return settings_of(stored, folder) if stored else None
+    return None
+
+
+def files_of(folder: Path) -> list[Path]:
+    """The settings come first."""
+    settings = usable_settings(folder)
+    return [folder / SETTINGS, folder / RECONCILER_LOCK, *filter(None, [settings and settings.metrics_file])]
+
+
+def delete(paths: Iterable[Path]) -> None:
+    for path in paths:
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise unusable(path, error) from None
 
 
 def plan_save(folder: Path, options: DatapathOptions) -> list[PartChange]:

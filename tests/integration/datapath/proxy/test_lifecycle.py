@@ -66,7 +66,7 @@ class TestKeeping:
             host.proxy(folder, nova, **options).preflight()
 
     def test_what_haproxy_refuses_is_quoted_without_its_chatter(self, host, nova, folder, tmp_path):
-        (tmp_path / "old-haproxy").write_text('sed s/noreuseport/no-such-keyword/ | haproxy "$@"')
+        (tmp_path / "old-haproxy").write_text('sed s/nbthread/no-such-keyword/ | haproxy "$@"')
         with pytest.raises(errors.RackwrightError, match=r"^Could not check[^[]*\[/dev/stdin.*'no-such-keyword'[^[]*$"):
             host.proxy(folder, nova, ("sh", tmp_path / "old-haproxy")).preflight()
 
@@ -74,11 +74,12 @@ class TestKeeping:
         with pytest.raises(errors.RackwrightError, match="no-haproxy is not an executable"):
             proxy_service.Proxy(settings_with(), PROVIDER, folder, ["no-haproxy"]).preflight()
 
-    def test_it_shares_its_port_with_no_haproxy_of_another_folder(self, host, nova, converge, tmp_path):
-        converge()
-        with pytest.raises(errors.RackwrightError, match="because another program does"):
-            host.proxy(tmp_path / "moved", nova).apply({ONE: NEWCOMER}, host.tap_index)
-        assert host.identity_of(ONE) == THREE[ONE]
+    def test_a_program_that_has_the_port_is_named(self, host, converge):
+        with host.net.socket() as other:
+            other.bind(("0.0.0.0", 80))
+            other.listen()
+            with pytest.raises(errors.RackwrightError, match="because another program does"):
+                converge()
 
     def test_unusable_settings_leave_the_files_and_the_process_as_they_are(self, host, converge):
         proxy = converge()

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 
 from ...errors import RackwrightError
-from ...findings import listed
+from ...findings import Finding, listed
+from ..listeners import port_in_use
 from ..model import Claims, Port, Settings
 from ..ofctl import Ofctl
 from ..ovsdb import Bridge, Switch
@@ -15,7 +17,9 @@ from ..plan.datapath import Found, Plan, plan_pass, wanted_for
 from ..plan.flow_changes import ByCookie
 from ..plan.flows import FALLBACK_PRIORITY, PRIORITY, is_ours
 from ..plan.layout import Layout, is_marked, marked_ports, own_port
-from ..plan.ledger import port_ids
+from ..plan.ledger import noted_fixed_ip, port_ids
+from ..plan.ownership import only_address, unlisted_ports
+from ..plan.rivals import find_rival
 from ..proxy.service import Proxy
 from ..tap import Tap, apply_tap, read_tap, refuse_overlap
 
@@ -27,6 +31,11 @@ class Datapath:
         self.settings, self.switch, self.ofctl = settings, switch, Ofctl(settings.host)
         self.proxy = Proxy(settings.proxy, settings.provider, settings.host.folder, settings.host.haproxy)
 
+    def obstacle(self) -> Finding | None:
+        """Why there must be no datapath of ours on this host. Ask before each plan."""
+        rival = find_rival(self.settings, self.switch.bridges(), self.switch.external_ids())
+        return rival or (port_in_use(self.settings) if not self.proxy.runs() else None)
+
     def preflight(self) -> None:
         """What cannot work is refused before anything is written."""
         own = marked_ports(self.switch.bridges().get(self.settings.metadata_bridge))
@@ -35,7 +44,7 @@ class Datapath:
 
     def plan(self, claims: Claims) -> Plan:
         found = self._read()
-        wanted = wanted_for(self.settings, claims, found)
+        wanted = wanted_for(self.settings, self._with_unlisted(claims, found), found)
         spelled = {name: self.ofctl.spelled(f"wanted on {name}", groups) for name, groups in wanted.flows.items()}
         return plan_pass(self.settings, wanted, spelled, found)
 
@@ -72,6 +81,17 @@ class Datapath:
             Port(owners[ip], one.instance_id, one.project_id, "", one.ip) for ip, one in served.items() if ip in owners
         ]
         return Claims(ports, [], outdated=True)
+
+    def _with_unlisted(self, claims: Claims, found: Found) -> Claims:
+        """The address of such a port is the one that we noted, or else the one that Neutron lets it use."""
+        inner = self.settings.host.integration_bridge
+        if not claims.projects or inner not in found.bridges:
+            return claims
+        unlisted = unlisted_ports(claims, found.bridges[inner], found.bridges.values())
+        noted = {port.id: noted_fixed_ip(found.stored_ids, port.id) for port in unlisted}
+        allowed = [] if all(noted.values()) else self.ofctl.allowed_addresses(inner)
+        ports = [replace(port, ip=noted[port.id] or only_address(port, allowed)) for port in unlisted]
+        return claims._replace(ports=[*claims.ports, *ports])
 
     def _add(self, plan: Plan, renew: bool) -> None:
         for side in reversed(plan.flows):

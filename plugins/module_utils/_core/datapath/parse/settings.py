@@ -48,6 +48,7 @@ def parse_settings(reader: OptionReader[DatapathOptions]) -> Settings:
         next_hops=_next_hops(reader),
         lease=parse_lease(reader),
         reuse_after=options.reuse_after,
+        metrics_file=_metrics_file(reader),
         ignored=reader.ignored(),
         findings=[*findings, *weak],
     )
@@ -115,6 +116,15 @@ def _address(kind: type[_Address], reader: OptionReader[ProviderOptions], option
     except ValueError:
         reader.refuse_value(option, wanted)
         return None
+
+
+def _metrics_file(reader: OptionReader[DatapathOptions]) -> Path | None:
+    if not reader.options.metrics_file:
+        return None
+    path = Path(reader.folder("metrics_file"))
+    if path.suffix != ".prom" and reader.accepted("metrics_file"):
+        reader.refuse_value("metrics_file", "a file whose name ends in .prom, since node_exporter reads no other")
+    return path
 
 
 def _command(reader: OptionReader[DatapathOptions], option: str) -> Words:

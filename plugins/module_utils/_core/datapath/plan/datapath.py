@@ -15,7 +15,7 @@ from ..tap import Tap, TapPlan, plan_tap
 from .flow_changes import BridgeFlows, BridgePlan, ByCookie, clashes, plan_bridge
 from .flows import SHARED_COOKIE, cookie_of, port_flows, shared_flows
 from .layout import Layout, plan_layout
-from .ledger import Allocation, allocate
+from .ledger import Allocation, allocate, noting_fixed_ips
 from .ownership import match_owners, unserved
 
 
@@ -54,7 +54,10 @@ def wanted_for(settings: Settings, claims: Claims, found: Found) -> Wanted:
     if settings.ports is not None and not settings.ports and not settings.findings:
         findings += unserved(bridges.values())
     allocation = allocate(matched, found.stored_ids, provider, settings.reuse_after, found.now)
-    ports, groups = allocation.ports, {SHARED_COOKIE: shared_flows(provider, layout.wiring)}
+    if claims.from_domains:
+        allocation = noting_fixed_ips(allocation, provider)
+    ports = allocation.ports
+    groups = {SHARED_COOKIE: shared_flows(provider, layout.wiring, ports, settings.lease)}
     groups |= {cookie_of(port.meta_ip): port_flows(port, provider, layout.wiring, settings.lease) for port in ports}
     flows = {
         inner: {cookie: lines.integration for cookie, lines in groups.items()},

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from ipaddress import IPv4Address
+from ipaddress import IPv4Address, IPv6Address
 from typing import NamedTuple
 
 from ..model import REMEMBERED_PORTS, SERVICE_PORT, Port, Provider, Wiring
@@ -16,6 +16,8 @@ PRIORITY, FALLBACK_PRIORITY = 200, 190
 FROM_GUEST, TO_TAP, NEIGHBOURS, TO_GUEST, LINK_LOCALS = 80, 87, 90, 91, 92
 
 _VLAN_PRESENT = 0x1000
+# A copy for Neutron's own pipeline starts in table 0 again. This register, which Neutron does not use, lets it by ours.
+_NO_COPY, _TO_NEUTRON = "reg15=0", "set_field:1->reg15,resubmit(,0)"
 
 
 class Flows(NamedTuple):
@@ -36,10 +38,14 @@ def is_ours(cookie: int) -> bool:
     return cookie >> 32 == SHARED_COOKIE >> 32
 
 
-def shared_flows(provider: Provider, wiring: Wiring) -> Flows:
+def shared_flows(provider: Provider, wiring: Wiring, ports: Iterable[Port], lease: int) -> Flows:
     mark = f"cookie={SHARED_COOKIE:#x}"
+    answered = sorted({ip for port in ports for ip in _answered(port, provider)})
     return Flows(
-        (f"{mark},{_flow(0, f'in_port={wiring.integration_patch}', 'drop', FALLBACK_PRIORITY)}",),
+        (
+            f"{mark},{_flow(0, f'in_port={wiring.integration_patch}', 'drop', FALLBACK_PRIORITY)}",
+            *(f"{_leased(mark, lease)},{_holder_wins(ip)}" for ip in answered),
+        ),
         tuple(f"{mark},{line}" for line in _shared_on_metadata(provider, wiring)),
     )
 
@@ -48,9 +54,8 @@ def shared_flows(provider: Provider, wiring: Wiring) -> Flows:
 def port_flows(port: Port, provider: Provider, wiring: Wiring, lease: int = 0) -> Flows:
     """Only the integration bridge's are on the lease: without them, the others get no packet and send none."""
     mark = f"cookie={cookie_of(port.meta_ip):#x}"
-    leased = f"{mark},hard_timeout={lease}" if lease else mark
     return Flows(
-        tuple(f"{leased},{line}" for line in _port_on_integration(port, provider, wiring)),
+        tuple(f"{_leased(mark, lease)},{line}" for line in _port_on_integration(port, provider, wiring)),
         tuple(f"{mark},{line}" for line in _port_on_metadata(port, provider, wiring)),
     )
 
@@ -82,13 +87,43 @@ def _port_on_integration(port: Port, provider: Provider, wiring: Wiring) -> Iter
     if port.has_ipv4:
         yield _flow(0, f"{_request(provider)},{guest},nw_src={port.ip}", divert)
         yield _flow(0, f"ip,{back},nw_src={provider.service_ip}", deliver)
-        hops = {provider.service_ip: None, **{hop.ip: hop.mac for hop in port.next_hops if hop.ip != port.ip}}
-        for ip, mac in hops.items():
-            yield _flow(0, f"arp,{guest},arp_op=1,arp_tpa={ip}", _arp_reply(ip, mac or provider.service_mac))
+    for ip, mac in _answered(port, provider).items():
+        ask_holder = f"clone(set_field:ff:ff:ff:ff:ff:ff->eth_dst,{_TO_NEUTRON})"
+        yield _flow(0, f"arp,{_NO_COPY},{guest},arp_op=1,arp_tpa={ip}", f"{ask_holder},{_arp_reply(ip, mac)}")
     if provider.service_ip6:
-        yield _flow(0, f"{_request6(provider)},{guest},ipv6_src=fe80::/64", divert)
-        yield _flow(0, f"{_discovery(provider, 135)},{guest},ipv6_src=fe80::/64", divert)
-        yield _flow(0, f"ipv6,{back},ipv6_src={provider.service_ip6}", deliver)
+        # From any source: nothing is routed to a link-local address, so it cannot be another guest's request.
+        yield _flow(0, f"{_request6(provider)},{guest}", divert)
+        yield _flow(0, f"tcp6,{back},ipv6_src={provider.service_ip6}", deliver)
+        ask_holder, ask_again = _solicitations(port, provider.service_ip6)
+        yield _flow(0, f"{_discovery(provider, 135)},{_NO_COPY},{guest}", f"{ask_holder},{divert}")
+        yield _flow(0, f"{_discovery(provider, 136)},{back}", f"{deliver},{ask_again}")
+
+
+def _answered(port: Port, provider: Provider) -> dict[str, str]:
+    """The addresses for which a flow answers the port's ARP, each with its MAC."""
+    hops = {hop.ip: hop.mac or provider.service_mac for hop in port.next_hops if hop.ip != port.ip}
+    return {provider.service_ip: provider.service_mac, **hops} if port.has_ipv4 else {}
+
+
+def _holder_wins(ip: str) -> str:
+    """What is not diverted reaches the old path only if the guest ends up with the MAC of the address's real holder.
+
+    Linux keeps the first of two answers, which is ours, unless the second is gratuitous. So it gets that form too.
+    """
+    gratuitous = f"set_field:{ip}->arp_tpa,move:arp_sha->arp_tha"
+    return _flow(0, f"arp,{_NO_COPY},arp_op=2,arp_spa={ip}", f"clone({_TO_NEUTRON}),{gratuitous},{_TO_NEUTRON}")
+
+
+def _solicitations(port: Port, target: str) -> tuple[str, str]:
+    """In IPv6 the last answer wins, so the real holder is asked twice.
+
+    The guest's own question tells it the guest's MAC. The second is made of our answer, once that is delivered.
+    """
+    tail = IPv6Address(target).packed[-3:]
+    group = IPv6Address(IPv6Address("ff02::1:ff00:0").packed[:-3] + tail)
+    to_all = f"set_field:33:33:ff:{tail.hex(':')}->eth_dst,{_TO_NEUTRON}"
+    sender = f"set_field:{port.ofport}->in_port,set_field:{port.mac}->eth_src,move:ipv6_dst->ipv6_src"
+    return f"clone({to_all})", f"{sender},set_field:{group}->ipv6_dst,set_field:135->icmpv6_type,{to_all}"
 
 
 def _port_on_metadata(port: Port, provider: Provider, wiring: Wiring) -> Iterator[str]:
@@ -117,6 +152,10 @@ def _port_on_metadata(port: Port, provider: Provider, wiring: Wiring) -> Iterato
 
 def _flow(table: int, match: str, actions: str, priority: int = PRIORITY) -> str:
     return f"table={table},priority={priority},{match},actions={actions}"
+
+
+def _leased(mark: str, lease: int) -> str:
+    return f"{mark},hard_timeout={lease}" if lease else mark
 
 
 def _request(provider: Provider) -> str:

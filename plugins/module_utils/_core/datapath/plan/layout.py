@@ -7,14 +7,11 @@ from typing import Any, NamedTuple
 
 from ...errors import RackwrightError, RecordError
 from ...files.versioned import other_version
-from ...findings import listed
 from ...plan import PartChange
-from ..model import DEAD_VLAN, Settings, Wiring
+from ..model import DEAD_VLAN, FORMAT, FORMAT_KEY, Settings, Wiring
 from ..ovsdb import Bridge, Columns, SwitchPort, WantedPort
 
-FORMAT_KEY, FORMAT = "rackwright-metadata-format", "1"
 _MARK = {"external_ids": {FORMAT_KEY: FORMAT}}
-_OF_OVN = {"ovn-startup-ts", "ovn-nb-cfg"}  # what ovn-controller notes on its bridge
 # OVS gives out numbers up to 32767 by itself. One above is free, and known in check mode.
 _PATCH_OFPORTS = range(65000, 32767, -1)
 
@@ -36,8 +33,13 @@ def marked_ports(bridge: Bridge | None) -> list[str]:
     return [name for name, one in bridge.ports.items() if is_marked(one.port)] if bridge else []
 
 
+def foreign_ports(bridge: Bridge) -> list[str]:
+    """Without the one that ovs-vsctl gives every bridge."""
+    return [name for name, one in bridge.ports.items() if not is_marked(one.port) and name != bridge.columns["name"]]
+
+
 def plan_layout(settings: Settings, bridges: Mapping[str, Bridge], tap_exists: bool) -> Layout:
-    _refuse_rivals(settings, bridges)
+    _refuse_misplaced(settings, bridges)
     inner, outer = settings.host.integration_bridge, settings.metadata_bridge
     integration, metadata = bridges[inner], bridges.get(outer)
     wiring = Wiring(_patch_ofport(integration, f"to-{outer}"), 1, 2)
@@ -70,27 +72,12 @@ def refuse_newer(name: str, columns: Columns) -> None:
         raise RecordError(other_version(name, "format", version, FORMAT))
 
 
-def _refuse_rivals(settings: Settings, bridges: Mapping[str, Bridge]) -> None:
+def _refuse_misplaced(settings: Settings, bridges: Mapping[str, Bridge]) -> None:
     inner, outer = settings.host.integration_bridge, settings.metadata_bridge
     if inner not in bridges:
         raise RackwrightError(f"There is no bridge {inner}. Start Neutron's OVS agent, or set integration_bridge.")
-    if settings.host.deployment and not _OF_OVN.isdisjoint(bridges[inner].columns["external_ids"]):
-        raise RackwrightError(
-            f"{inner} belongs to ovn-controller, and the datapath works only beside Neutron's OVS agent. "
-            "OVN's own metadata agent already serves the guests on this host, so leave the host out."
-        )
-    neutron = "Take metadata_path out of the extensions of Neutron's OVS agent"
     if outer in bridges and not is_marked(bridges[outer].columns):
-        raise RackwrightError(
-            f"The bridge {outer} is not ours, and probably belongs to Neutron's own metadata datapath. "
-            f"{neutron}, restart the agent and delete the bridge."
-        )
-    taken = [name for name, one in bridges[inner].ports.items() if "provider_ip" in one.port["other_config"]]
-    if taken:
-        raise RackwrightError(
-            f"Neutron's own metadata datapath serves {listed(taken)}. {neutron}, restart the agent, and for each port "
-            "run: ovs-vsctl remove Port NAME other_config provider_ip provider_mac"
-        )
+        raise RackwrightError(f"Something else made the bridge {outer} just now. Run again.")
     for name, bridge in bridges.items():
         refuse_newer(f"The bridge {name}", bridge.columns)
         if (name != outer and is_marked(bridge.columns)) or (name not in (inner, outer) and marked_ports(bridge)):

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from ...codes import Code
 from ...findings import Finding
 from ...plan import PartChange
-from ..model import Port, Provider
+from ..model import Port, Provider, as_fixed_ip
 
-_KEY = "rackwright-meta-ip:"
+_KEY, _FIXED_IP = "rackwright-meta-ip:", "rackwright-fixed-ip:"
 _VALUE = re.compile(
     r"mac=((?:[0-9a-f]{2}:){5}[0-9a-f]{2}) port=(\S+) instance=(\S+) project=(\S+)(?: freed=(\d{1,12}))?"
 )
@@ -63,6 +63,28 @@ def allocate(
     changes = _changes(external_ids, written)
     # Entries whose rest is over wait for the next write, so that time alone changes nothing.
     return Allocation(placed, written if changes else external_ids, changes, findings)
+
+
+def noting_fixed_ips(allocation: Allocation, provider: Provider) -> Allocation:
+    """For when a domain's metadata loses a port. A note lasts as long as the port's meta IP is in use or rests."""
+    before = allocation.external_ids
+    notes = {f"{_FIXED_IP}{port.id}": port.ip for port in allocation.ports}
+    changes = [
+        PartChange(
+            f"fixed IP of {key.removeprefix(_FIXED_IP)}", {"ip": before[key]} if key in before else {}, {"ip": ip}
+        )
+        for key, ip in notes.items()
+        if before.get(key) != ip
+    ]
+    if not changes and not allocation.changes:
+        return allocation
+    known = {f"{_FIXED_IP}{entry.owner[0]}" for entry in _entries(before, provider).values()}
+    kept = {key: value for key, value in before.items() if key in known or not key.startswith(_FIXED_IP)}
+    return allocation._replace(external_ids={**kept, **notes}, changes=[*allocation.changes, *changes])
+
+
+def noted_fixed_ip(external_ids: Mapping[str, str], port_id: str) -> str:
+    return as_fixed_ip(external_ids.get(f"{_FIXED_IP}{port_id}", "")) or ""
 
 
 def port_ids(external_ids: Mapping[str, str], provider: Provider) -> dict[str, str]:

@@ -3,46 +3,61 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...codes import Code
 from ...findings import Finding, listed
 from ...values import shown
 from ..check import told_apart
-from ..model import DEAD_VLAN, Claims, NextHop, Port, as_id, as_mac
+from ..model import DEAD_VLAN, Claims, NextHop, Port, as_fixed_ip, as_id, as_mac
 from ..ovsdb import Bridge, SwitchPort
+
+_SUBPORT = "spi-"  # how Neutron's agent names a subport's patch on the integration bridge
+_REWRITE = "A hard reboot makes Nova write it again."
+
+
+def unlisted_ports(claims: Claims, bridge: Bridge, all_bridges: Iterable[Bridge]) -> list[Port]:
+    """Those that the switch has for a running domain whose metadata lacks them. Their `ip` is empty.
+
+    Nova notes an attached port only in the live domain, and a soft reboot starts from the stored one.
+    """
+    instances, claimed = _instances(all_bridges), {(port.id.lower(), port.instance_id) for port in claims.ports}
+    return [
+        Port(port_id, instance, claims.projects[instance], _attached_mac(plug) or "", "", ofport=plug.ofport)
+        for port_id, (plug, *_) in _live_plugs(bridge).items()
+        for instance in instances.get(port_id, ())
+        if instance in claims.projects and (port_id, instance) not in claimed and as_id(port_id)
+    ]
+
+
+def only_address(port: Port, allowed: Iterable[tuple[int, str, str]]) -> str:
+    """Among several that port security allows, the fixed one cannot be told from an address pair."""
+    addresses = {ip for ofport, mac, ip in allowed if ofport == port.ofport and mac in ("", port.mac)}
+    return (as_fixed_ip(addresses.pop()) or "") if len(addresses) == 1 else ""
 
 
 def match_owners(
     claims: Claims, bridge: Bridge, all_bridges: Iterable[Bridge], next_hops: Mapping[str, Sequence[NextHop]]
 ) -> tuple[list[Port], list[Finding]]:
-    plugs: dict[str, list[SwitchPort]] = defaultdict(list)
-    for plug in bridge.ports.values():
-        plugs[_port_id(plug)].append(plug)
-    instances = _instances(all_bridges)
-    ports, findings = [], list(claims.findings)
+    plugs, instances = _live_plugs(bridge), _instances(all_bridges)
+    claimants = defaultdict(list)
     for claim in claims.ports:
-        found = plugs.pop(claim.id.lower(), [])
-        if claims.from_domains and not found:
-            continue  # an SR-IOV port, say
-        live = [plug for plug in found if plug.ofport]
-        obstacle = _unready(live, bridge) or _unsure(
-            claim, live, instances.get(claim.id.lower(), set()), claims.outdated
-        )
+        claimants[claim.id.lower()].append(claim)
+    ports, findings = [], list(claims.findings)
+    for port_id, rivals in claimants.items():
+        live, named = plugs.pop(port_id, []), instances.get(port_id, set())
+        if claims.from_domains and not live:
+            continue  # an SR-IOV port, or one that has left a domain whose stored metadata still lists it
+        claim, *others = [one for one in rivals if one.instance_id.lower() in named] or rivals
+        obstacle = _unready(live, bridge) or _unsure(claim, live, named, claims.outdated) or _lacking(claim, others)
         if obstacle:
             findings.append(obstacle.about(claim.id))
         else:
             ports.append(_placed(claim, live[0], next_hops))
-    if claims.from_domains:
-        named = {finding.subject for finding in findings}
-        text = "no running domain's metadata gives the port's project and IP, so it is not diverted. See nova-compute."
-        orphans = (name for name, found in plugs.items() if name in instances and found[0].ofport)
-        findings += [
-            Finding(Code.UNSURE_IDENTITY, None, text, subject=name)
-            for name in orphans
-            if as_id(name) and name not in named
-        ]
+    told = {finding.subject for finding in findings}
+    unclaimed = {port_id: live[0] for port_id, live in plugs.items() if as_id(port_id) and port_id not in told}
+    findings += _of_unclaimed(unclaimed, instances if claims.from_domains else {})
     distinct, ambiguous = told_apart(ports)
     return distinct, findings + ambiguous
 
@@ -52,6 +67,41 @@ def unserved(bridges: Iterable[Bridge]) -> list[Finding]:
     plugged = sorted(_instances(bridges))
     text = f"the list of ports is empty, so none of those on this host is diverted ({listed(plugged)}). Check the list."
     return [Finding(Code.INCOMPLETE_LISTING, "ports", text, subject="datapath")] if plugged else []
+
+
+def guest_ports(bridge: Bridge, all_bridges: Iterable[Bridge]) -> list[str]:
+    """The IDs of the plugged ports that belong to guests, and not to DHCP or to a router."""
+    instances, plugs = _instances(all_bridges), _live_plugs(bridge).items()
+    return [port_id for port_id, (plug, *_) in plugs if port_id in instances or plug.name.startswith(_SUBPORT)]
+
+
+def _live_plugs(bridge: Bridge) -> dict[str, list[SwitchPort]]:
+    plugs = defaultdict(list)
+    for plug in (plug for plug in bridge.ports.values() if plug.ofport):
+        plugs[_port_id(plug)].append(plug)
+    return dict(plugs)
+
+
+def _of_unclaimed(plugs: Mapping[str, SwitchPort], instances: Mapping[str, set[str]]) -> Iterator[Finding]:
+    for port_id, plug in plugs.items():
+        if plug.name.startswith(_SUBPORT):
+            text = "it is a subport of a trunk, so it is not diverted. Keep the old metadata path for its network."
+            yield Finding(Code.TRUNK_SUBPORT, None, text, subject=port_id)
+        elif port_id in instances:
+            text = "no running domain's metadata gives the port's project and IP, so it is not diverted."
+            yield Finding(Code.UNSURE_IDENTITY, None, f"{text} See nova-compute.", subject=port_id)
+
+
+def _lacking(claim: Port, others: Sequence[Port]) -> Finding | None:
+    if others:
+        names = listed(sorted(one.instance_id for one in (claim, *others)))
+        text = f"{names} each claim it, and its plug has no vm-uuid, so it is not diverted. Hard-reboot the stale one."
+    elif not claim.project_id or not claim.ip:
+        lack = "fixed IP for it" if claim.project_id else "project"
+        text = f"the metadata of the domain {claim.instance_id} has no {lack}, so it is not diverted. {_REWRITE}"
+    else:
+        return None
+    return Finding(Code.UNSURE_IDENTITY, None, text)
 
 
 def _unready(live: Sequence[SwitchPort], bridge: Bridge) -> Finding | None:

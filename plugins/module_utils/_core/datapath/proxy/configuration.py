@@ -24,7 +24,9 @@ global
     group {{ proxy.group }}
     maxconn {{ proxy.maxconn }}
     nbthread {{ proxy.threads }}
+{% if not shares_port %}
     noreuseport
+{% endif %}
     hard-stop-after {{ (timeouts.http_request + 4 * timeouts.connect + timeouts.server) | time }}
     stats socket unix@{{ control_socket }} mode 600 level admin expose-fd listeners
 {% if proxy.log_target %}
@@ -133,6 +135,9 @@ class Installed(NamedTuple):
     version: tuple[int, ...] = ()
     system_cas: str = SYSTEM_CAS[0]
     has_backport: bool = False  # of idle-close-on-response, which came in 2.6 and went into some 2.4 and 2.5
+    # Neutron's agent wires no port while its own haproxy cannot bind *:80. Ours, on one address and device, still gets
+    # all its requests. Only where we start haproxy, since we then make sure that no second one has that address.
+    shares_port: bool = False
 
 
 def render(
@@ -161,6 +166,7 @@ def render(
         since=partial(_since, installed.version),
         system_cas=installed.system_cas,
         has_backport=installed.has_backport,
+        shares_port=installed.shares_port,
         client_file=CLIENT_FILE,
         control_socket=CONTROL_SOCKET,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import os
 import socket
 import struct
@@ -46,6 +47,10 @@ class Control:
 
     def entries(self) -> Entries:
         return from_listing(row for row in self._ask(f"show map {MAP_FILE}").splitlines() if row.startswith("0x"))
+
+    def counters(self) -> dict[str, dict[str, str]]:
+        """Those of the FRONTEND and of the BACKEND, under haproxy's own names."""
+        return {row["svname"]: row for row in csv.DictReader(self._ask("show stat -1 3 -1").splitlines())}
 
     def replace_entries(self, entries: Entries) -> None:
         """Requests see the old map until the commit, and the whole new one after it."""

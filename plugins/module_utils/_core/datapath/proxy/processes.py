@@ -18,6 +18,11 @@ def arguments(folder: Path) -> list[str]:
     return ["-D", "-C", str(folder), "-f", CONFIG_FILE]
 
 
+def folder_in(words: list[str]) -> str | None:
+    """The inverse of arguments(), for a whole command line."""
+    return next((word for at, word in enumerate(words) if words[at - 2 : at + 3] == arguments(Path(word))), None)
+
+
 def running_in(folder: Path) -> list[int]:
     mark = _mark(folder)
     return [int(name) for name in os.listdir("/proc") if name.isdigit() and mark in _command_line(name)]

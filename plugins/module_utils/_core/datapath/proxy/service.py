@@ -115,6 +115,15 @@ class Proxy:
         now, entries = self.read(tap_index), self._signer.entries(identities)
         return now.running is not None and now.running.listeners == now.stamp.listeners and now.live == entries
 
+    def runs(self) -> bool:
+        """Also one that hangs."""
+        with control_of(self._folder) as control:
+            return control is not None or bool(processes.running_in(self._folder))
+
+    def counters(self) -> dict[str, dict[str, str]] | None:
+        with control_of(self._folder) as control:
+            return control.counters() if control else None
+
     def exit_handle(self) -> int | None:
         with control_of(self._folder) as control:
             return processes.handle_of(control.pid) if control else None
@@ -141,7 +150,8 @@ class Proxy:
             found = None
         version = tuple(map(int, found.groups("0"))) if found else ()
         system_cas = next(filter(os.path.exists, SYSTEM_CAS), SYSTEM_CAS[0])
-        return Installed(version, system_cas, OLDEST <= version < (2, 6) and self._knows("idle-close-on-response"))
+        has_backport = OLDEST <= version < (2, 6) and self._knows("idle-close-on-response")
+        return Installed(version, system_cas, has_backport, shares_port=True)
 
     def _knows(self, option: str) -> bool:
         command = [*self._command, "-c", "-f", "/dev/stdin"]
