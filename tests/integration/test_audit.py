@@ -176,7 +176,8 @@ def test_the_audit_playbook_reports_every_part_and_every_host_and_writes_nothing
     findings = json.loads((tmp_path / "audit.json").read_text())["findings"]
     assert sorted((one["code"], one["subject"]) for one in findings) == [
         ("drift", "n1"),
-        ("drift", "typo"),
+        ("drift", "typo"),  # its description
+        ("drift", "typo"),  # its unstated spec
         ("drift", "{{ 6 * 7 }}"),
         ("not-audited", "away"),
         ("not-audited", "damaged"),

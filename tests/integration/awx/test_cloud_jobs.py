@@ -109,3 +109,19 @@ def test_the_reclaim_job_keeps_a_hold_until_its_survey_ends_it(awx, lab, provide
     assert (host.erasures(), providers.reserved(held)) == ([], 1)
     awx.launch("reclaim_devices", erase | {"one_time_use_end_holds": f"cmp0_{ADDRESS.upper()}"}).expect("successful")
     assert (host.erasures(), providers.reserved(held)) == ([ADDRESS], 0)
+
+
+@pytest.mark.long
+def test_the_workflow_applies_a_revert_with_exact_and_restore_takes_that_back(awx, cloud):
+    cloud.add_flavor("web", {"hw:numa_nodes": "1"})
+    before = cloud.flavors()
+    write_site(awx.project / "site", {"flavors.yml": [{"name": "web", "ram": 2048}]})
+
+    def approve(jobs):
+        return "hw:numa_nodes" in str(jobs["preview"].artifacts["report_review"]) and cloud.flavors() == before
+
+    awx.run_workflow(approve, {"flavors_exact": "true"})["apply"].expect("successful")
+    assert "web: lost specs or access to exact" in awx.launch("restore").expect("successful").output
+    assert cloud.flavors()["web"]["extra_specs"] == {}
+    awx.launch("restore", {"flavor": "web", "flavors_replace": "true"}).expect("successful")
+    assert cloud.flavors() == before

@@ -124,7 +124,9 @@ def test_a_backup_of_the_first_release_comes_back_without_a_project_that_is_gone
     )
 
 
-@pytest.mark.parametrize("step", ["delete", "create", "grant"])
+@pytest.mark.parametrize(
+    "step", ["create", *(pytest.param(one, marks=pytest.mark.long) for one in ("delete", "grant"))]
+)
 def test_a_killed_restore_is_finished_and_not_undone_by_the_next(nova, old, monkeypatch, step):
     Clock(monkeypatch)
     resize(4096)
