@@ -3,15 +3,20 @@
 import base64
 import json
 import time
+import uuid
 
 from tests.guest import GuestError
 
 BOOT_SECONDS = RUN_SECONDS = 900
+_MOST_BYTES = 65536  # with libvirt 9, a request that overfills the agent's socket never ends
 
 
 def execute(domain, script, given=b""):
     """The exit status, the output and the errors. It waits for the guest to boot."""
     _await_boot(domain)
+    if given and len(given) > _MOST_BYTES:
+        path = _upload(domain, given)
+        script, given = f"exec < {path}; rm {path}\n{script}", None
     job = {"path": "/bin/sh", "arg": ["-c", script], "capture-output": True}
     job |= {"input-data": base64.b64encode(given).decode()} if given else {}
     process, deadline = _ask(domain, "guest-exec", job), time.monotonic() + RUN_SECONDS
@@ -21,6 +26,16 @@ def execute(domain, script, given=b""):
         time.sleep(0.2)
     output, errors = (base64.b64decode(end.get(name, "")) for name in ("out-data", "err-data"))
     return end.get("exitcode", 128 + end.get("signal", 0)), output, errors
+
+
+def _upload(domain, content):
+    path = f"/run/input-{uuid.uuid4()}"
+    handle = _ask(domain, "guest-file-open", {"path": path, "mode": "w"})
+    for start in range(0, len(content), _MOST_BYTES):
+        piece = base64.b64encode(content[start : start + _MOST_BYTES]).decode()
+        _ask(domain, "guest-file-write", {"handle": handle, "buf-b64": piece})
+    _ask(domain, "guest-file-close", {"handle": handle})
+    return path
 
 
 def _await_boot(domain):

@@ -24,7 +24,8 @@ _SERVICES = {
     # The agent makes br-int, but ends if the bridge of its physical network is missing. That one leads nowhere.
     "ovs-vswitchd": """
         ExecStart=ovs-vswitchd --pidfile -vsyslog:off --disable-system --disable-system-route
-        ExecStartPost=ovs-vsctl --retry --timeout=300 --may-exist add-br br-phys -- set Bridge br-phys datapath_type=netdev
+        ExecStartPost=ovs-vsctl --retry --timeout=300 \
+            --may-exist add-br br-phys -- set Bridge br-phys datapath_type=netdev
     """,
     "virtlogd": "ExecStart=virtlogd",
     # The other drivers would look after the machine's storage and networks.
