@@ -31,7 +31,8 @@ class Keystone:
 
     def name_of(self, project_id: str) -> str | None:
         with tolerating(403, 404):
-            return self._api.call(f"look up project {project_id}", "GET", "projects", project_id)["project"].get("name")
+            project = self._api.call(f"look up project {project_id}", "GET", "projects", project_id)["project"]
+            return str(project["name"]) if "name" in project else None
         return None
 
     def project_names(self) -> dict[str, str]:
