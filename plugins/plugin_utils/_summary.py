@@ -36,7 +36,7 @@ class Summary(CallbackBase):
             _note_failure(result)
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
-        review, last_line, complaint = conclusion(journal())
+        review, last_line, complaint = conclusion(journal(), {*stats.failures, *stats.dark})
         journal().discard()  # the command line may name another playbook
         if complaint:
             self._display.warning(complaint)

@@ -3,8 +3,10 @@
 import codecs
 import itertools
 import json
+import re
 import shutil
 import sys
+from collections import Counter
 
 from ansible.parsing.vault import VaultLib, VaultSecret
 
@@ -31,26 +33,42 @@ def site(lab, folder, *flags):
     return ansible_playbook("rackwright.openstack.site", "-e", f"site={folder}", *flags, lab=lab).stdout
 
 
+def untimed(output):
+    """Without the lines of progress."""
+    return re.sub(r"(?m)^\[.* \(\d+:\d\d\)\n", "", output)
+
+
 def inventory(folder, **groups):
     path = folder / "inventory.json"
     path.write_text(json.dumps({group: {"hosts": hosts, "vars": LOCAL} for group, hosts in groups.items()}))
     return "-i", path
 
 
-def test_the_example_site_is_predicted_applied_and_planned_and_then_rests(lab, ironic):
+def test_the_example_site_is_predicted_applied_and_planned_and_then_rests(lab, ironic, tmp_path):
     ironic.add_node("metal1")
+    report = ("-e", f"report_json={tmp_path}/report.json", "--diff")
     with Requests(lab) as requests:
-        predicted = site(lab, "docs/examples/site", *LOGIN, "--diff", "--check")
+        predicted = site(lab, "docs/examples/site", *LOGIN, *report, "--check")
+    plan = json.loads((tmp_path / "report.json").read_text())
     assert (requests.writes, "hw:cpu_realtime_mask" in predicted, predicted.count("[no-host]")) == ([], True, 7)
-    assert predicted.count("it is new, and") == 4  # too large for the lab's host, or for bare metal
-    assert site(lab, "docs/examples/site", *LOGIN, "--diff") == predicted
+    assert (
+        predicted.partition("PLAY RECAP")[0].count("it is new, and") == 4
+    )  # too large for the lab's host, or for bare metal
+    assert untimed(site(lab, "docs/examples/site", *LOGIN, *report)) == re.sub(
+        "(that )?would be made", "made", untimed(predicted)
+    )
+    assert json.loads((tmp_path / "report.json").read_text()) == plan | {"check_mode": False}
+    assert (plan["check_mode"], plan["outcome"], plan["not_reached"]) == (True, "complete", [])
+    areas = {"deploy_templates": 4, "node_traits": 1, "aggregates": len(ironic.aggregates()), "host_traits": 1}
+    assert Counter(change["area"] for change in plan["changes"]) == areas | {"flavors": 5}
     assert (len(ironic.flavors()), len(ironic.templates()), len(ironic.node_traits()["metal1"])) == (5, 4, 5)
     assert (ironic.aggregates()["fast-disks"][0], "CUSTOM_LOCAL_SSD" in ironic.traits("compute1")) == (
         ["compute1"],
         True,
     )
     with Requests(lab) as requests:
-        assert "changed=0" in site(lab, "docs/examples/site", *LOGIN)
+        rested = site(lab, "docs/examples/site", *LOGIN, *report)
+    assert ("changed=0" in rested, rested.splitlines()[-1]) == (True, "rackwright: 0 changes made.")
     assert len(logins_in(requests)) == 2
     plans = ansible_playbook("rackwright.openstack.deploy_plans", *LOGIN, lab=lab).stdout
     assert ("CUSTOM_BM_CONFIG_RAID_DISK_STRIPE" in plans, "0 errors, 0 warnings" in plans) == (True, True)
@@ -112,14 +130,24 @@ def test_hosts_and_servers_get_their_files_as_text_and_no_secret_shows(lab, proj
             edge={"sealed": {f"metadata_datapath_{name}": value for name, value in on_edge.items()}},
             hypervisors={"hv1": {"device_tags_uri": libvirtd.qemu_uri, "device_tags_become": False}},
         )
-        variables = ("-e", "one_time_use_erase=true")
+        variables = ("-e", f"one_time_use_erase=true report_json={tmp_path}/report.json report_html={tmp_path}/a.html")
         tags = ("--tags", "one_time_use,metadata_datapath,device_tags,flavors")
         output = site(lab, folder, *hosts, *vault, *variables, *tags, "-vvv", "--diff")
         recap = output[output.rindex("PLAY RECAP") :]
         assert recap.count("failed=0") == 4, output[-6000:]
         assert TEXT in domain.XMLDesc()
         assert "br-meta" in host.vsctl("list-br")
-    assert (SECRET in output, "firmware-key" in output) == (False, False)
+    told = output + (tmp_path / "report.json").read_text() + (tmp_path / "a.html").read_text()
+    assert (SECRET in told, "firmware-key" in told) == (False, False)
+    report = json.loads((tmp_path / "report.json").read_text())
+    erased, *others = report["changes"]
+    assert (erased["host"], erased["loss"]) == ("cmp_1", "The data on the device is erased.")
+    assert list(dict.fromkeys((one["area"], one["host"], one["loss"]) for one in others)) == [
+        *(("one_time_use", None, None), ("one_time_use", "cmp_1", None), ("metadata_datapath", "sealed", None)),
+        *(("domain_device_tags", "hv1", None), ("flavors", None, None), ("server_devices", None, None)),
+    ]
+    (pci,) = (one for one in others if one["name"].endswith("[pci]"))
+    assert ('"vendor_id": "8086"' in pci["fields"][0]["added"][-1], report["outcome"]) == (True, "complete")
     assert '"vendor_id": "8086"' in nova_conf.read_text()
     assert (disks.erasures(), (disks.root / "said").read_text()) == (addresses[:1], f"{GO}\n")
     assert (providers.reserved(burned), providers.reserved(held)) == (0, 1)

@@ -94,3 +94,19 @@ def everything():
         },
     }
     return findings, sections
+
+
+def site_page(folder):
+    """The page of a run of site that has something in each of its sections."""
+    journal, site_run = core("reports.journal").Journal(folder / "journal", check_mode=False), core("reports.site_run")
+    opening = {"files": {"flavors": ["a"], "server_devices": ["b"]}, "report": {"html": str(folder / "page.html")}}
+    site_run.site_progress(site_run.ProgressOptions("open", **opening), "localhost", journal)
+    sides = {"m1.new": ({}, {"ram": 1}), "<i>m1.old": ({"ram": 2}, {}), "m1.more": ({"ram": 1}, {"ram": 2})}
+    result = (
+        core("plan").Run(diff=True).result([core("plan").PartChange(name, *two) for name, two in sides.items()], [])
+    )
+    unmanaged = [{"name": "m1.kept", "message": "the site does not state hw:x."}]
+    journal.note_result("flavors", None, result | {"unmanaged": unmanaged}, is_hidden=False)
+    journal.note_failure(core("reports.account").Failure("localhost", "Apply", "Nova is <b>down."))
+    site_run.conclusion(journal, {"localhost"})
+    return folder / "page.html"

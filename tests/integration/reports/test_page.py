@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.browser import Browser
-from tests.support.reports import bare_metal, datapath, device, everything, finding, fit, report
+from tests.support.reports import bare_metal, datapath, device, everything, finding, fit, report, site_page
 
 OVERFLOW = "document.documentElement.scrollWidth - innerWidth"
 # The page's brightness, and the lowest contrast of a text with what lies behind it, as WCAG reckons them
@@ -142,3 +142,14 @@ def test_a_large_cloud_has_a_short_page_that_holds_everything(show):
     assert page.texts("#fit > details") == ["9,980 more"]
     page.value("document.querySelectorAll('#fit details:last-child > summary').forEach(one => one.click())")
     assert page.value("[...document.querySelectorAll('#fit tr')].pop().checkVisibility()")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_page_of_a_site_has_what_failed_and_the_losses_before_the_other_changes(browser, tmp_path, scheme):
+    browser.open(site_page(tmp_path), width=320, scheme=scheme)
+    assert browser.texts(".verdict .badge") == ["Failed"]
+    assert browser.texts("h2") == ["Failures", "Losses", "Other changes", "Not reached", "Left alone"]
+    assert browser.texts("#failures tbody tr") == ["failed localhost Apply Nova is <b>down."]
+    assert browser.texts("#losses tbody tr") == ["delete <i>m1.old flavors It is deleted. No server uses it. - ram: 2"]
+    assert browser.texts("#changes .field") == ["~ ram: 1 -> 2", "+ ram: 1"]
+    assert (browser.value(OVERFLOW), browser.value(COLOURS)[1] >= 4.5, browser.complaints) == (0, True, [])

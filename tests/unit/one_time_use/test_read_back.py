@@ -153,3 +153,14 @@ def test_a_disk_that_is_gone_is_not_taken_for_bad_blocks():
     disk.unreadable, disk.error = range(SIZE), errno.ENODEV
     with pytest.raises(OSError, match="bad block"):
         witness_of(disk)
+
+
+def test_an_erase_tells_how_far_it_is():
+    disk, progress, told = Memory(), core("plan").PROGRESS, []
+    witness, read = witness_of(disk), disk.read
+    disk.zero(0, SIZE)
+    disk.read = lambda *place: told.append(progress.text()) or read(*place)
+    with progress.showing("a drive"):
+        check(witness, disk, full=True)
+    assert list(dict.fromkeys(told)) == ["a drive", *(f"a drive: the read-back is at {part}%" for part in (0, 40, 81))]
+    assert progress.text() == ""

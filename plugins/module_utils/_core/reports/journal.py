@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,8 @@ from .changes import Change, area_of, changes_in, plain_change
 Entry = dict[str, Any]
 
 # Each is an area that a site applies through the cloud's API, and the module that does it.
-CLOUD_AREAS = ("deploy_templates", "node_traits", "aggregates", "host_traits", "flavors", "server_devices")
+_CLOUD_AREAS = ("deploy_templates", "node_traits", "aggregates", "host_traits", "flavors", "server_devices")
+_UNFINISHED = "The task has failed after it began to write, and cannot tell what has changed."
 _HIDDEN = "(hidden by no_log)"
 
 
@@ -29,11 +30,11 @@ class Journal:
         unmanaged = [
             {"area": area, "name": one["name"], "message": one["message"]} for one in result.get("unmanaged", ())
         ]
+        if result.get("failed") and result.get("changed") and not changes:
+            changes = [{**plain_change(area, host, module, "unfinished"), "notes": [_UNFINISHED]}]
         if is_hidden:
-            changes = [
-                {**plain_change(area, host, _HIDDEN, one["action"]), "loss": one["loss"] and _HIDDEN} for one in changes
-            ]
-        if module in CLOUD_AREAS:
+            changes = [_hidden(change, number) for number, change in enumerate(changes, 1)]
+        if module in _CLOUD_AREAS:
             self.add("begun", area=module, host=None)
         if changes or unmanaged:
             self.add("result", changes=changes, unmanaged=[] if is_hidden else unmanaged)
@@ -51,12 +52,21 @@ class Journal:
         except OSError as error:
             raise RecordError(f"{self._path} cannot be written ({error.strerror}). Check the disk.") from None
 
-    def read(self) -> Noted:
+    def read(self, failed_hosts: Container[str] | None = None) -> Noted:
+        """At the end of a run it is known which hosts have failed. The others were rescued."""
         *lines, _unfinished = self._path.read_text().split("\n") if self._path.exists() else [""]
-        return Noted([json.loads(line) for line in lines], check_mode=self.check_mode)
+        entries = [json.loads(line) for line in lines]
+        if failed_hosts is not None:
+            entries = [one for one in entries if one["kind"] != "failure" or one["host"] in failed_hosts]
+        return Noted(entries, check_mode=self.check_mode)
 
     def discard(self) -> None:
         self._path.unlink(missing_ok=True)
+
+
+def _hidden(change: Change, number: int) -> Change:
+    bare = plain_change(change["area"], change["host"], f"number {number} {_HIDDEN}", change["action"])
+    return {**bare, "loss": change["loss"] and _HIDDEN}
 
 
 class Noted:

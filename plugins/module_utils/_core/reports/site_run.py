@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -67,8 +67,8 @@ def report(options: ReportOptions, run: Run, journal: Journal | None = None) -> 
     return {**result, "changed": False, "changes": []}  # the run has just emptied the files, so they always differ
 
 
-def conclusion(journal: Journal) -> Conclusion:
-    noted, lines, complaint = journal.read(), [], None
+def conclusion(journal: Journal, failed_hosts: Container[str] = ()) -> Conclusion:
+    noted, lines, complaint = journal.read(failed_hosts), [], None
     if noted.of_site("site"):
         account = noted.site_account(has_ended=True)
         try:
