@@ -5,13 +5,16 @@ ON_OLDEST = controller or (host_code and not long)
 LINTERS = lint-ansible lint-package lint-python
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: help demo test test-oldest test-all quick lint $(LINTERS) build bench docs lab lab-down pins venv system environments
+.PHONY: help demo demo-node test test-oldest test-all quick lint $(LINTERS) build bench docs lab lab-down pins venv system environments
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 13
 
 demo: venv ## Check a flawed site, then apply the example site and reclaim devices on a throw-away cloud
 	@.venv/bin/python -m tests.demo
+
+demo-node: venv ## As root: boot a guest on a sealed compute node, serve its metadata, and name its disks
+	@.venv/bin/python -m tests.node.story
 
 test: venv ## Run the linters, the unit and live tests with a sample of each sweep, and molecule
 	@$(MAKE) --no-print-directory --jobs=3 --output-sync $(LINTERS) system environments

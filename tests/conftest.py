@@ -27,14 +27,15 @@ def _runs_ansible(function, seen):
     named = {one for one in map(function.__globals__.get, names) if inspect.isfunction(one)} - seen
     seen |= named
     ours = (one for one in named if one.__module__.startswith("tests."))
-    return bool(names & {"ansible_playbook", "molecule"}) or any(_runs_ansible(one, seen) for one in ours)
+    return bool(names & {"ansible_playbook", "molecule", "playbook", "run_tasks", "Story"}) or any(_runs_ansible(one, seen) for one in ours)
 
 
 def _group_of(item):
     """A file stays in one process. So do the files that share something which is slow to start."""
     if item.path.name in ("test_against_real_boots.py", "test_explain.py"):
         return "unlike-hosts"
-    return "servers" if item.path.parent.name == "servers" else f"{item.path.parent.name}.{item.path.stem}"
+    folder = item.path.parent.name
+    return folder if folder in ("node", "servers") else f"{folder}.{item.path.stem}"
 
 
 def pytest_itemcollected(item):
@@ -44,5 +45,5 @@ def pytest_itemcollected(item):
 
 
 def pytest_collection_modifyitems(items):
-    """The unit tests go last. Their files are short, so the processes end at about the same time."""
-    items.sort(key=lambda item: "unit" in item.path.parts)
+    """The node's long group goes first and the short unit tests last, so the processes end at about the same time."""
+    items.sort(key=lambda item: (item.path.parent.name != "node", "unit" in item.path.parts))
