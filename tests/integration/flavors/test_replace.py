@@ -126,7 +126,7 @@ def test_prune_refuses(nova, options, cause):
         {"flavors": {"a": {"ram": 2048}}, "web.s": {"ram": 2048}},
         {"flavors": [{"name": "a"}], "web": {"web.s": {"ram": 2048}}},
         {"a": {"ram": 2048, "web.s": {"ram": 2048}}},
-        [{"name": "a", "larger": [{"name": "web.s"}]}],
+        [{"name": "a", "ram": 2048, "larger": [{"name": "web.s"}]}],
     ],
 )
 def test_prune_spares_a_flavor_that_is_only_misplaced(nova, catalog):

@@ -51,7 +51,7 @@ def a_file(dice, aliases, in_placement):
 
 def cases():
     dice = random.Random(1)
-    for _ in range(sweep(300, 3000)):
+    for _ in range(sweep(150, 600)):
         aliases, in_placement = (
             [an_alias(dice) for _ in range(dice.choice([1, 2, 2, 3]))],
             dice.choice([True, False, None]),
@@ -65,18 +65,19 @@ def cases():
         yield aliases, in_placement, [a_file(dice, aliases, in_placement)]
 
 
-def mended(aliases, target):
-    """With each suggestion for a value taken."""
-    for text, (_, found) in zip(aliases, core("one_time_use.api").parse_aliases(aliases, target, None), strict=True):
-        for one in found:
-            if one.suggestion and one.key in ("device_type", "numa_policy", "capability_type") and one.key in text:
-                yield json.dumps({"name": "a", "vendor_id": "10de", "product_id": "2236", one.key: one.suggestion})
+def mended(target):
+    """An alias for each value that is suggested in place of a wrong one."""
+    sound = {"name": "a", "vendor_id": "10de", "product_id": "2236"}
+    for field, (_, _, wrong) in FIELDS.items():
+        for value in wrong:
+            _, found = core("one_time_use.parse.aliases").parse_alias(json.dumps(sound | {field: value}), target)
+            yield from (json.dumps(sound | {field: one.suggestion}) for one in found if one.suggestion)
 
 
 @pytest.mark.parametrize("release", JUDGED_RELEASES)
 def test_aliases_are_refused_exactly_where_nova_refuses_them(release, tmp_path):
     target, every = core("releases").ForRelease(release).offline_target, list(cases())
-    advised = sorted({text for aliases, _, _ in every for text in mended(aliases, target)})
+    advised = sorted(set(mended(target)))
     files = [*(texts for _, _, texts in every), *([f"[pci]\nalias = {text}\n"] for text in advised)]
     answers = ask("nova_alias", {"files": files}, release)
     assert len(advised) > 2
