@@ -140,7 +140,7 @@ sections:
       sample: [{provider: "cmp7_0000:8A:00.0", resource_class: CUSTOM_NVME, state: burned, held: false}]
     drift:
       description:
-        - Each has C(area), C(name) and C(action), and C(parts) if it is about certain fields, keys, projects or traits.
+        - Each has C(area), C(name) and C(action). Its finding names each field, key, project or trait.
         - The area is V(flavors), V(aggregates), V(host_traits), V(deploy_templates) or V(node_traits).
         - The action is V(create), V(update), V(rename), V(replace), V(delete) or V(unmanaged).
       returned: with O(drift)

@@ -28,7 +28,6 @@ def test_each_unstated_key_and_project_is_named(nova):
         (found,) = (one for one in result["findings"] if one["code"] == "drift")
         assert (drift_of(result), found["severity"], found["line"]) == ({("flavors", "web", action)}, "warning", 1)
         assert [word for word in (*SPECS, "access for tenant") if word not in found["message"]] == []
-        assert len(result["sections"]["drift"][0]["parts"]) == 7
 
 
 def test_drift_is_an_error_that_cannot_be_silenced_and_so_is_what_was_not_compared(ironic):

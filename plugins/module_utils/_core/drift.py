@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .codes import Code
 from .findings import Finding
@@ -37,9 +37,8 @@ class Difference(NamedTuple):
     action: str
     parts: Sequence[str] = ()  # the names of fields, keys, projects or traits, never a value
 
-    def as_dict(self) -> dict[str, Any]:
-        parts = {"parts": list(self.parts)} if self.parts else {}
-        return {"area": self.area, "name": self.name, "action": self.action, **parts}
+    def as_dict(self) -> dict[str, str]:
+        return {"area": self.area, "name": self.name, "action": self.action}
 
     def as_finding(self) -> Finding:
         noun = _NOUNS[self.area]
