@@ -45,8 +45,9 @@ def changes_in(module: str, host: str | None, result: Mapping[str, Any]) -> list
         fields += _masked_fields(summary, fields) if area == TEMPLATES else ()
         if summary["action"] in ("create", "delete"):
             fields = [field for field in fields if field["field"] != "name"]
+        shown = [] if module == "site_export" else fields  # those are whole files, which Git shows better
         change = plain_change(area, host, summary["name"], summary["action"])
-        change |= {"loss": _loss(area, summary, fields), "fields": fields, "notes": warnings[summary["name"]]}
+        change |= {"loss": _loss(area, summary, fields), "fields": shown, "notes": warnings[summary["name"]]}
         changes.append({**change, "servers": summary["servers"]} if "servers" in summary else change)
     return changes
 

@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import RecordError
 from ..files.durable import append_json_line
 from .account import Account, Failure, Part
-from .changes import Change, area_of, changes_in, plain_change
+from .changes import FLAVORS, Change, area_of, changes_in, plain_change
 
 Entry = dict[str, Any]
 
@@ -27,9 +27,7 @@ class Journal:
     def note_result(self, module: str, host: str | None, result: Mapping[str, Any], *, is_hidden: bool) -> None:
         """Also of a module that has failed, which returns what it has done."""
         area, changes = area_of(module), changes_in(module, host, result) if result.get("changed") else []
-        unmanaged = [
-            {"area": area, "name": one["name"], "message": one["message"]} for one in result.get("unmanaged", ())
-        ]
+        unmanaged = [_unmanaged(one) for one in result.get("unmanaged", ())] if module == FLAVORS else []
         if result.get("failed") and result.get("changed") and not changes:
             changes = [{**plain_change(area, host, module, "unfinished"), "notes": [_UNFINISHED]}]
         if is_hidden:
@@ -62,6 +60,10 @@ class Journal:
 
     def discard(self) -> None:
         self._path.unlink(missing_ok=True)
+
+
+def _unmanaged(entry: Mapping[str, Any]) -> dict[str, str]:
+    return {"area": FLAVORS, "name": entry["name"], "message": entry["message"].removeprefix(f"{entry['name']}: ")}
 
 
 def _hidden(change: Change, number: int) -> Change:

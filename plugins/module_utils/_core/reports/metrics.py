@@ -35,7 +35,7 @@ def as_metrics(findings: Sequence[Reported], sections: Any, about: Mapping[str, 
     common = {label: about[label] for label in ("cloud", "region") if label in about}
     samples = [(name, {**common, **labels}, value) for name, labels, value in _samples(findings, sections or {})]
     if "release" in about:
-        samples.append(("release_info", about, 1))
+        samples.append(("release_info", dict(about), 1))
     return as_text("rackwright_", _GAUGES, ((name, _visible(labels), value) for name, labels, value in samples))
 
 

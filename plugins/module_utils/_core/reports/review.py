@@ -81,7 +81,7 @@ def _change(change: Change) -> Iterator[str]:
 
 
 def _unmanaged(entry: Mapping[str, str]) -> str:
-    return f"{entry['name']}: {entry['message'].removeprefix(entry['name'] + ': ')}"
+    return f"{entry['name']}: {entry['message']}"
 
 
 def _message(text: str) -> list[str]:
