@@ -59,6 +59,15 @@ cgroup_controllers = []
 namespaces = []
 max_core = 0
 """
+# The kernel's switch lets go of a tap that is deleted. The userspace one would stay deaf to the next tap of that name,
+# which libvirt makes at a soft reboot. A type that does not exist makes it close the old one.
+_RELEASE_TAPS = """#!/bin/sh
+test "$2" = prepare || exit 0
+for tap in $(grep -o "'tap[0-9a-f-]*'" | tr -d "'"); do
+    test "$(ovs-vsctl --if-exists get Interface "$tap" ofport)" -gt 0 2>/dev/null || continue
+    for type in none '""'; do ovs-vsctl set Interface "$tap" type="$type"; done
+done
+"""
 
 
 def files(folder):
@@ -79,6 +88,7 @@ def files(folder):
         "/etc/iscsi/initiatorname.iscsi": f"InitiatorName=iqn.2000-01.test.lab:{HOST}\n",  # Cinder's driver wants one
         "/etc/libvirt/libvirtd.conf": 'auth_unix_rw = "none"\nauth_unix_ro = "none"\nlog_outputs = "3:stderr"\n',
         "/etc/libvirt/qemu.conf": _QEMU,
+        "/etc/libvirt/hooks/qemu": _RELEASE_TAPS,
         # libvirt looks its account up before it reads qemu.conf.
         "/etc/passwd": Path("/etc/passwd").read_text() + "libvirt-qemu:x:64055:64055::/:/bin/false\n",
         "/etc/group": Path("/etc/group").read_text() + "libvirt-qemu:x:64055:\n",
