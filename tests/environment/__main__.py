@@ -11,7 +11,8 @@ try:
         compile_pins()
     elif sys.argv[1] == "system":
         system.require(*system.ALL)
-        system.require_libvirt_python(*sys.argv[2:])
+        for name in sys.argv[2:] or ("dev", "lab"):
+            system.require_libvirt_python(name)
     else:
         for name in sys.argv[1:]:
             ensure(name)

@@ -24,7 +24,9 @@ def require_root():
 
 @contextlib.contextmanager
 def sealed(folder, files):
-    """Gives the running Container, which ends with this process. `files` has the text of each path in it."""
+    """The container runs until the block or this process ends. `files` has the text of each path in it."""
+    if folder.parts[1] in ("etc", "run", "usr", "var"):
+        raise SetupError(f"The node has a /{folder.parts[1]} of its own, so it cannot work in {folder}. Use /tmp.")
     for name, text in (files | {"/run/node": str(folder)}).items():
         path = folder / "files" / name.lstrip("/")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -36,16 +38,17 @@ def sealed(folder, files):
         # In a session of its own, so that it still tidies up after Ctrl-C.
         subprocess.Popen(
             command, env={"DROPPED": DROPPED}, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
-        ),
+        ) as keeper,
     ):
 
-        def explain():
-            return f"The node did not start:\n{(folder / 'seal.log').read_text()}"
+        def is_up():
+            if keeper.poll() is not None:
+                raise NodeError(f"The node did not start:\n{(folder / 'seal.log').read_text()}")
+            with contextlib.suppress(NodeError):
+                return Container(folder).path("/run/systemd/private").exists()
 
-        until(lambda: (folder / "pid").exists() and (folder / "pid").read_text(), 120, explain)
-        container = Container(folder)
-        until(container.path("/run/systemd/private").exists, 120, explain)
-        yield container
+        until(is_up, 300, pause=0.1)
+        yield
 
 
 class Container:
@@ -54,7 +57,7 @@ class Container:
         try:
             self.pid = int((folder / "pid").read_text())
             is_ours = self.path("/run/node").read_text() == str(folder)
-        except OSError:
+        except (OSError, ValueError):
             is_ours = False
         if not is_ours:
             raise NodeError(f"No node runs in {folder}. Start one with: python -m tests.node up {folder}")

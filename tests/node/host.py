@@ -279,10 +279,17 @@ class Node(Container):
             self.project.neutron("DELETE", f"/trunks/{trunk['id']}")
         self.project.clear()
         self.project = Project(self.api)  # it remembers a network and a flavor
-        for volume in self.api("cinder", "GET", "/volumes?all_tenants=true")["volumes"]:
-            self.api("cinder", "POST", f"/volumes/{volume['id']}/action", {"os-force_delete": {}})
+        self._delete_volumes()
         self.api.delete_flavors()
         self.api.delete_aggregates()
+
+    def _delete_volumes(self):
+        def volumes():
+            return self.api("cinder", "GET", "/volumes?all_tenants=true")["volumes"]
+
+        for volume in volumes():  # Nova may be deleting one too
+            self.api("cinder", "POST", f"/volumes/{volume['id']}/action", {"os-force_delete": {}}, raise_exc=False)
+        until(lambda: not volumes(), SECONDS, lambda: f"These stay: {volumes()}", pause=0.5)
 
     def _remove_datapath(self):
         if self.path("/var/lib/rackwright/metadata/settings.json").exists():

@@ -55,4 +55,5 @@ def add(node, network):
 def remove_all(node):
     for namespace in node.path("/run/netns").glob("old-*"):
         tap = namespace.name.removeprefix("old-")
-        node.sh(f"systemctl stop old-path@{tap}; ovs-vsctl --if-exists del-port {tap}; ip netns delete old-{tap}")
+        node.sh(f"systemctl stop old-path@{tap}; ovs-vsctl --if-exists del-port {tap}")
+        node.sh(f"ip link delete {tap}; ip netns delete old-{tap}")

@@ -14,9 +14,9 @@ keep() {
         echo "$BASHPID" > "$group/cgroup.procs"
         exec unshare --net --mount --pid --uts --ipc --cgroup --kill-child bash "$0" boot "$folder"
     ) < /dev/null &
-    disown
-    read -r || true
-    kill -KILL $! || true # the kernel then ends everything inside
+    cat <&0 > /dev/null &
+    wait -n || true # for the end of the node, or of standard input
+    jobs -pr | xargs --no-run-if-empty kill -KILL # the kernel then ends everything inside
     while grep -q 'populated 1' "$group/cgroup.events"; do sleep 0.1; done
     find "$group" -depth -type d -delete
 }

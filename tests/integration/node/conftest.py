@@ -11,6 +11,8 @@ def shared_node(tmp_path_factory):
     if folder := os.environ.get("NODE"):
         yield Node(folder)
         return
+    if os.geteuid():
+        pytest.skip("The compute node needs root.")
     with started(tmp_path_factory.mktemp("node")) as node:
         yield node
 
