@@ -107,7 +107,7 @@ def test_a_host_that_fails_stops_the_flavors_and_the_report_says_what_was_done(l
     assert (report["outcome"], report["not_reached"]) == ("failed", [{"area": "flavors", "hosts": []}])
     refused, guard = report["failures"]
     assert (refused["host"], "A run serves one cloud" in refused["message"]) == ("bad", True)
-    assert (guard["host"], "did not pass on bad, whose" in guard["message"]) == ("localhost", True)
+    assert (guard["host"], "devices of bad are not protected" in guard["message"]) == ("localhost", True)
     assert [(one["host"], one["action"]) for one in report["changes"]] == [
         *(("good", "cleaned"), (None, "update"), ("good", "noted"), ("good", "released"))
     ]

@@ -90,7 +90,7 @@ def test_the_guard_stops_for_a_host_that_has_begun_and_not_passed(journal):
     step(journal, "open", files={"flavors": ["a"], "one_time_use": ["b"]}, hosts={"one_time_use": ["a", "b", "c"]})
     for name, host in (("begun", "a"), ("begun", "b"), ("passed", "a")):
         step(journal, name, host, area="one_time_use")
-    with pytest.raises(Failure, match="did not pass on b, whose"):
+    with pytest.raises(Failure, match="devices of b are not protected"):
         step(journal, "guard")
     step(journal, "passed", "b", area="one_time_use")
     assert step(journal, "guard") == {"changed": False}

@@ -35,7 +35,8 @@ def area_of(module: str) -> str:
 
 def changes_in(module: str, host: str | None, result: Mapping[str, Any]) -> list[Change]:
     """Values come only from the module's diff, which holds no secret. It has the order of the changes."""
-    area, summaries, diffs = area_of(module), result.get("changes") or (), result.get("diff") or ()
+    area, summaries = area_of(module), result.get("changes") or ()
+    diffs: Sequence[Mapping[str, Any]] = result.get("diff") or ()
     warnings = defaultdict(list)
     for finding in result.get("findings") or ():
         warnings[finding["subject"]].append(finding["message"].removeprefix(f"{finding['subject']}: "))

@@ -88,8 +88,8 @@ def _guard(noted: Noted) -> None:
     hosts = noted.unfinished_hosts(_DEVICES)
     if hosts and any(part.area in _AFTER_THE_HOSTS for part in noted.parts):
         raise RackwrightError(
-            f"No aggregate, flavor or server was applied, because the one-time-use step did not pass on "
-            f"{listed(hosts)}, whose devices may not be protected yet. Mend or deploy what its failure names, and run "
+            f"No aggregate, flavor or server was applied, because the devices of {listed(hosts)} are not protected, or "
+            "not known to be: the one-time-use step did not pass there. Mend or deploy what its failure names, and run "
             f"again. To go on without a host, leave it out, as with --limit 'all,localhost,!{hosts[0]}'."
         )
 

@@ -16,6 +16,7 @@ _LINES_IN_VIEW = 12
 def run_sections(account: Account) -> dict[str, Section]:
     losses, sections = account.losses, {}
     others = account.changes[len(losses) :]
+    rows: list[tuple[str, ...]]
     if account.is_of_site and account.failures:
         rows = [
             (
