@@ -137,16 +137,15 @@ def test_a_project_keeps_its_id_only_if_its_name_is_ambiguous(ironic, tmp_path):
         ironic("keystone", "DELETE", f"/domains/{domain}")
 
 
-def test_a_region_may_lack_ironic_but_an_unknown_one_is_no_empty_cloud(ironic, tmp_path):
-    ironic.add_flavor("small")
-    made = _list_in_region_two(ironic, "identity", "compute", "placement")
+def test_a_region_may_lack_ironic_and_keystone_but_an_unknown_one_is_no_empty_cloud(ironic, tmp_path):
+    ironic.add_flavor("small", access=[ironic.project("tenant")])
+    made = _list_in_region_two(ironic, "compute", "placement")
     cloud = {"auth": ironic.clouds["lab"]["auth"]}
     try:
         result = call_module("site_export", dest=str(tmp_path / "two"), cloud=cloud, region_name="RegionTwo")
         assert (result["exported"], result["about"]["region"]) == ({"flavors": 1}, "RegionTwo")
-        assert (
-            "Check region_name" in failure_of("site_export", dest=str(tmp_path), cloud=cloud, region_name="Two")[0]
-        )
+        assert "tenant" in (tmp_path / "two/flavors.yml").read_text()
+        assert "Check region_name" in failure_of("site_export", dest=str(tmp_path), cloud=cloud, region_name="Two")[0]
     finally:
         for endpoint in made:
             ironic("keystone", "DELETE", f"/endpoints/{endpoint}")

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -172,3 +174,21 @@ def test_a_list_that_an_older_ansible_made_into_text_is_refused_with_the_cause()
     garbled = str([{"name": "CUSTOM_A", "extra": yaml.safe_load("since: 2027-01-01")}])
     with pytest.raises(Exception, match=r"^templates holds an unquoted date"):
         plugin("filter.deploy_template_findings").deploy_template_findings(garbled)
+
+
+@pytest.mark.parametrize(
+    ("loaded", "unwanted"),
+    [
+        ([f"filter.{name}" for name in FILTERS], "|".join(AREAS)),
+        (["lookup.playbook_options"], "|".join(AREAS)),
+        (["modules.one_time_host"], r"hardware\.nvme|read_back|libvirt|\.cloud"),
+    ],
+    ids=["filters", "lookup", "idle host"],
+)
+def test_what_many_tasks_load_stays_small(loaded, unwanted):
+    """Ansible compiles each of these files anew for every task."""
+    code = f"import sys; from tests.support import plugin; list(map(plugin, {loaded})); print(*sys.modules)"
+    names = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    of_the_core = [name.partition("._core")[2] for name in names.split() if "._core." in name]
+    assert of_the_core
+    assert [name for name in of_the_core if re.search(rf"({unwanted})\b", name)] == []

@@ -136,11 +136,18 @@ class Cloud:
     def service(self, service_type: str, title: str, major: int) -> Service:
         from keystoneauth1 import adapter
 
+        region = self._config.get_region_name(service_type)
+        if (
+            service_type == "identity"
+            and self._access
+            and not self._access.service_catalog.get_urls(service_type, None, region)
+        ):
+            region = None  # regions share one Keystone, which many catalogs list only in the first
         located = adapter.Adapter(
             self.session,
             service_type=service_type,
             interface=self._config.get_interface(service_type),
-            region_name=self._config.get_region_name(service_type),
+            region_name=region,
             endpoint_override=self._config.get_endpoint(service_type),
             min_version=str(major),
             max_version=f"{major}.latest",

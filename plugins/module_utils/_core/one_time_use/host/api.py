@@ -162,7 +162,7 @@ def _sources(options: HostOptions) -> Sources:
 
 
 def _handle(devices: Sequence[Device], policy: Policy, run: Run, notes: Notes) -> list[Handling]:
-    handled = run.each(lambda device: Reclaim(device, policy).run(), devices)
+    handled = run.each(lambda device: Reclaim(device, policy).run(), devices, "devices done")
     notes.add(found for one in handled for found in one.findings)
     return handled
 

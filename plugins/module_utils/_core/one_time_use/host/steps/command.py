@@ -12,7 +12,6 @@ from ....fields import Fields, Vocabulary
 from ....values import as_text, shown
 from ..hardware import drivers
 from ..hardware.errors import DeviceError
-from ..hardware.namespaces import await_disks, start_nvme
 from ..hardware.nodes import controller_of
 from ..hardware.pci import attribute
 from .placeholders import filled, is_template, relies_on, slips_in
@@ -37,6 +36,8 @@ class Command:
         program = Path(self.argv[0]).name
         work.note(program=program, status=None)
         if self.driver == "nvme":
+            from ..hardware.namespaces import await_disks, start_nvme
+
             if not await_disks(start_nvme(work.device, work.runner)) and self.proves:
                 raise DeviceError(f"the drive shows no namespace for {program} to check. Put nvme_erase before it.")
         elif self.driver:

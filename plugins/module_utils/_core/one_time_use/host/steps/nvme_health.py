@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ....fields import Fields, Vocabulary
 from ....spelling import closest, did_you_mean
 from ....values import shown
-from ..hardware.namespaces import start_nvme
-from ..hardware.nvme import Health
 from .work import Work
+
+if TYPE_CHECKING:
+    from ..hardware.nvme import Health
 
 FIELDS = Vocabulary(
     {
@@ -36,6 +38,8 @@ class NvmeHealth:
 
     def run(self, work: Work) -> None:
         """A worn drive stops nothing: it still holds a tenant's data, which the other steps remove."""
+        from ..hardware.namespaces import start_nvme
+
         nvme = start_nvme(work.device, work.runner)
         work.serial = nvme.controller().serial or None
         health = nvme.health()

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..hardware.errors import DeviceError
-from ..hardware.nvme import Controller
+
+if TYPE_CHECKING:
+    from ..hardware.nvme import Controller
 
 # From the weakest up.
 LEVELS = ("zero", "format", "crypto", "sanitize")
