@@ -32,8 +32,15 @@ releases:
           ``flavor_fit_info`` needs the admin role on Nova too, and counts only hosts that Nova knows. Its
           ``limit`` only shortens the lists of hosts, and ``reason`` may also be ``filtered`` or ``refused``.
         - An ``aggregates.yml``, ``host-aggregates.yml`` or ``host_traits.yml`` in a site's folder is now read and applied.
-        - A PCI alias that is given as JSON text must use Nova's exact field names, with text values.
-        - An AWX project needs the new ``explain.yml`` from ``playbooks/awx/project`` before ``awx.configure`` runs again.
+        - A PCI alias must use Nova's letter case, and as JSON text its exact field names, with text values. One that Nova
+          refuses in a host's ``nova.conf`` stops ``nova_pci_config``.
+        - A document in which no flavor is recognised is an error, and so is a CSV file with only a header.
+        - >-
+          ``region_name`` is read by every playbook that takes ``cloud``, also from the inventory.
+        - >-
+          ``export`` writes projects by name, so it differs from an earlier export of a private flavor.
+        - An AWX project needs the new ``explain.yml`` and ``restore.yml`` from ``playbooks/awx/project`` before
+          ``awx.configure`` runs again.
         - In an AWX workflow, ``site`` refuses to apply with no previewed revision, unless
           ``rackwright_require_preview`` is false.
       minor_changes:
@@ -62,6 +69,14 @@ releases:
         - The job templates ``check`` and ``audit`` ask for the release.
         - Reports name the cloud, its region and its release. ``report_prometheus`` writes a file for node_exporter.
         - haproxy 2.4 is supported.
+        - >-
+          ``audit_fail_on_drift`` makes drift an error in every report, and also whatever could not be compared.
+        - The AWX surveys ask for ``region_name``, ``flavors_exact``, ``audit_fail_on_drift`` and ``export_ids``.
+        - Flavors are read from openstack-helm values, Heat templates and the client's tables, and ``image_properties``
+          from ``openstack image show``. A flavor's ``project`` is read.
+        - >-
+          ``definitions: [{include: scs}]`` adds the SCS keys, and SCS names are checked against their flavors.
+        - A JSON Schema for each file of a site, the pre-commit hook ``check-site``, and examples for GitHub and GitLab.
         - The package passes galaxy-importer and validate-modules.
       major_changes:
         - Every check knows the OpenStack releases 2024.1 to 2026.2. ``openstack_release`` or ``release`` states one, and
@@ -76,7 +91,16 @@ releases:
           ``unchecked``. The playbook ``explain``, the module ``compute_host_info`` and the filter ``numa_fit`` are new.
         - The modules and site files ``aggregates`` and ``host_traits`` are new. ``site`` warns before its first write
           if a flavor would have no host.
+        - >-
+          ``flavors`` returns the extra specs and access that an entry does not state as ``unmanaged``, and ``audit``
+          reports them as drift. ``exact`` (``flavors_exact``) removes them, after a backup.
+        - The playbook ``restore`` and the module ``flavor_restore`` list the backups of flavors, and bring flavors back.
+        - One site serves several regions, with ``site_regions`` and overrides in ``regions/NAME``. ``export_ids=false``
+          writes a site that applies to a second cloud.
       bugfixes:
+        - >-
+          ``audit`` took a standalone Ironic that was given by ``auth.endpoint`` for Nova.
+        - A pending backup of a flavor could be applied to another region that has the same URL.
         - >-
           ``awx.configure`` works against AWX, with ``awx.awx``, and checks names and playbooks before it writes.
         - A vTPM flavor gets no false ``no-host`` before 2026.1, and ``hw:cpu_max_*`` is written where Nova's validator
