@@ -7,6 +7,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 SHARES = "MISC_SHARES_VIA_AGGREGATE"
+OWNED = "OWNER_NOVA"
 _LONG_AGO = "2000-01-01 00:00:00.0"
 
 
@@ -37,7 +38,7 @@ class PaperHosts:
             for database in (cell, api, placement):
                 database.execute("begin immediate")
             for name, traits, kind, stock in hosts:
-                node = self._provide(placement, name, traits, stock)
+                node = self._provide(placement, name, {*traits, OWNED}, stock)
                 fields = {"host": name, "binary": "nova-compute", "topic": "compute", "version": version, "deleted": 0}
                 states = dict.fromkeys(("report_count", "disabled", "forced_down"), 0)
                 service = _insert(cell, "services", uuid=str(uuid.uuid4()), **fields, **states)

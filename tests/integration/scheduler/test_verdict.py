@@ -10,7 +10,7 @@ from ansible.parsing.vault import VaultLib, VaultSecret
 from tests.support import core
 from tests.support.api import Requests
 from tests.support.modules import call_module, codes, failure_of
-from tests.support.paper_hosts import SHARES
+from tests.support.paper_hosts import OWNED, SHARES
 from tests.support.playbooks import run_tasks
 from tests.support.proxy import Proxy
 from tests.support.servers import cell_down
@@ -141,6 +141,57 @@ def test_children_add_up_and_a_shared_provider_counts_once(nova, paper_hosts):
     assert fit(apart)["capacity"] == 1
     entry = fit(apart | {"resources3:VGPU": "1"})
     assert (entry["reason"], "request groups" in causes(entry)["a"]) == ("combination", True)
+
+
+def test_a_server_belongs_to_the_host_whose_own_provider_it_takes_from(nova, providers, paper_hosts):
+    filer = paper_hosts.add("filer", ["CUSTOM_PAPER", SHARES], VCPU=2, MEMORY_MB=8192, DISK_GB=5)
+    join(nova, [filer, paper_hosts.add("a", ["CUSTOM_PAPER"], VCPU=8, MEMORY_MB=8192)], [str(uuid.uuid4())])
+    entry = fit(PAPER)
+    assert (entry["host_capacity"], entry["capacity"]) == ({"a": 5, "filer": 2}, 5)
+    paper_hosts.add_provider("a_gpu", [], "a", VGPU={"total": 6, "min_unit": 2, "step_size": 2})
+    assert fit({"resources:VGPU": "2"})["capacity"] == 3
+    assert causes(fit({"resources:VGPU": "3"}))["a"] == "a has enough VGPU free, but does not give 3 to one server"
+    device = next(iter(providers.of_the_lab().values()))
+    (kind,) = nova("placement", "GET", f"/resource_providers/{device}/inventories")["inventories"]
+    only_it = {f"resources:{name}": "0" for name in ("VCPU", "MEMORY_MB", "DISK_GB")} | {f"resources:{kind}": "1"}
+    assert "only on child providers" in causes(fit(only_it))["compute1"]
+    assert "No valid host" in nova.boot("lost", nova.add_flavor("device", only_it))["fault"]["message"]
+
+
+def test_a_count_from_a_part_of_the_candidates_is_not_sure(paper_hosts, monkeypatch):
+    paper_hosts.add("a")
+    for number in range(4):
+        paper_hosts.add_provider(f"a_gpu{number}", [], "a", VGPU=1)
+    monkeypatch.setattr(core("scheduler.supply"), "_CANDIDATES_PER_PROVIDER", 0)
+    for limit, expected in ((2, (2, True)), (5, (4, False))):
+        monkeypatch.setattr(core("scheduler.supply"), "_LEAST_LIMIT", limit)
+        entry = fit({"resources:VGPU": "1"})
+        assert (entry["capacity"], "more servers may fit" in str(entry["unchecked"])) == expected
+
+
+def test_a_host_without_novas_own_trait_is_not_sure(nova, paper_hosts):
+    path = f"/resource_providers/{paper_hosts.add('a', ['CUSTOM_PAPER'])}/traits"
+    nova("placement", "PUT", path, nova("placement", "GET", path) | {"traits": ["CUSTOM_PAPER"]})
+    assert f"a lacks the trait {OWNED}" in fit(PAPER)["unchecked"][0]
+    assert "No valid host" in nova.boot("lost", nova.add_flavor("paper", PAPER))["fault"]["message"]
+    assert fit({"trait:CUSTOM_PAPER": "forbidden"})["unchecked"] == []
+
+
+def test_a_server_on_a_volume_needs_no_disk_and_has_the_volumes_properties(lab, nova, project):
+    lab.start("cinder")
+    flavor = nova.add_flavor("huge", ram=64, disk=2000)
+
+    def explained(name, device):
+        assert nova.boot(name, flavor, imageRef="", block_device_mapping_v2=[device])["status"] == "ERROR"
+        return call_module("flavor_fit_info", server=name, explain=True)["flavors"][0]
+
+    entry = explained("foreign", project.boot_volume("root", img_hv_type="vmware", min_disk=1))
+    assert (entry["fits"], "vmware" in causes(entry)["compute1"]) == (False, True)
+    # Cinder makes this volume only once the server has a host, so nothing tells of its image.
+    with image(nova, "foreign", img_hv_type="vmware") as made:
+        device = {"boot_index": 0, "source_type": "image", "destination_type": "volume", "volume_size": 1}
+        entry = explained("unmade", device | {"uuid": made})
+    assert (entry["hosts"], "image could not be read" in entry["unchecked"][0]) == (["compute1"], True)
 
 
 def test_devices_in_placement_are_counted_as_they_boot(lab, nova):

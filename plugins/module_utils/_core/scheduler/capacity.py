@@ -12,7 +12,7 @@ from .trees import Tree
 Inventory = tuple[str, str]  # a provider and a resource class
 Claim = tuple[tuple[Inventory, int], ...]  # what one server takes
 
-_MOST_CLAIMS = 200  # of one host, to bound the work where request groups can be met in very many ways
+_MOST_CLAIMS = 200  # compared at a time, to bound the work where request groups can be met in very many ways
 _MOST_ALIASES = 8
 
 
@@ -32,11 +32,12 @@ def fill(claims: Sequence[Claim], free: dict[Inventory, int], most: int = 2**62)
     def plenty(claim: Claim) -> list[int]:
         return sorted(free[inventory] // amount for inventory, amount in claim)
 
-    claims, placed = claims[:: 1 + len(claims) // _MOST_CLAIMS], 0
+    placed = 0
     while claims and placed < most:
-        best = max(claims, key=plenty)
+        best = max(claims[:: 1 + len(claims) // _MOST_CLAIMS], key=plenty)
         if room(best) < 1:
-            break
+            claims = [claim for claim in claims if room(claim) > 0]
+            continue
         count = min(most - placed, room(best) if len(claims) == 1 else 1 + room(best) // 8)
         for inventory, amount in best:
             free[inventory] -= amount * count
@@ -46,17 +47,17 @@ def fill(claims: Sequence[Claim], free: dict[Inventory, int], most: int = 2**62)
 
 def in_all(rooms: Mapping[int, int], sharing: Mapping[int, Sharing], shared_free: Mapping[Inventory, int]) -> int:
     """A shared provider counts for each host that can use it, and only once for the cloud."""
-    free, total = dict(shared_free), 0
-    for host, servers in rooms.items():
-        shares = sharing.get(host)
-        alone = servers if shares is None else min(servers, shares.alone)
-        total += alone + (fill(shares.claims, free, servers - alone) if shares else 0)
+    free, total = dict(shared_free), sum(servers for host, servers in rooms.items() if host not in sharing)
+    # Hosts with the least choice go first, or the others would use up what only these can take.
+    for host in sorted(rooms.keys() & sharing.keys(), key=lambda host: (len(sharing[host].claims), host)):
+        alone = min(rooms[host], sharing[host].alone)
+        total += alone + fill(sharing[host].claims, free, rooms[host] - alone)
     return total
 
 
 def free_devices(tree: Tree, group: DeviceGroup) -> dict[str, int]:
     """By provider."""
-    offering = (one for one in tree.providers if group.resource_class in one.free and group.traits <= one.traits)
+    offering = (one for one in tree.of_nova if group.resource_class in one.free and group.traits <= one.traits)
     return {one.name: one.free[group.resource_class] for one in offering}
 
 

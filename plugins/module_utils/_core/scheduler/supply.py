@@ -146,13 +146,14 @@ class Supply:
         strays = set()
         for candidate in candidates:
             parts = candidate["allocations"]
-            roots = [
-                summaries[uuid]["root_provider_uuid"] for uuid in parts if _SHARING not in summaries[uuid]["traits"]
-            ]
-            host = self._positions.get(roots[0]) if roots else None
-            if host is None:
-                strays.update(roots)
+            # A host may share its own disk, and is then the server's host only if no other provider is.
+            own = [uuid for uuid in parts if _SHARING not in summaries[uuid]["traits"]]
+            roots = {summaries[uuid]["root_provider_uuid"] for uuid in own}
+            hosts = [uuid for uuid in parts if uuid in self._positions and (uuid in roots or not roots)]
+            if not hosts:  # Nova also passes over a candidate that takes only from a host's children
+                strays.update(roots - self._positions.keys())
                 continue
+            host = self._positions[hosts[0]]
             amounts = (((uuid, name), amount) for uuid in parts for name, amount in parts[uuid]["resources"].items())
             claims[host][tuple(sorted(amounts))] = None
             counts[host] += 1

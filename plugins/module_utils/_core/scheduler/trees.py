@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+OWNED = "OWNER_NOVA"  # from 2026.2 on, nova-compute gives it to each provider that it manages
+
 
 class Provider(NamedTuple):
     name: str
@@ -20,6 +22,11 @@ class Tree(NamedTuple):
     @property
     def providers(self) -> tuple[Provider, ...]:
         return self.root, *self.children
+
+    @property
+    def of_nova(self) -> list[Provider]:
+        """Without those that another service, such as Cyborg, has put under the host, as far as the host tells."""
+        return [one for one in self.providers if OWNED in one.traits or OWNED not in self.root.traits]
 
     def free(self, name: str) -> int | None:
         """The most on one provider, since an amount is never split. None if the tree has no such inventory."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
@@ -9,25 +10,26 @@ from typing import NamedTuple
 from ..codes import Code
 from ..findings import Finding, errors_in
 from ..flavors.api import Flavor, ReleaseChecker
-from ..releases import Release
+from ..releases import Release, Span
 from ..standard_names import CUSTOM
 from .admission import admission_doubts, missing_sizes, oversized, refusals
 from .capacity import in_all
 from .filtering import Filtering, Rule, as_doubt, first_crash
 from .hardware.api import Aliases, HardwareRequest, hardware_request, read_aliases
 from .model import IRONIC, Boot, Fleet, Hosts
-from .query import RESOURCE, Demand, Narrowing, Query, fallback_of, narrowing, query_of
+from .query import RESOURCE, TRAIT, Demand, Narrowing, Query, fallback_of, narrowing, query_of
 from .rules.context import Context
 from .rules.filters import NUMA_FILTER, PCI_FILTER, filter_doubts, host_filters, unread_specs
 from .rules.hardware import hardware_rules
-from .rules.placement import Explainer, device_rule, planned_trait_rule
+from .rules.placement import Explainer, device_rule, owner_rule, planned_trait_rule
 from .rules.prefilters import prefilter_rules
 from .rules.services import service_rules
 from .settings import Settings
 from .supply import Offer, Supply
-from .trees import Tree
+from .trees import OWNED, Tree
 
 INVALID, REFUSED, FILTERED = "invalid", "refused", "filtered"
+_ASKS_FOR_THE_OWNER = Span(Release.HIBISCUS)
 # Where these are not known, the rules themselves say what that leaves open.
 _HEDGED_OPTIONS = (
     "alias",
@@ -134,6 +136,8 @@ class Judge:
         if request.withheld:
             yield planned_trait_rule(supply, request.query, request.withheld, self._planned or {})
         yield from Explainer(self.fleet, supply, request.query, query_for).rules(is_cut=offer.is_cut)
+        if context.release in _ASKS_FOR_THE_OWNER and self._hosts_without_owner:
+            yield owner_rule(self._hosts_without_owner)
         yield from (rule for name, rules in filters.items() if name != "ComputeFilter" for rule in rules)
         if request.hardware.device_groups:
             yield device_rule(supply, request.hardware)
@@ -168,6 +172,12 @@ class Judge:
         trees = {host: self._supply.tree(host, "MEMORY_MB") for host in virtual}
         return {host for host, tree in trees.items() if tree and tree.free("PCPU") is None}
 
+    @cached_property
+    def _hosts_without_owner(self) -> Hosts:
+        """If no host has the trait, none has been upgraded yet, and Nova does not ask for it."""
+        having = self._supply.having(Demand(TRAIT, OWNED, None, None)).hosts
+        return self.fleet.everyone - having if having else frozenset()
+
     def _reason(self, request: Request, offer: Offer) -> tuple[str, Sequence[Demand]]:
         if offer.rooms or offer.strays or self._planned is not None:
             return FILTERED, ()
@@ -178,10 +188,22 @@ class Judge:
         return reason or FILTERED, blockers
 
     def _capacity(self, rooms: Mapping[int, int], offer: Offer) -> int:
+        """A server group knows only service hosts, and one of those may have many bare metal nodes."""
         group = self.boot.group
-        if group and group.policy == "affinity":
-            return max(rooms.values())
-        return in_all(rooms, offer.sharing, offer.shared_free)
+        if group is None or (group.policy == "affinity" and group.members):
+            return in_all(rooms, offer.sharing, offer.shared_free)
+        services: dict[str, dict[int, int]] = defaultdict(dict)
+        for host, servers in rooms.items():
+            services[self.fleet.hosts[host].service_host][host] = servers
+        if group.policy == "affinity":
+            return max(in_all(some, offer.sharing, offer.shared_free) for some in services.values())
+        allowed = {}
+        for name, some in services.items():
+            left = group.most_per_host - group.members.get(name, 0)
+            for host, servers in some.items():
+                allowed[host] = min(servers, left)
+                left -= allowed[host]
+        return in_all(allowed, offer.sharing, offer.shared_free)
 
     def _doubts(self, request: Request, offer: Offer, left: Hosts) -> Iterator[str]:
         settings, boot = self._settings, self.boot
@@ -194,6 +216,8 @@ class Judge:
             yield "A template sets enabled_filters, so Nova's default filters were assumed."
         if others := [name for name in settings.unresolved if name not in _HEDGED_OPTIONS]:
             yield f"A template or another option sets {', '.join(others[:3])}{' and more' * (len(others) > 3)}."
+        if offer.is_cut and not left.isdisjoint(offer.extra_candidates):
+            yield "Placement has more ways to meet the request groups than were read, so more servers may fit."
         useless = sum(1 + offer.extra_candidates.get(host, 0) for host in offer.rooms.keys() - left)
         if useless >= settings.max_placement_results and not (boot.group or any(boot.hints[:2])):
             most = f"{settings.max_placement_results} candidates (max_placement_results)"
@@ -210,5 +234,5 @@ class Judge:
     def _is_changing(self, demand: Demand) -> bool:
         if not self._planned or demand.kind == RESOURCE or not demand.name.startswith(CUSTOM):
             return False
-        having = self._supply.having(Demand("trait", demand.name, None, None)).hosts
+        having = self._supply.having(Demand(TRAIT, demand.name, None, None)).hosts
         return any((demand.name in traits) != (host in having) for host, traits in self._planned.items())

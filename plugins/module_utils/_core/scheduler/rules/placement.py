@@ -7,15 +7,16 @@ from functools import cache
 
 from ...standard_names import CUSTOM
 from ..capacity import device_room, free_devices
-from ..filtering import Outcome, Rule, by_host, doubt, for_all, miss, room
+from ..filtering import Outcome, Rule, by_fact, by_host, doubt, for_all, miss, room
 from ..hardware.api import HardwareRequest
-from ..model import IRONIC, Fleet
+from ..model import IRONIC, Fleet, Hosts
 from ..query import DISABLED, FORBIDDEN, RESOURCE, TRAIT, Demand, Query
 from ..supply import Supply
-from ..trees import Tree
+from ..trees import OWNED, Tree
 
 TRAITS, RESOURCES = "has the traits", "has the resources free"
 _LESS = "Ask for less, or add such a host."
+_UNITS = "Keep to the inventory's min_unit, step_size and max_unit, which overcommit does not raise."
 
 
 class Explainer:
@@ -92,11 +93,14 @@ class Explainer:
         for demand, (free, amount) in amounts.items():
             if free >= amount and host not in self._having(demand).hosts:
                 text = f"it has enough {demand.name} free, but does not give {amount} to one server"
-                yield miss(text, "Ask for less: overcommit does not raise an inventory's max_unit.", demand.name, 0.5)
+                yield miss(text, _UNITS, demand.name, 0.5)
         for demand, (free, amount) in amounts.items():
             if free < amount and not (any(one.group for one in amounts) and self._can_share(host, demand)):
                 text = f"it has {free} {demand.name} free, and no provider that it shares has {amount}"
                 yield miss(text, _LESS, demand.name)
+        if tree and all(free and demand.name not in tree.root.free for demand, (free, _) in amounts.items()):
+            text = "it has these resources only on child providers, and Nova needs one of the host's own"
+            yield miss(text, "Ask for VCPU or MEMORY_MB too.", "resources")
         text = "it has each resource and trait, but not on the providers that the request groups need"
         yield miss(text, "Check the suffixes of resources and traits, and group_policy.", "group_policy")
 
@@ -131,6 +135,12 @@ def trait_miss(demand: Demand) -> Outcome:
 def _shortage(name: str, free: int, needed: int) -> Outcome:
     text = f"it has {free} {name} free, and {needed} are needed" if free else f"it has no {name} free"
     return miss(text, _LESS, name, 1 - free / needed)
+
+
+def owner_rule(lacking: Hosts) -> Rule:
+    """Nova asks for the trait once no compute service is older than 2026.2, and no API shows their versions."""
+    text = f"it lacks the trait {OWNED}, which rules it out unless some compute service is older than 2026.2"
+    return Rule(RESOURCES, by_fact({True: lacking}, lambda _: doubt(text)))
 
 
 def device_rule(supply: Supply, request: HardwareRequest) -> Rule:
