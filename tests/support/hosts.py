@@ -16,10 +16,10 @@ class Hosts(PaperHosts):
             self._each(database, f"update {table} set host = '{host}' where host = ?", [node])
         self._hosts[-1] = host
 
-    def forget(self, host):
-        """As if its service had been deleted behind the back of its aggregates."""
+    def forget(self, host, only=None):
+        """As if its service, or only its row in one table, had been deleted behind the back of its aggregates."""
         for database, table in _TABLES:
-            self._each(database, f"delete from {table} where host = ?", [host])
+            self._each(database, f"delete from {table} where host = ?", [host] if only in (None, table) else [])
 
     def clear(self):
         self._each("nova_api", "delete from aggregate_hosts where host = ?", self._hosts)

@@ -84,9 +84,15 @@ def test_every_unknown_host_is_named_with_what_was_meant(lab, hosts):
     )
 
 
-def test_a_host_whose_service_is_gone_may_stay_and_cannot_leave(lab, nova, hosts):
-    nova.add_aggregate("x", ["b", "c"])
-    hosts.forget("b")
+@pytest.mark.parametrize("only", [None, "compute_nodes"])
+def test_a_host_whose_service_or_hypervisor_is_gone_may_stay_and_cannot_leave(lab, nova, hosts, only):
+    nova.add_aggregate("x", ["b", "c"], filter_tenant_id=RED, availability_zone="east")
+    nova.add_aggregate("y", ["b", "c"], availability_zone="east")
+    hosts.forget("b", only)
+    renamed = [{"name": name, "zone": "west", "hosts": ["b", "c"]} for name in "xy"]
+    assert codes(refusal(lab, renamed)) == ["unknown-host"] * 2
+    handed_over = [{"name": "x", "metadata": {}}, {"name": "y", "metadata": {"filter_tenant_id": RED}}]
+    assert call_module("aggregates", aggregates=handed_over)["fenced"] == ["c"]
     assert not call_module("aggregates", aggregates=[{"name": "x", "hosts": ["b", "c"]}])["changed"]
     assert codes(refusal(lab, [{"name": "x", "state": "absent"}])) == ["unknown-host"]
     number = nova("nova", "GET", "/os-aggregates")["aggregates"][0]["id"]

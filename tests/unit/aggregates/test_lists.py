@@ -107,6 +107,8 @@ def test_references_that_loop_or_multiply_are_refused():
         ("{hosts: a, traits: 'CUSTOM_A, CUSTOM_B'}", "invalid-trait", None, "Give each"),
         ("{traits: [CUSTOM_A]}", "invalid-field", None, "no host is chosen"),
         ("{hosts: a, state: exact}", "invalid-field", None, "traits is missing"),
+        ("{hosts: a, traits: null, state: exact}", "invalid-field", None, "traits is empty"),
+        ("{hosts: a, traits: [''], state: exact}", "invalid-field", None, "not a name"),
         ("{hosts: a, aggregate: '', traits: [CUSTOM_A]}", "invalid-field", None, "aggregate is empty"),
         ("{hosts: '*', agregate: x, traits: [CUSTOM_A]}", "invalid-field", "aggregate", "not a field"),
         ("{nodes: a, traits: [CUSTOM_A]}", "invalid-field", "hosts", "not a field"),
@@ -138,8 +140,10 @@ def test_misuse_gets_one_message(module, options, words):
     assert words in failure_of(module, **options)[0]
 
 
-@pytest.mark.parametrize("nobody", [{"hosts": []}, {"aggregate": "empty"}])
-def test_prune_refuses_a_list_whose_traits_go_to_no_host(nobody):
+@pytest.mark.parametrize(
+    ("nobody", "beside_others"), [({"hosts": []}, "unknown-host"), ({"aggregate": "empty"}, "no-host")]
+)
+def test_prune_refuses_a_list_whose_traits_go_to_no_host(nobody, beside_others):
     model, plan = core("aggregates.model.hosts"), core("aggregates.plan.host_traits")
     hosts = model.ComputeHosts(["h1"], [model.Node("h1", "uuid", "h1", False)])
 
@@ -149,7 +153,8 @@ def test_prune_refuses_a_list_whose_traits_go_to_no_host(nobody):
         return [one.code.label for one in choice.obstacles(plan.TraitPolicy(core("plan").Pruning(prune)))]
 
     assert found(prune=True) == ["unknown-host"]
-    assert found(prune=False) == found({"hosts": "h1", "traits": ["CUSTOM_B"]}, prune=True) == ["no-host"]
+    assert found(prune=False) == ["no-host"]
+    assert found({"hosts": "h1", "traits": ["CUSTOM_B"]}, prune=True) == [beside_others]
 
 
 @pytest.mark.parametrize(("written", "is_refused"), [("''", True), ("' '", True), ("[]", True), ("{}", False)])

@@ -24,6 +24,8 @@ class Node(NamedTuple):
 class ComputeHosts:
     def __init__(self, services: Iterable[str], nodes: Sequence[Node]) -> None:
         self.services = frozenset(services) | {node.host for node in nodes}
+        # Nova looks up a hypervisor of each host that leaves an aggregate, and gives up if there is none.
+        self.removable = frozenset(node.host for node in nodes)
         self.nodes = [node for node in nodes if not node.is_bare_metal]
         self._of_ironic = {word for node in nodes if node.is_bare_metal for word in (node.name.lower(), node.uuid)}
         self._nodes_of: dict[str, list[Node]] = defaultdict(list)

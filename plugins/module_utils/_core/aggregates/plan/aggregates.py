@@ -96,7 +96,7 @@ class _Planner:
         self._prune()
         self._release_fenced_hosts()
         before, after = self._before, self._after
-        order = Order(before, after, self._found.servers_on)
+        order = Order(before, after, self._found.servers_on, lambda host: host in self._found.hosts.removable)
         ours = [after[name] for name in self._named if name in before and works_in_placement(after[name])]
         unmirrored = self._found.unmirrored([one._replace(hosts=one.hosts & before[one.name].hosts) for one in ours])
         changes = [
@@ -198,10 +198,13 @@ class _Planner:
                 yield Finding(Code.ZONE_CONFLICT, ZONE, text, subject=name)
             if not gone | detoured:
                 continue
-            if stale := sorted(gone - self._found.hosts.services):
+            if stale := sorted((gone | detoured) - self._found.hosts.removable):
+                why = (
+                    "Keep it in the list" if gone.issuperset(stale) else "Keep the zone, which changes only without it"
+                )
                 text = (
-                    f"Nova removes only a host that has a compute service, and {listed(stale)} has none. "
-                    "Keep it in the list, or start a service of that name once."
+                    "Nova removes only a host that has a compute service with a hypervisor, and shows none for "
+                    f"{listed(stale)}. {why}, or start and map a service of that name once."
                 )
                 yield Finding(Code.UNKNOWN_HOST, "hosts", text, subject=name)
             if aggregate.uuid in self._policy.held:

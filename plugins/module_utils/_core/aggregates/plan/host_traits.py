@@ -55,6 +55,9 @@ class Choice:
         for assignment in assignments:
             problems: list[Finding] = []
             chosen = self._chosen(assignment, problems)
+            if assignment.hosts == ():
+                text = "hosts is an empty list. Fill it, or remove the entry."
+                problems.append(Finding(Code.NO_HOST, "hosts", text))
             if not (chosen or problems):
                 problems.append(Finding(Code.NO_HOST, None, "it chooses no compute host, so it sets nothing."))
             self.findings += [problem.about(assignment.subject) for problem in problems]

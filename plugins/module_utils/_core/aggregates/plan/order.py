@@ -32,7 +32,11 @@ class Step(NamedTuple):
 
 class Order:
     def __init__(
-        self, before: Mapping[str, Aggregate], after: Mapping[str, Aggregate], servers_on: Callable[[str], int]
+        self,
+        before: Mapping[str, Aggregate],
+        after: Mapping[str, Aggregate],
+        servers_on: Callable[[str], int],
+        is_removable: Callable[[str], bool],
     ) -> None:
         self._before, self._after, self._servers_on = before, after, servers_on
         self._homes_before, self._homes_after = by_host(before.values()), by_host(after.values())
@@ -43,7 +47,8 @@ class Order:
         self._fences: dict[str, Aggregate] = {}
         members: dict[str, list[str]] = {}
         for host in sorted(touched):
-            if fence := self._fence(host):
+            # One that could never leave its fence has no hypervisor, and so takes no server in between.
+            if (fence := self._fence(host)) and is_removable(host):
                 self._fences[fence.name] = fence
                 members.setdefault(fence.name, []).append(host)
         self._fences = {name: one._replace(hosts=frozenset(members[name])) for name, one in self._fences.items()}
