@@ -161,6 +161,16 @@ def test_each_place_and_wording_of_the_log_and_no_password_from_it(host, setting
     assert call_module("nova_pci_undo", undo=undo)["cause"] == "oslo_messaging.Invalid: rabbit://***@mq/"
 
 
+def test_the_end_of_a_long_journal_is_read(host, tmp_path, monkeypatch):
+    """The stand-in, like journalctl, counts its lines from the start unless it is reversed."""
+    journal = log(host, START * 6000 + FAILURE, "run/log/journal/text")
+    program = tmp_path / "journalctl"
+    program.write_text(f'#!/bin/sh\ncase "$*" in *--reverse*) tac;; *) cat;; esac < {journal} | head -5000\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    assert f"the journal says why: {CAUSE}." in host.refusal(device_spec=[NVME], **pool("cmp_1"))[0]
+
+
 def test_a_run_that_changes_nothing_still_tells_of_a_dead_service(host):
     def severities(*down):
         return [one["severity"] for one in host.run(device_spec=[NVME], **pool(*down))["findings"]]

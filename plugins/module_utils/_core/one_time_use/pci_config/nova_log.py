@@ -78,6 +78,8 @@ def _logs(offsets: Mapping[str, int], root: str, since: float) -> Iterator[tuple
                     file.seek(max(0 if is_rotated else offset, status.st_size - _TAIL_BYTES))
                     yield path, file.read(_TAIL_BYTES).decode(errors="replace")
     if any(os.path.isdir(os.path.join(root, folder)) for folder in _JOURNALS):
-        argv = ["journalctl", f"--root={root}", "--output=cat", "--all", f"--since=@{since:.6f}", f"-n{_TAIL_LINES}"]
+        # Beside --since, a number of lines gives the oldest ones, unless the order is reversed.
+        argv = ["journalctl", f"--root={root}", f"--since=@{since:.6f}", "--reverse", f"--lines={_TAIL_LINES}"]
+        argv += ["--output=cat", "--all", *(f"--unit={unit}" for unit in _UNITS)]
         with suppress(CommandError):
-            yield "the journal", output_of([*argv, *(f"--unit={unit}" for unit in _UNITS)], "read the journal")
+            yield "the journal", "\n".join(reversed(output_of(argv, "read the journal").splitlines()))

@@ -22,9 +22,9 @@ _SERIAL_PORTS, _SHARES = "hw:serial_port_count", "quota:cpu_shares"
 _X86 = ("x86_64", "i686", "amd64", "i386")
 _ARCHITECTURE_TRAITS = {f"trait:HW_ARCH_{name.upper()}": name for name in ("aarch64", "ppc64le", "s390x", "riscv64")}
 _LEAST_BITS, _COMMON_BITS, _MOST_BITS = 32, 46, 52
-_MOST_VCPUS_WITHOUT_IOMMU = 255
+_MOST_VCPUS_WITHOUT_IOMMU, _MOST_VCPUS_OF_OLDER_QEMU = 255, 288
 _MOST_SERIAL_PORTS = 3
-_MOST_CGROUP_WEIGHT = 10_000
+_LEAST_SHARES, _MOST_SHARES = 2, 10_000  # the first of cgroup v1, the second of v2
 # What libvirt takes besides 0 and, for the CPU quota, a negative number.
 _RANGES = {
     "quota:cpu_period": (1000, 1_000_000),
@@ -97,13 +97,13 @@ def _address_width(guest: Guest, host: _Host) -> None:
         host.refuses(_BITS, f"no x86 CPU has {guest.setting(_BITS)}", f"Use {_LEAST_BITS} to {_MOST_BITS}.")
     elif bits < (needed := _bits_for(guest.flavor.ram or 0, host)):
         text = (
-            f"{guest.setting(_BITS)} leaves no room for the guest's RAM and PCI devices, which QEMU refuses from 7.1 "
-            f"on. Use {needed} or more."
+            f"{guest.setting(_BITS)} leaves no room for the guest's RAM and PCI devices, which newer QEMU refuses. "
+            f"Use {needed} or more."
         )
         host.may_refuse(_BITS, text, str(needed))
     elif bits > _COMMON_BITS:
         text = (
-            f"newer libvirt refuses {guest.setting(_BITS)} on a host whose CPU has fewer, and many have only "
+            f"libvirt refuses {guest.setting(_BITS)} on a host whose CPU has fewer, and many have only "
             f"{_COMMON_BITS}. Compare with the address sizes that lscpu shows on the hosts."
         )
         host.may_refuse(_BITS, text)
@@ -141,15 +141,20 @@ def _iommu(guest: Guest, host: _Host) -> None:
 
 
 def _many_vcpus(guest: Guest, host: _Host) -> None:
-    if (guest.vcpus or 0) <= _MOST_VCPUS_WITHOUT_IOMMU or not host.is_x86 or guest.either(_IOMMU):
+    vcpus = guest.vcpus or 0
+    if vcpus <= _MOST_VCPUS_WITHOUT_IOMMU or not host.is_x86:
         return
-    is_bare_metal = as_integer(guest.specs.get("resources:VCPU")) == 0 and "resources:PCPU" not in guest.specs
-    if not is_bare_metal:
+    if as_integer(guest.specs.get("resources:VCPU")) == 0 and "resources:PCPU" not in guest.specs:
+        return  # bare metal
+    if not guest.either(_IOMMU):
         text = (
             f"x86 hosts start more than {_MOST_VCPUS_WITHOUT_IOMMU} vCPUs only on a q35 machine with an IOMMU, which "
             f"older libvirt does not add. Set {_IOMMU}=intel, and hw_machine_type=q35 on the image."
         )
         host.may_refuse("vcpus", text)
+    elif vcpus > _MOST_VCPUS_OF_OLDER_QEMU:
+        text = f"older QEMU, such as 7.2, starts at most {_MOST_VCPUS_OF_OLDER_QEMU} vCPUs."
+        host.may_refuse("vcpus", f"{text} Compare with maxCpus in virsh capabilities on the hosts.")
 
 
 def _sound(guest: Guest, host: _Host) -> None:
@@ -231,8 +236,11 @@ def _libvirt_quotas(guest: Guest, host: _Host, amounts: dict[str, int]) -> None:
         for other in (key.replace("total", "read"), key.replace("total", "write")):
             if key.startswith("quota:disk_total_") and amount and amounts.get(other):
                 report(key, f"libvirt refuses {key} together with {other}", "Limit the total, or each direction.")
-    if amounts.get(_SHARES, 0) > _MOST_CGROUP_WEIGHT:
-        text = f"hosts with cgroup v2 may refuse {guest.setting(_SHARES)}. Use {_MOST_CGROUP_WEIGHT} or less."
+    if amounts.get(_SHARES) and not _LEAST_SHARES <= amounts[_SHARES] <= _MOST_SHARES:
+        text = (
+            f"hosts may refuse {guest.setting(_SHARES)}, by their libvirt and cgroup version. "
+            f"Use {_LEAST_SHARES} to {_MOST_SHARES}, which all take."
+        )
         host.may_refuse(_SHARES, text)
 
 
