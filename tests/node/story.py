@@ -125,9 +125,7 @@ def _main():
         found = contents(story.hot_plug()[1])
     if found != {role: f"db1-{role}" for role in ("backup", "data", "wal")}:
         sys.exit("The demo expected each link to lead to the volume with that tag.")
-    print(
-        f"\n=== Each link leads to the volume with that tag. The node is stopped, after {time.monotonic() - began:.0f} s"
-    )
+    print(f"\n=== Each link leads to the volume with that tag. The node is stopped ({time.monotonic() - began:.0f} s)")
 
 
 if __name__ == "__main__":
