@@ -34,7 +34,7 @@ class LabDriver(fake.MediumFakeDriver):
 
     def detach_volume(self, context, connection_info, instance, mountpoint, **options):
         disks = objects.BlockDeviceMappingList.get_by_instance_uuid(context, instance.uuid)
-        _unplug(instance, mountpoint, next(disk.disk_bus for disk in disks if disk.device_name == mountpoint))
+        _unplug(instance, mountpoint, {disk.device_name: disk.disk_bus for disk in disks}.get(mountpoint))
         super().detach_volume(context, connection_info, instance, mountpoint, **options)
 
     def detach_interface(self, context, instance, vif):

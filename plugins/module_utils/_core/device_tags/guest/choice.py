@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import NamedTuple
 
 from ...codes import Code
@@ -23,11 +24,12 @@ class Choice(NamedTuple):
     is_current: bool
     failures: list[Finding]
     is_early: bool = False  # so early in a boot that a disk may be yet to show
+    asked_at: float = 0
 
 
 def choose(state: State, system: System, offline: bool) -> Choice:
     """A config drive knows less than the service did when it last answered. So a later source replaces no answer."""
-    stored, failures = state.reading, []
+    stored, failures, now = state.reading, [], time.time()
     for source in state.settings.sources:
         if not (offline and url_of(source)):
             try:
@@ -36,7 +38,7 @@ def choose(state: State, system: System, offline: bool) -> Choice:
                 failures.append(Finding(Code.SOURCE_FAILED, None, str(error), subject=source))
             else:
                 is_current = source not in (CONFIG_DRIVE, FW_CFG) or not stored or devices != stored.devices
-                return Choice(Reading(source, machine_id(system), devices), True, is_current, failures, offline)
+                return Choice(Reading(source, machine_id(system), devices), True, is_current, failures, offline, now)
         if stored and source == stored.source and _is_of_this_guest(stored.machine, stored.devices, system):
             break
     return Choice(stored, False, False, failures, offline)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -86,7 +85,7 @@ def _plan(system: System, state: State, choice: Choice, more: Mapping[str, str |
     keys = serials_and_macs(disks, nics) | {sighting.serial for sighting in state.sightings}
     keys |= {device.mac for device in (state.reading.devices if state.reading else ()) if device.mac}
     marks = {key: system.path(unplugged_mark(key)) for key in keys}
-    unplugged = {key: time.time() - mark.stat().st_mtime for key, mark in marks.items() if mark.exists()}
+    unplugged = {key: mark.stat().st_mtime for key, mark in marks.items() if mark.exists()}
     links = {str(link): os.path.realpath(link) for link in system.path(f"/dev/{LINK_FOLDER}").glob("*")}
     guest = Guest(disks, nics, unplugged, links, system.runs_udev, system.sets_names, system.ip_program)
     plan, files = plan_roles(guest, state, choice)

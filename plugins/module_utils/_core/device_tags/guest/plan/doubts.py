@@ -18,7 +18,7 @@ def doubts(
     """The serials and MACs that get no role now, and those of them that a reboot must not forget."""
     source = choice.reading.source if choice.reading else ""
     if choice.is_current:
-        recent = (key for key, seconds in unplugged.items() if url_of(source) and 0 <= seconds < _CACHED_SECONDS)
+        recent = (key for key, when in unplugged.items() if url_of(source) and when > choice.asked_at - _CACHED_SECONDS)
         doubted = {key for key in recent if _tags_of(key, state.reading) == _tags_of(key, choice.reading)}
         return doubted, doubted
     doubted = {*unplugged, *state.doubted}

@@ -27,7 +27,7 @@ class Guest(NamedTuple):
 
     disks: Sequence[Disk]
     nics: Sequence[Nic]
-    unplugged: Mapping[str, float]  # serials and MACs, each with the seconds since its last unplug in this boot
+    unplugged: Mapping[str, float]  # serials and MACs, each with the time of its last unplug in this boot
     links: Mapping[str, str]  # the device node that each link by role leads to
     runs_udev: bool
     sets_names: bool
