@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tests.support import core
-from tests.support.compute_host import SECRET, ComputeHost, Vm, until
+from tests.support.compute_host import SECRET, SERVICE, SERVICE6, ComputeHost, Vm, until
 from tests.support.metadata import MetadataServer
 
 from . import require_guest
@@ -31,6 +31,18 @@ def identities(starts):
     """Once the switch has got its flows so many times: whom Nova takes each guest for, on each family."""
     until(lambda: LOG.exists() and LOG.read_text().count("Serving 2") >= starts, 200, LOG.read_text, pause=1)
     return [guest.identity(family, timeout=60) for guest in host.guests.values() for family in (4, 6)]
+
+
+def learns_the_old_paths_mac():
+    """Once the service's addresses have a real holder, on both families. The flows for that are unusual ones."""
+    holder = host.plug(Vm("dhcp", FIRST.vlan, "fa:16:3e:00:00:02", "10.0.0.2"))
+    holder.net.run("sh", "-ec", f"ip address add {SERVICE}/32 dev eth0; ip address add {SERVICE6}/64 dev eth0 nodad")
+    guest = host.guests[FIRST.name]
+    guest.net.run("ip", "neighbour", "flush", "dev", "eth0")
+    answers = [guest.identity(family, timeout=60) for family in (4, 6)]
+    for address in (SERVICE, SERVICE6):
+        until(lambda address=address: holder.vm.mac in guest.net.run("ip", "neighbour", "show", address), 120)
+    return answers
 
 
 def datapaths():

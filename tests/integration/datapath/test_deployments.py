@@ -138,14 +138,13 @@ def test_the_file_for_fw_cfg_goes_where_kollas_qemu_finds_it(host, libvirtd):
 
 
 def test_what_does_not_answer_is_named_as_the_tool_names_it(host, kolla):
-    for path in [*kolla.root.glob("run/libvirt/*"), kolla.root / "run/openvswitch"]:
+    for path in kolla.root.glob("run/libvirt/*"):
         path.unlink()
-    for deployment, switch, libvirt in (
-        (KOLLA, "Start the container openvswitch_db", "kolla-nova_libvirt-container.service"),
-        ("edpm", "Start openvswitch.service", "virtqemud.socket"),
-    ):
-        assert switch in kolla.call(DATAPATH, deployment=deployment, ports=[], **kolla.options())["msg"]
+    for deployment, libvirt in ((KOLLA, "kolla-nova_libvirt-container.service"), ("edpm", "virtqemud.socket")):
         assert libvirt in kolla.call(DATAPATH, deployment=deployment, **kolla.options())["msg"]
+    (kolla.root / "run/openvswitch").unlink()
+    for deployment, switch in ((KOLLA, "Start the container openvswitch_db"), ("edpm", "Start openvswitch.service")):
+        assert switch in kolla.call(DATAPATH, deployment=deployment, ports=[], **kolla.options())["msg"]
     message = kolla.call(DATAPATH, flags=["-S"], **kolla.options())["msg"]
     assert ("only in containers" in message, "python3-ovsdbapp python3-jinja2 python3-libvirt" in message) == (
         True,

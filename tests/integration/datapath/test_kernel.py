@@ -44,3 +44,4 @@ def test_the_unit_brings_the_datapath_up_on_the_kernel_and_haproxy_outlives_it(t
         assert guest.call(datapath.identities, 2) == OWN_IDENTITIES
         assert guest.sh(f"systemctl stop {UNIT}; systemctl show --value --property=Result {UNIT}") == "success"
         assert guest.call(datapath.identities, 2) == OWN_IDENTITIES
+        assert guest.call(datapath.learns_the_old_paths_mac) == OWN_IDENTITIES[:2]

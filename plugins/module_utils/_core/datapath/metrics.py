@@ -21,7 +21,7 @@ from .proxy.service import PROCESS, Proxy
 REFRESH_SECONDS = 30
 _HELPS = {
     "reconciler_up": "0 once the reconciler has been stopped. A killed one leaves 1, and an old heartbeat.",
-    "heartbeat_timestamp_seconds": f"When this file was written, which is about every {REFRESH_SECONDS} s or sooner.",
+    "heartbeat_timestamp_seconds": "When this file was written, which is at least once a minute.",
     "last_pass_timestamp_seconds": "When a pass over the host last succeeded. 0 before the first.",
     "failed_passes_total": "Passes that ended in an error.",
     "repairs_total": "Passes that put back something that was lost or altered.",

@@ -109,7 +109,7 @@ class Ofctl:
         # Before OVS 3.0, only OpenFlow 1.0 can watch flows.
         version = "OpenFlow10" if not protocols or "OpenFlow10" in protocols else "OpenFlow13"
         watch = "watch:!initial,!actions" + ("" if table is None else f",table={table}")
-        options = [f"--protocols={version}", "--no-names", "--unixctl=none"]
+        options = [f"--protocols={version}", "--no-names", "--unixctl=none", "--verbose=syslog:off"]
         return [*self._command(_OFCTL, lasting=True), *options, "monitor", self._target(bridge), watch]
 
     def trace(self, bridge: str, packet: str) -> str:

@@ -57,7 +57,8 @@ def usable_settings(folder: Path) -> Settings | None:
 def files_of(folder: Path) -> list[Path]:
     """The settings come first."""
     settings = usable_settings(folder)
-    return [folder / SETTINGS, folder / RECONCILER_LOCK, *filter(None, [settings and settings.metrics_file])]
+    metrics = [settings.metrics_file] if settings and settings.metrics_file else []
+    return [folder / SETTINGS, folder / RECONCILER_LOCK, *metrics]
 
 
 def delete(paths: Iterable[Path]) -> None:

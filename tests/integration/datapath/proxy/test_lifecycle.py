@@ -75,7 +75,7 @@ class TestKeeping:
             proxy_service.Proxy(settings_with(), PROVIDER, folder, ["no-haproxy"]).preflight()
 
     def test_a_program_that_has_the_port_is_named(self, host, converge):
-        with host.net.socket() as other:
+        with host.sealed.socket() as other:
             other.bind(("0.0.0.0", 80))
             other.listen()
             with pytest.raises(errors.RackwrightError, match="because another program does"):
