@@ -34,6 +34,9 @@ releases:
         - An ``aggregates.yml``, ``host-aggregates.yml`` or ``host_traits.yml`` in a site's folder is now read and applied.
         - A PCI alias must use Nova's letter case, and as JSON text its exact field names, with text values. One that Nova
           refuses in a host's ``nova.conf`` stops ``nova_pci_config``.
+        - >-
+          ``site`` stops before the aggregates, flavors and servers if the one-time-use step fails on any host, or cannot
+          reach it.
         - A document in which no flavor is recognised is an error, and so is a CSV file with only a header.
         - >-
           ``region_name`` is read by every playbook that takes ``cloud``, also from the inventory.
@@ -78,7 +81,10 @@ releases:
           ``definitions: [{include: scs}]`` adds the SCS keys, and SCS names are checked against their flavors.
         - A JSON Schema for each file of a site, the pre-commit hook ``check-site``, and examples for GitHub and GitLab.
         - The package passes galaxy-importer and validate-modules.
+        - Long tasks show their progress, and every playbook ends with a line that counts its changes.
       major_changes:
+        - The report of ``site`` has ``changes``, which lists what the run changed or would change, losses first. It also
+          says what failed and what was not reached. An AWX job gets the same as artifacts.
         - Every check knows the OpenStack releases 2024.1 to 2026.2. ``openstack_release`` or ``release`` states one, and
           on a live cloud it is worked out. What the release lacks is the error ``not-in-release``, before any write.
           ``check`` or ``audit`` with the next release is an upgrade check.
