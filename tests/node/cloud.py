@@ -54,9 +54,12 @@ class NodeLab(Lab):
             "scheduler": {"max_attempts": 1},
         }
         neutron = {
-            # With no RPC workers, ML2 would tell the agent of no change to a port.
-            "DEFAULT": common["DEFAULT"]
-            | {"service_plugins": "router,trunk,qos", "rpc_workers": 1, "send_events_interval": 1},
+            "DEFAULT": {
+                **common["DEFAULT"],
+                "service_plugins": "router,trunk,qos",
+                "rpc_workers": 1,  # with none, ML2 would tell the agent of no change to a port
+                "send_events_interval": 1,
+            },
             "ml2": {
                 "type_drivers": "vlan",
                 "project_network_types": "vlan",
