@@ -1,5 +1,6 @@
 """The checker's verdict on a flavor, held against a real boot. QEMU starts, and has nothing to run."""
 
+import functools
 import uuid
 
 import pytest
@@ -14,10 +15,16 @@ CPUS = "[compute]\ncpu_shared_set = 0\ncpu_dedicated_set = 1\n"
 
 
 @pytest.fixture(scope="module")
-def host(node, request):
-    # The node has no cgroup for CPU limits. Nova would refuse each one, and libvirt would never judge its range.
-    with pretending(node, "host.Host.is_cpu_control_policy_capable = lambda self: True"):
-        node.restart("nova-compute", HOSTS[request.param] + CPUS)
+def become(node):
+    """Restarts nova-compute as one of the hosts, unless it is that one already."""
+
+    @functools.lru_cache(maxsize=1)
+    def restart(host):
+        # The node has no cgroup for CPU limits. Nova would refuse each one, and libvirt would never judge its range.
+        with pretending(node, "host.Host.is_cpu_control_policy_capable = lambda self: True"):
+            node.restart("nova-compute", HOSTS[host] + CPUS)
+
+    return restart
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +50,9 @@ def outcome_of(node, case, network):
         guest.delete()
 
 
-@pytest.mark.parametrize(
-    ("host", "case"),
-    [pytest.param(name, case, id=str(case)) for name in HOSTS for case in CASES if case.host == name],
-    indirect=["host"],
-)
-def test_a_flavor_that_does_not_boot_has_a_finding_and_one_that_does_has_no_error(node, network, host, case):
+@pytest.mark.parametrize("case", sorted(CASES, key=lambda case: case.host), ids=str)
+def test_a_flavor_that_does_not_boot_has_a_finding_and_one_that_does_has_no_error(node, network, become, case):
+    become(case.host)
     refusal = outcome_of(node, case, network)
     if case.refusal:
         assert case.refusal in (refusal or "it boots")

@@ -58,9 +58,11 @@ def state(node):
 
 
 def wait_for_readiness(node):
-    """As RDO's unit does, so that the restart itself fails."""
+    """As RDO's unit does, so that the restart itself fails. A refused start lingers for minutes, unless told not to."""
     node.path(DROP_IN).parent.mkdir(exist_ok=True)
-    node.path(DROP_IN).write_text("[Service]\nType=notify\nNotifyAccess=all\n")
+    node.path(DROP_IN).write_text(
+        "[Service]\nType=notify\nNotifyAccess=all\nEnvironment=OS_DEFAULT__GRACEFUL_SHUTDOWN_TIMEOUT=5\n"
+    )
     node.run("systemctl", "daemon-reload")
 
 
@@ -98,7 +100,8 @@ def test_nova_reads_our_section_and_a_later_change_that_it_refuses_is_taken_back
     )
     status, output = enable(node, PINNED_DOWN, "-vvv", root=root, restart_timeout=120)
     assert (status, CAUSE in output, "nova-compute runs again" in output) == (2, True, True), output
-    assert state(node)[:2] == (enabled[0], "active")
+    assert state(node)[0] == enabled[0]
+    node.await_ready(COMPUTE)
     (kept,) = call_module("one_time_devices_info")["devices"]
     assert (kept["uuid"], kept["state"]) == (device["uuid"], "burned")
 
@@ -109,7 +112,8 @@ def test_a_restart_that_fails_by_itself_is_taken_back_too(node, root):
     before = state(node)
     status, output = enable(node, PINNED_DOWN, root=root)
     assert (status, CAUSE in output, "nova-compute runs again" in output) == (2, True, True), output
-    assert state(node)[:2] == (before[0], "active")
+    assert state(node)[0] == before[0]
+    node.await_ready(COMPUTE)
 
 
 @pytest.mark.long
@@ -129,7 +133,7 @@ def test_a_cause_that_is_not_ours_is_read_from_the_journal_and_no_later_run_is_s
     try:
         node.call_module("nova_pci_config", device_spec=[entry])
         status, output = enable(node, entry)
-        assert (status, "[service-down]" in output, cause in output) == (2, True, True), output
+        assert (status, "code: service-down" in output, cause in output) == (2, True, True), output
     finally:
         node.project.nova("PUT", f"/os-services/{service['id']}", {"forced_down": False})
         node.sh(f"rm {DROP_IN}; systemctl daemon-reload")

@@ -60,7 +60,7 @@ FILLERS = [
     "\n",
     "  \n",
     "[libvirt]\nvirt_type: qemu\n[PCI]\n",
-    'alias = {"name": "a",\n  "resource_class": "nvme"}\n',
+    'note = {"name": "a",\n  "resource_class": "nvme"}\n',
     "[DEFAULT]\ntransport_url = 'rabbit://nova:pa$$word@mq/'\n[pci]\n",
     "[devices]\ndevice_spec = ignored\n[pci]\n",
 ]

@@ -108,6 +108,34 @@ def test_enable_devices_waits_for_the_real_service_and_its_providers(lab, comput
     assert f"compute1_{LAB_ADDRESSES[0].upper()}: It is" not in output
 
 
+@pytest.mark.long
+def test_a_restart_that_fails_is_undone_and_the_job_gets_the_cause(lab, compute1, tmp_path):
+    """The restart is a stand-in, so that every ansible-core can run this. The compute node has the real one."""
+    conf, log = tmp_path / "nova.conf", compute1.root / "var/log/nova/nova-compute.log"
+    conf.write_text("[DEFAULT]\n")
+    log.parent.mkdir(parents=True)
+    restart = f"! grep -q device_spec {conf} || {{ echo 'Unhandled error: Invalid: no way' >> {log}; false; }}"
+    inventory = compute1.inventory(device_spec=SPEC, nova_conf=str(conf), restart_command=["sh", "-c", restart])
+    done = ansible_playbook(
+        "rackwright.openstack.enable_devices", "-i", inventory, lab=lab, ANSIBLE_SHOW_CUSTOM_STATS=1
+    )
+    returned = " ".join(done.stdout.partition("CUSTOM STATS")[2].split())
+    assert (done.returncode, conf.read_text()) == (2, "[DEFAULT]\n"), done.stdout
+    assert ("Invalid: no way" in returned, "nova-compute runs again" in returned) == (True, True), done.stdout
+
+
+def test_the_scan_tells_a_host_that_its_service_is_down_or_that_it_could_not_look(lab, nova):
+    def scan(answer):
+        with Proxy(lab.url("nova"), lambda one: answer if "os-services" in one.path else one.forward()) as proxy:
+            options = {"detect_release": True, "burn": False, "host_names": [["Cmp_1", ""], ["cmp_2", ""]]}
+            result = call_module("one_time_pool", cloud=nova.through(proxy, "compute"), **options)
+        return core("one_time_use.model.pool").unpack_pool(result["pool"]).down_names, codes(result["findings"])
+
+    states = {"cmp_1.example.org": "down", "cmp_2": "up"}
+    services = [{"host": host, "status": "enabled", "state": state} for host, state in states.items()]
+    assert (scan((200, {"services": services})), scan((403, {}))) == ((["cmp_1"], []), ([], ["not-audited"]))
+
+
 def test_only_a_heartbeat_after_the_restart_counts_and_late_providers_are_waited_for(
     lab, nova, compute1, providers, monkeypatch
 ):

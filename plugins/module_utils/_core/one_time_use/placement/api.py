@@ -126,7 +126,7 @@ def reconcile_pool(options: PoolOptions, files: Files, run: Run) -> dict[str, An
             target, providers = before_writing(cloud, options)
             notes.add_or_stop(target.findings)
             is_nova_there = all(finding.code is not Code.NOT_AUDITED for finding in target.findings)
-            down = silent_among(cloud, options.host_names) if is_nova_there and options.host_names else []
+            down = silent_among(cloud, options.host_names, notes) if is_nova_there and options.host_names else []
         else:
             providers, down = one_time_providers(placement), []
             target = target if options.requests else behind(cloud, options, providers)

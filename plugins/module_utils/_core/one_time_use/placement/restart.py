@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from ...cloud import Cloud
 from ...codes import Code
 from ...errors import CloudError
-from ...findings import Finding
+from ...findings import Finding, Notes
 from ...services.nova_services import ComputeServices, Heartbeat, heartbeat_among
 from ...services.placement import Placement
 from ..model.pool import Expected
@@ -45,11 +45,13 @@ def await_restart(cloud: Cloud, placement: Placement, expected: Expected, second
     return findings
 
 
-def silent_among(cloud: Cloud, names_by_host: Iterable[Sequence[str]]) -> list[str]:
-    """The names of the hosts whose nova-compute Nova calls down. That Nova cannot be asked is told with its release."""
+def silent_among(cloud: Cloud, names_by_host: Iterable[Sequence[str]], notes: Notes) -> list[str]:
+    """The names of the hosts whose nova-compute Nova calls down."""
     try:
         heartbeats = ComputeServices(cloud).heartbeats()
-    except CloudError:
+    except CloudError as error:
+        text = f"Whether nova-compute runs on each host was not checked. {error}"
+        notes.add([Finding(Code.NOT_AUDITED, None, text, subject="cloud")])
         return []
     hosts = ([name.strip().lower() for name in names if name.strip()] for names in names_by_host)
     return [name for names in hosts if (one := heartbeat_among(heartbeats, names)) and not one.is_up for name in names]
