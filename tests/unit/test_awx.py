@@ -175,6 +175,8 @@ def test_the_two_logins_stand_side_by_side(configured, tmp_path, monkeypatch, pa
         "system_scope": "all",
     }
     assert (ironic.config["verify"], ironic.region_name or "") == (not more, more.get("region", ""))
+    chosen = more.get("region", "RegionTwo")
+    assert openstack.config.OpenStackConfig().get_one(named, region_name=chosen).region_name == chosen
 
 
 def test_ansible_builder_takes_the_definition_and_finds_the_libraries_of_the_controller(tmp_path):

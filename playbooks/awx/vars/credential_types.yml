@@ -27,7 +27,7 @@ controller_credential_types:
                 password: {{ password | tojson }}
                 user_domain_name: {{ user_domain | default('Default', true) | tojson }}
                 system_scope: all
-              region_name: {{ region | default('') | tojson }}
+              regions: {{ ([region] if region | default('') else []) | tojson }}
               verify: {{ 'false' if insecure else 'true' }}
       env:
         OS_CLIENT_SECURE_FILE: !unsafe "{{ tower.filename }}"

@@ -141,7 +141,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site_with_settings', 'batch_size', 'prune_tags'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_settings', 'region', 'batch_size', 'prune_tags'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *on_hosts
     name: rackwright guest_roles
@@ -151,7 +151,7 @@ controller_templates:
     survey_spec:
       name: ""
       description: ""
-      spec: "{{ ['site_with_settings', 'batch_size', 'guest_state'] | map('extract', rackwright_questions) | list }}"
+      spec: "{{ ['site_with_settings', 'region', 'batch_size', 'guest_state'] | map('extract', rackwright_questions) | list }}"
 
   - <<: *on_hosts
     name: rackwright metadata_datapath

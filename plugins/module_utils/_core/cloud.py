@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import re
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -62,6 +64,28 @@ class Cloud:
             self._login.token_headers()
             auth: Any = self.session.auth
             self._access = auth.get_access(self.session) if hasattr(auth, "get_access") else None
+        self._chosen_region = options.region_name
+        if not settings.get("region_name") and "load_envvars" not in settings:
+            self._refuse_passed_over(os.environ.get("OS_REGION_NAME"), settings)
+
+    def _refuse_passed_over(self, region: str | None, settings: Mapping[str, Any]) -> None:
+        """The client would take the variable for an entry of clouds.yaml that allows it. openstacksdk never does."""
+        from openstack import config, exceptions
+
+        if region and self.region not in (None, region) and region in self._regions_of("compute", "baremetal"):
+            with suppress(exceptions.ConfigException):
+                config.get_cloud_region(**{**settings, "region_name": region})
+                raise InputError(
+                    f"OS_REGION_NAME is {region}, but it does not count for an entry of clouds.yaml, so this run would "
+                    f"go to {self.region}. Give region_name, or unset the variable."
+                )
+
+    def _regions_of(self, *service_types: str, url: str | None = None) -> set[str]:
+        """Those in which the catalog lists such a service, or this very one."""
+        catalog = self._access.service_catalog if self._access else None
+        listings = (catalog.get_endpoints_data(kind, None).values() for kind in service_types if catalog)
+        endpoints = (one for listing in listings for same in listing for one in same if one.region_name)
+        return {one.region_name for one in endpoints if url is None or root_of(one.catalog_url) == root_of(url)}
 
     @property
     def name(self) -> str | None:
@@ -155,7 +179,20 @@ class Cloud:
         found = self._login.discover(located, title)
         if found is None or not found.url:
             raise CloudError(f"Could not find {title}: the cloud has no {service_type} endpoint. Check region_name.")
+        if self._chosen_region and service_type != "identity":
+            self._refuse_detour(service_type, title, found.url)
         return Service(self._login, service_type, title, found.url, found.max_microversion)
+
+    def _refuse_detour(self, service_type: str, title: str, url: str) -> None:
+        """A setting for one service outranks region_name. A region may borrow a service that it lacks, but for Nova."""
+        chosen, reached = self._chosen_region, self._regions_of(service_type, url=url)
+        may_borrow = service_type != "compute" and chosen not in self._regions_of(service_type)
+        if reached and chosen not in reached and not may_borrow:
+            prefix = service_type.replace("-", "_")
+            raise InputError(
+                f"region_name is {chosen}, but the login leads to {title} of {min(reached)}. In clouds.yaml, move "
+                f"{prefix}_endpoint_override or {prefix}_region_name into that region's values, under regions."
+            )
 
 
 class Logins:
@@ -274,6 +311,12 @@ class Service:
         if response.status_code >= 300:
             raise refusal(doing, self._title, response)
         return response
+
+
+def root_of(url: str) -> str:
+    """A URL may end with a version and the project's ID, which do not make it another service."""
+    parts = urlsplit(url.rstrip("/"))
+    return parts.netloc + re.sub(r"/v2(\.[01])?(/.*)?$|/v1$|/v3(/[^/]*)?$", "", parts.path)
 
 
 @contextmanager

@@ -139,6 +139,8 @@ def reading_settings() -> Iterator[None]:
         raise InputError(f"Could not log in: {place} is not valid YAML. Correct it.") from None
     except (exceptions.ClientException, SDKException, OSError, *_MISREAD) as error:
         fix = "Check cloud and auth, or the clouds.yaml or OS_* variables of the host that runs the task."
+        if "not a valid region name" in str(error):
+            fix = "Correct region_name, or list it under regions in clouds.yaml. With an openrc, set OS_REGION_NAME."
         raise UnsentError(f"Could not log in: {sentence(error)} {fix}") from None
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import time
 import uuid
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
-from ..cloud import Cloud, tolerating
+from ..cloud import Cloud, root_of, tolerating
 from ..errors import CloudError
 from .nova_cells import unreachable_servers
 from .nova_internal import INTERNAL_PREFIX
@@ -181,12 +179,6 @@ class Nova:
 
     def _call(self, doing: str, method: str, *path: str, body: Any = None, repeatable: bool = False) -> Any:
         return self._api.call(doing, method, "flavors", *path, version=_BASE, body=body, repeatable=repeatable)
-
-
-def root_of(url: str) -> str:
-    """Some catalogs end Nova's URL with the project's ID, which does not make it another Nova."""
-    parts = urlsplit(url.rstrip("/"))
-    return parts.netloc + re.sub(r"/v2(\.1)?(/.*)?$", "", parts.path)
 
 
 def _is_internal(flavor: Mapping[str, Any]) -> bool:

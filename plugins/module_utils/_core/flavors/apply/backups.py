@@ -13,13 +13,13 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
+from ...cloud import root_of
 from ...codes import Code
 from ...errors import InputError, RackwrightError, RecordError
 from ...files.durable import require_writable, write_json
 from ...files.locks import is_locked
 from ...files.versioned import Format
 from ...findings import Finding
-from ...services.nova import root_of
 from ..model import Flavor, from_stored
 from ..plan import Cause
 from ..records import Record
