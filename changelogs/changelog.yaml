@@ -37,6 +37,9 @@ releases:
         - >-
           ``site`` stops before the aggregates, flavors and servers if the one-time-use step fails on any host, or cannot
           reach it.
+        - >-
+          ``server_devices`` refuses to retag a volume of a running server if its bus would not let that end, or is not
+          known, and refuses a swap that a stopped guest with a config drive would miss. Stop the server for the first.
         - A document in which no flavor is recognised is an error, and so is a CSV file with only a header.
         - >-
           ``region_name`` is read by every playbook that takes ``cloud``, also from the inventory.
@@ -104,6 +107,13 @@ releases:
         - One site serves several regions, with ``site_regions`` and overrides in ``regions/NAME``. ``export_ids=false``
           writes a site that applies to a second cloud.
       bugfixes:
+        - >-
+          ``server_devices`` names a half-detached device, mends it first in the next run, and reports what a failed run did.
+        - >-
+          ``guest_device_roles`` gives no name from a document that is older than the device's unplug, also after a
+          reboot, and names NICs that udev renames.
+        - >-
+          ``device_metadata_info`` warns on a domain of Nova, and ``config_drive`` does not empty Nova's list unasked.
         - >-
           ``audit`` took a standalone Ironic that was given by ``auth.endpoint`` for Nova.
         - A pending backup of a flavor could be applied to another region that has the same URL.
