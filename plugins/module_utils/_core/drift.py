@@ -26,8 +26,8 @@ _TEXTS = {
     UNMANAGED: "the site does not state {parts}, and leaves that alone. Add it there, or remove it from the cloud.",
 }
 _UNSTATED_PARTS = (
-    "the site does not state {parts}, and leaves that alone as unmanaged. Add it there, or to remove it, "
-    "run site with flavors_exact on an entry that is more than a name."
+    "the site does not state {parts}, and leaves that alone as unmanaged. Add it there, or remove it by "
+    "running site with flavors_exact. For that, the entry needs more than a name and an ID."
 )
 
 
