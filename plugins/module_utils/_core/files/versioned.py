@@ -22,6 +22,7 @@ class Format(Generic[Value]):
     parse: Callable[[Any], Value]
     way_out: str
     field: str = "format"
+    older: tuple[int, ...] = ()  # the earlier versions that `parse` reads too
 
     def read(self, path: Path) -> Value | None:
         """None only if there is no such file. Any other OSError is the caller's to explain."""
@@ -33,7 +34,7 @@ class Format(Generic[Value]):
     def load(self, content: bytes | str, name: str) -> Value:
         try:
             stored = json.loads(content)
-            if stored[self.field] == self.version:
+            if stored[self.field] in (self.version, *self.older):
                 return self.parse(stored)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, InputError):
             raise RecordError(f"{name} is damaged. {self.way_out}") from None
