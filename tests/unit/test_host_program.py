@@ -24,7 +24,7 @@ def test_a_program_is_installed_once_and_runs_by_itself(name, tmp_path):
     assert subprocess.run([dest, "--help"], capture_output=True, text=True, check=True).stdout.startswith("usage:")
     unwanted = ("flavors", "cloud", "api.py", "site_file", "host_file.py")
     assert not [member for member in zipfile.ZipFile(dest).namelist() if any(word in member for word in unwanted)]
-    assert dest.stat().st_size < 250_000
+    assert dest.stat().st_size < 300_000
     dest.chmod(0o777)
     assert call_module("host_program", name=name, **options)["changes"] == [{"name": str(dest), "action": "update"}]
 

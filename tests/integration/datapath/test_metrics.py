@@ -24,6 +24,7 @@ def metrics_in(folder):
     return {series.removeprefix(PREFIX): value for series, value in found.items() if series.startswith(PREFIX)}
 
 
+@pytest.mark.host_code
 def test_node_exporter_reads_ports_repairs_the_lease_and_haproxys_counts(host, tmp_path):
     guest, path, began = host.plug(VM1), tmp_path / "metadata.prom", int(time.time())
     host.plug_idle([VM2, VM3])

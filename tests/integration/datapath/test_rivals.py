@@ -87,6 +87,7 @@ def test_absent_alone_takes_only_our_parts_from_a_bridge_that_is_in_use(host):
     assert only_neutrons_is_left(host)
 
 
+@pytest.mark.host_code
 def test_the_reconciler_steps_aside_and_comes_back_once_all_of_neutrons_is_gone(host):
     guest = host.plug(VM1)
     apply(host, **PORTS, lease=60000)

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import uuid
 
 import pytest
 
@@ -47,6 +48,13 @@ def ports_unlisted(guest):
     guest.domain.setMetadata(element, listed, "nova", NOVA_NAMESPACE, live)
 
 
+def restart_and_sweep(node, guest, settings=""):
+    """The agent sweeps away the flows of others only at the first change of a port after its start."""
+    node.restart(AGENT, settings)
+    node.project.neutron("PUT", f"/ports/{guest.ports()[0]['id']}", {"port": {"name": str(uuid.uuid4())}})
+    until_logged(node, "cleanup stale flows. Elapsed", AGENT)
+
+
 def turn_metadata_path_on(node):
     nova = f"nova_metadata_host = 127.0.0.1\nmetadata_proxy_shared_secret = {node.lab.metadata_secret}"
     node.restart(AGENT, f"[agent]\nextensions = qos,metadata_path\n[METADATA]\n{nova}\n")
@@ -90,8 +98,7 @@ def test_a_host_of_ovn_is_refused_by_name_before_any_write(node):
 def test_the_service_comes_back_after_the_agents_sweep_and_a_restart_of_the_switch(node, guest):
     install(node)
     until_answered_by("ours", guest)
-    node.restart(AGENT)
-    until_logged(node, "cleanup stale flows. Elapsed", AGENT)
+    restart_and_sweep(node, guest)
     until(lambda: "repairs_total{} 0" not in node.sh("cat /run/metadata.prom"), PATIENCE)
     until_answered_by("ours", guest)
     node.restart("ovs-vswitchd")
@@ -103,14 +110,13 @@ def test_the_service_comes_back_after_the_agents_sweep_and_a_restart_of_the_swit
 def test_without_the_agents_firewall_an_unlisted_ports_address_comes_from_its_arp_rules(node, guest):
     """With noop, as with iptables_hybrid, the agent keeps them in another table."""
     (port,) = guest.ports()
-    node.restart(AGENT, "[securitygroup]\nfirewall_driver = noop\n")
-    until_logged(node, "cleanup stale flows. Elapsed", AGENT)
+    restart_and_sweep(node, guest, "[securitygroup]\nfirewall_driver = noop\n")
     node.call_module("metadata_datapath", state="absent")
     with ports_unlisted(guest):
         (served,) = node.call_module("metadata_datapath")["ports"]
         assert (served["ip"], answered_by(guest)) == (port["fixed_ips"][0]["ip_address"], "ours")
     assert "arp_spa" not in node.sh("ovs-ofctl dump-flows br-int table=71")
-    node.restart(AGENT)
+    restart_and_sweep(node, guest)
 
 
 @pytest.mark.long
