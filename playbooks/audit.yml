@@ -1,4 +1,21 @@
 ---
+# Its tasks run on localhost, or if --limit has left that out, on the first host that is left.
+- name: Begin the audit
+  hosts: "{{ 'localhost,all' if ansible_limit is defined else 'localhost' }}"
+  gather_facts: false
+  tasks:
+    - name: Announce the report  # noqa: run-once[task]
+      ansible.builtin.import_tasks: tasks/announce_report.yml
+      run_once: true
+
+    - name: Refuse to pass without a look at the cloud  # noqa: run-once[task]
+      ansible.builtin.fail:
+        msg: Drift is to be an error, but --limit leaves out localhost, which reads the cloud. Add localhost to the limit.
+      run_once: true
+      when:
+        - inventory_hostname not in ['localhost', '127.0.0.1', '::1']
+        - lookup('rackwright.openstack.playbook_options', 'audit_info').fail_on_drift | default(false) | bool
+
 - name: Ask each compute host about its metadata datapath
   hosts: "{{ lookup('rackwright.openstack.playbook_options', 'audited_hosts', role='metadata_datapath') }}"
   gather_facts: false

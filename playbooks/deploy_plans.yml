@@ -6,6 +6,9 @@
     site_may_be_a_location: true
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   tasks:
+    - name: Announce the report
+      ansible.builtin.import_tasks: tasks/announce_report.yml
+
     - name: Join flavors, templates and nodes
       rackwright.openstack.deploy_plan_info:
       module_defaults:

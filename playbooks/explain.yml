@@ -1,4 +1,11 @@
 ---
+- name: Begin the explanation
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Announce the report
+      ansible.builtin.import_tasks: tasks/announce_report.yml
+
 - name: Ask each compute host about its hardware
   hosts: "{{ lookup('rackwright.openstack.playbook_options', 'audited_hosts', role='scheduler') }}"
   gather_facts: false

@@ -5,6 +5,9 @@
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   tasks:
+    - name: Announce the report
+      ansible.builtin.import_tasks: tasks/announce_report.yml
+
     - name: Read the backups, and restore those that are asked for
       rackwright.openstack.flavor_restore:
       module_defaults:

@@ -7,6 +7,10 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     site_files: "{{ lookup('rackwright.openstack.playbook_options', 'files') }}"
   tasks:
+    - name: Announce the report
+      ansible.builtin.import_tasks: tasks/announce_report.yml
+      tags: [always]
+
     # A cloud that cannot be asked is a finding of the check.
     - name: Work out Nova's release, and whether each flavor would have a host
       rackwright.openstack.site_preview:

@@ -32,7 +32,7 @@ def run_module(entry: Callable[[Options, Files, Run], dict[str, Any]], kind: typ
     try:
         concurrency = 1 if values.get("concurrency") is None else values["concurrency"]
         run = Run(module.check_mode, module._diff or bool(watched), concurrency)  # the run's report needs the diff
-        with _telling_progress(watched):
+        with _telling_progress("" if module.no_log else watched):
             result = entry(options_from(kind, values), unpack(values[FILES]), run)
     except RackwrightError as error:
         failure = {"changed": False, "findings": [], **error.result, "msg": str(error)}

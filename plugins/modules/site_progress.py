@@ -5,18 +5,19 @@ DOCUMENTATION = r"""
 module: site_progress
 short_description: Follow a run of the playbook site, and keep its report up to date
 description:
-  - Runs on the controller, and serves the playbook C(site). The guide is C(docs/reports.md).
+  - Runs on the controller, and serves the playbooks, above all C(site). The guide is C(docs/reports.md).
   - The modules of a run note their changes on the controller. This adds how far the run has come, writes the report,
     and sets the artifacts C(report_outcome), C(report_changes) and C(report_review).
 options:
   step:
     description:
+      - V(due) names the files of a report. If the run ends without writing them, they are made to say so.
       - V(open) begins the report. The next task of M(rackwright.openstack.report) gives it its findings.
       - V(begun) and V(passed) enclose this host's work on O(area).
       - V(guard) fails if a host has begun C(one_time_use) and not passed it, and the site has more to apply.
       - V(report) writes the report as it stands, and V(close) writes it as that of a run that has ended.
     type: str
-    choices: [open, begun, passed, guard, report, close]
+    choices: [due, open, begun, passed, guard, report, close]
     required: true
   area:
     description: For V(begun) and V(passed).
@@ -29,7 +30,7 @@ options:
     description: For V(open), the hosts of each area that is applied on hosts.
     type: dict
   report:
-    description: For V(open), the paths and the limit, as M(rackwright.openstack.report) takes them.
+    description: For V(due) and V(open), the paths and the limit, as M(rackwright.openstack.report) takes them.
     type: dict
 attributes:
   check_mode:

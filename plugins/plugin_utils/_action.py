@@ -37,6 +37,7 @@ class FileAction(ActionBase):
     _supports_async = True
     shows_warnings = False
     _progress_file = ""
+    _has_decrypted = False
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
@@ -89,7 +90,9 @@ class FileAction(ActionBase):
         if not is_trial:
             place = None if result.get("changed") and self._module_name in _cloud_modules() else host
             try:
-                book.note_result(self._module_name, place, result, is_hidden=bool(task.no_log))
+                book.note_result(
+                    self._module_name, place, result, is_hidden=bool(task.no_log), is_encrypted=self._has_decrypted
+                )
             except RackwrightError as error:
                 Display().warning(f"The run's report lacks what this task did. {error}")
 
@@ -130,7 +133,9 @@ class FileAction(ActionBase):
         return self.content_of(path, f"{option}: {name}")
 
     def content_of(self, path: str, name: str) -> bytes:
-        return content_of(self._loader, path, name)
+        content, was_encrypted = _opened(self._loader, path, name)
+        self._has_decrypted |= was_encrypted
+        return content
 
 
 class ControllerAction(FileAction):
@@ -151,6 +156,11 @@ class CheckAction(ControllerAction):
 
 
 def content_of(loader: Any, path: str, name: str) -> bytes:
+    return _opened(loader, path, name)[0]
+
+
+def _opened(loader: Any, path: str, name: str) -> tuple[bytes, bool]:
+    """The content, and whether it was encrypted."""
     try:
         with open(path, "rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -158,7 +168,7 @@ def content_of(loader: Any, path: str, name: str) -> bytes:
             raise too_large(name)
         envelope = content.removeprefix(codecs.BOM_UTF8).lstrip()
         # Decrypted in memory: the loader's public way leaves the plain text in a temporary file.
-        return bytes(loader._vault.decrypt(envelope)) if envelope.startswith(_VAULT) else content
+        return (bytes(loader._vault.decrypt(envelope)), True) if envelope.startswith(_VAULT) else (content, False)
     except OSError as error:
         raise FileError(name, f"cannot be read ({error.strerror}). Check its permissions.") from None
     except AnsibleError:

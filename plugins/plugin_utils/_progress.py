@@ -24,12 +24,12 @@ _SILENT_UNTIL = 9.5  # seconds, for a module that has nothing to tell
 _LONGEST_TEXT = 1000
 LOCAL = ("local", "ansible.builtin.local")
 _SSH = ("ssh", "ansible.builtin.ssh")
+_FOR_PEOPLE = ("default", "ansible.builtin.default", "awx_display")
 
 
-def say(text: str, color: str | None = None) -> None:
-    """Standard output may be one document for a program."""
-    name = str(vars(constants)["DEFAULT_STDOUT_CALLBACK"])
-    Display().display(text, color=color, stderr=name.endswith(("json", "jsonl")))
+def say(text: str) -> None:
+    """With a callback that we do not know, standard output may be one document for a program."""
+    Display().display(text, stderr=vars(constants)["DEFAULT_STDOUT_CALLBACK"] not in _FOR_PEOPLE)
 
 
 def progress_file(connection: Any) -> str:

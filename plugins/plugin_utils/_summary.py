@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import atexit
+from collections.abc import Container, Mapping
 from typing import Any
 
 from ansible.plugins.callback import CallbackBase
@@ -13,6 +14,7 @@ from ._journal import journal
 from ._progress import say
 
 _OURS = "rackwright.openstack."
+_BROKEN_OFF = "The run was interrupted, or Ansible has stopped it. What a task was changing just then is not listed."
 
 
 class Summary(CallbackBase):
@@ -20,12 +22,17 @@ class Summary(CallbackBase):
     CALLBACK_TYPE = "aggregate"
     CALLBACK_NEEDS_ENABLED = False
 
+    def v2_playbook_on_start(self, playbook: Any) -> None:
+        atexit.register(self._broken_off)  # no callback hears of Ctrl-C, or of an error in a play's `hosts`
+        journal().add("watched")
+
     def v2_runner_on_ok(self, result: Any) -> None:
         """Our own modules note their changes themselves, with all details."""
         task = _part(result, "task")
         role = task._role.get_name() if task._role else ""
         if role.startswith(_OURS) and not task.action.startswith(_OURS) and result.is_changed():
-            journal().note_task(role.removeprefix(_OURS), _part(result, "host").name, str(task.name))
+            host, removes = _part(result, "host").name, task.args.get("state") == "absent"
+            journal().note_task(role.removeprefix(_OURS), host, str(task.name), removes=removes)
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
         if not ignore_errors:
@@ -36,7 +43,15 @@ class Summary(CallbackBase):
             _note_failure(result)
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
-        review, last_line, complaint = conclusion(journal(), {*stats.failures, *stats.dark})
+        atexit.unregister(self._broken_off)
+        self._conclude({*stats.failures, *stats.dark})
+
+    def _broken_off(self) -> None:
+        journal().note_failure(Failure("localhost", "ansible-playbook", _BROKEN_OFF))
+        self._conclude(None)
+
+    def _conclude(self, failed_hosts: Container[str] | None) -> None:
+        review, last_line, complaint = conclusion(journal(), failed_hosts)
         journal().discard()  # the command line may name another playbook
         if complaint:
             self._display.warning(complaint)

@@ -40,12 +40,17 @@ def test_drift_is_an_error_that_cannot_be_silenced_and_so_is_what_was_not_compar
     assert failures(files=same | templates, **silenced) == [("not-audited", "deploy templates and nodes")]
     assert failures(files=same, cloud="lab-member", **silenced) == [("incomplete-listing", "flavors")]
     assert failures(files=same, cloud="lab-system") == [("not-audited", "flavors")]
+    ironic.add_flavor("own", access=[])
+    typo = files_of(flavors_src=[WEB, {"name": "own", "access": ["tennant"]}])
+    assert failures(files=typo, ignore=["unknown-project"]) == [("unknown-project", "own")]
     assert "no site to compare" in failure_of("audit_info", fail_on_drift=True)[0]
+    same = files_of(flavors_src=[WEB, {"name": "own"}])
     result = call_module("audit_info", drift=True, fail_on_drift=True, not_compared=["a.yml"], files=same, **LOGIN)
     assert [(one["severity"], one["subject"]) for one in result["findings"]] == [("warning", "a.yml")]
 
 
 @pytest.mark.long
+@pytest.mark.controller
 def test_a_revert_fails_the_audit_in_junit_too_until_exact_applies_it(lab, nova, tmp_path):
     nova.add_flavor("web", {"hw:numa_nodes": "1"})
     write_site(tmp_path / "site", {"flavors.yml": [WEB], "settings.yml": {"audit_fail_on_drift": True}})

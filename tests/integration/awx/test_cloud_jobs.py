@@ -49,7 +49,10 @@ def test_the_workflow_applies_what_was_approved_and_the_other_jobs_read_it(awx, 
     }
     assert actions(applied["deploy_templates_changes"]) == dict.fromkeys(cloud.templates(), "create") != {}
     assert [change["name"] for change in applied["deploy_templates_trait_changes"]] == ["metal1"]
-    assert preview == applied | {"previewed_revision": awx.revision}
+    differing = {name for name in preview | applied if preview.get(name) != applied.get(name)}
+    assert differing - {"report_findings"} == {"previewed_revision", "report_outcome", "report_review"}
+    assert (preview["report_changes"][0]["name"], preview["report_review"][0]) == ("old.small", "Losses")
+    assert preview["previewed_revision"] == awx.revision
     assert any("old.small" in path.read_text() for path in (volume / "backups/flavors").rglob("*.json"))
 
     lost = max(set(cloud.flavors()) - {"kept.small"})

@@ -249,6 +249,30 @@ def test_a_slow_run_does_not_undo_what_another_did_meanwhile(nova, old, step):
     assert visible(nova) == {"web": old | {"ram": 4096, "access": [nova.project("admin")]}}
 
 
+@pytest.mark.parametrize("step", ["lock", "unset"])
+def test_two_exact_runs_at_once_keep_the_flavor_private_and_all_that_it_lost_in_a_backup(nova, old, tmp_path, step):
+    exact = {"flavors": [{"name": "web", "vcpus": 2}], "exact": True, "backup_dir": str(tmp_path / "saved")}
+
+    def meanwhile(request):
+        call_module("flavors", **exact)
+        return request.forward()
+
+    with at_first(nova, step, meanwhile) as cloud:
+        call_module("flavors", cloud=cloud, **exact)
+    assert visible(nova) == {"web": old | {"extra_specs": {}, "access": []}}
+    call_module("flavor_restore", names=["web"], replace=True, backup_dir=exact["backup_dir"])
+    assert visible(nova) == {"web": old}
+
+
+def test_an_exact_run_that_is_killed_halfway_has_left_the_whole_flavor_in_its_backup(nova, old):
+    exact = {"flavors": [{"name": "web", "vcpus": 2}], "exact": True}
+    killed_before("revoke", **exact)
+    call_module("flavors", **exact)
+    _, older = call_module("flavor_restore")["backups"]
+    call_module("flavor_restore", backups=[older["id"]], replace=True)
+    assert visible(nova) == {"web": old}
+
+
 def test_a_run_that_slept_past_the_limit_puts_back_what_its_delete_took(nova, old, clock):
     def meanwhile(request):
         for _ in range(2):

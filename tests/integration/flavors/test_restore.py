@@ -194,6 +194,7 @@ def test_only_the_run_names_what_is_restored_and_not_the_inventory():
     assert (options["names"], options["region_name"]) == (["a", "b"], "far")
 
 
+@pytest.mark.controller
 def test_the_playbook_lists_and_restores(lab, nova, old, tmp_path):
     call_module("flavors", flavors=ABSENT, backup_dir=str(tmp_path))
     answers = f"flavor=web flavors_backup_dir={tmp_path} report_json=report.json"

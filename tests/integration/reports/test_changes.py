@@ -43,7 +43,7 @@ def test_a_flavor_that_servers_use_and_what_a_flavor_no_longer_has_are_losses(no
     found = changes("flavors", flavors=flavors, replace=True)
     assert losses(found) == {
         "used": "It is deleted. It is the flavor of 1 server: web.",
-        "grown": "It is deleted, and created again. No server uses it.",
+        "grown": "It is deleted, and created again. No server uses it. Every project can then use it.",
         "poorer": f"It loses extra_specs.hw:mem_page_size, access for {admin}.",
         "described": None,
         "small": None,
@@ -109,7 +109,7 @@ def test_a_host_that_fails_stops_the_flavors_and_the_report_says_what_was_done(l
     assert (refused["host"], "A run serves one cloud" in refused["message"]) == ("bad", True)
     assert (guard["host"], "devices of bad are not protected" in guard["message"]) == ("localhost", True)
     assert [(one["host"], one["action"]) for one in report["changes"]] == [
-        *(("good", "cleaned"), (None, "update"), ("good", "noted"), ("good", "released"))
+        *(("good", "clean"), (None, "update"), ("good", "record"), ("good", "release"))
     ]
     assert 'failures="2"' in (tmp_path / "report.xml").read_text()
     ending = done.stdout.partition("PLAY RECAP")[2].splitlines()

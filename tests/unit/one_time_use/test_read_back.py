@@ -164,3 +164,12 @@ def test_an_erase_tells_how_far_it_is():
         check(witness, disk, full=True)
     assert list(dict.fromkeys(told)) == ["a drive", *(f"a drive: the read-back is at {part}%" for part in (0, 40, 81))]
     assert progress.text() == ""
+
+
+def test_zeroing_tells_how_far_it_is(monkeypatch):
+    disk, progress, told = Memory(), core("plan").PROGRESS, []
+    monkeypatch.setattr(read_back, "_ZEROED_AT_ONCE", SIZE // 4)
+    disk.zero = lambda *place: told.append(progress.text())
+    with progress.showing("a drive"):
+        read_back.zero(disk, witness_of(disk).namespace, core("one_time_use.host.steps.work").Deadline(60))
+    assert told == [f"a drive: zeroing is at {part}%" for part in (0, 25, 50, 75)]

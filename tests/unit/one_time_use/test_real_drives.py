@@ -208,3 +208,19 @@ def test_the_drives_status_is_read_as_each_version_prints_it(device, exit_status
     with pytest.raises(nvme.RejectedError) as raised:
         nvme.Nvme(device, Canned(exit_status, b"", complaint)).delete(1)
     assert raised.value.status == status
+
+
+def test_a_sanitize_tells_how_far_the_drive_says_that_it_is(clean):
+    drive, told = SimulatedDrive(P4510, GIB, 1, [FULL], True), []
+    read, parts = drive._read, [0x4000, 0xC000]  # of 65536
+
+    def still_running(page, nsid):
+        if page != (2, 0x8081) or "sanitize" not in drive.calls:
+            return read(page, nsid)
+        told.append(core("plan").PROGRESS.text())
+        return struct.pack("<HH", parts.pop(0), 2) if parts else read(page, nsid)
+
+    drive._read = still_running
+    assert clean(drive, keep_layout=False).outcome == "cleaned"
+    line = f"{ADDRESS}, step 1 of 1 (nvme_erase): the drive's sanitize is at"
+    assert told[1:3] == [f"{line} 25%", f"{line} 75%"]

@@ -12,7 +12,9 @@ site_run, PartChange = core("reports.site_run"), core("plan").PartChange
 
 @pytest.fixture
 def journal(tmp_path):
-    return core("reports.journal").Journal(tmp_path / "journal", check_mode=True)
+    journal = core("reports.journal").Journal(tmp_path / "journal", check_mode=True)
+    journal.add("watched")
+    return journal
 
 
 def step(journal, name, host="localhost", **options):
@@ -26,8 +28,7 @@ def note(journal, module, *changes, host=None, is_hidden=False, **more):
 
 def test_the_review_has_the_losses_first_and_each_field(journal):
     step(journal, "open", files={"flavors": ["a"], "node_traits": ["b"], "server_devices": ["c"]})
-    for _ in range(2):  # as when a later step of a dry run finds the same
-        note(journal, "node_traits", ("metal\x1b1", {"traits": ["A"]}, {"traits": ["A", "B"]}))
+    note(journal, "node_traits", ("metal\x1b1", {"traits": ["A"]}, {"traits": ["A", "B"]}))
     old, new = {"ram": 1, "extra_specs": {"a": "1"}}, {"ram": 2, "extra_specs": {"b": ""}}
     unmanaged = [{"name": "m1.c", "message": "m1.c: the site does not state hw:x."}]
     note(
@@ -64,15 +65,65 @@ def test_a_flood_of_changes_hides_no_loss_and_the_file_has_all(journal, tmp_path
 
 
 def test_a_run_that_is_killed_leaves_no_report_that_passes(journal, tmp_path):
-    path = tmp_path / "a.json"
+    path, junit = tmp_path / "a.json", tmp_path / "a.xml"
     path.write_text('{"outcome": "complete"}')
-    step(journal, "open", files={"flavors": ["a"]}, report={"json": str(path)})
+    step(journal, "open", files={"flavors": ["a"]}, report={"json": str(path), "junit": str(junit)})
     note(journal, "flavors")
-    outcomes = [json.loads(path.read_text())["outcome"]]
-    for name in ("report", "close"):
+    outcomes = []
+    for name in ("guard", "report", "close"):
         step(journal, name)
-        outcomes.append(json.loads(path.read_text())["outcome"])
-    assert outcomes == ["running", "running", "complete"]
+        outcomes.append((json.loads(path.read_text())["outcome"], "<failure" in junit.read_text()))
+    assert outcomes == [("running", True), ("running", True), ("complete", False)]
+
+
+def test_without_the_callback_no_site_is_known_to_be_complete(journal):
+    journal.discard()
+    step(journal, "open")
+    assert step(journal, "close")["ansible_stats"]["data"]["report_outcome"]["outcome"] == "unknown"
+
+
+def test_an_encrypted_template_shows_which_parts_change_and_no_value(journal):
+    def side(word):
+        args = {"settings": [{"name": "Community", "value": word}], word[:3]: word}
+        return {"steps": [{"interface": "bios", "step": "apply", "priority": 1, "args": args}], "extra": {"a": word}}
+
+    result = core("plan").Run(diff=True).result([PartChange("CUSTOM_A", side("old-word"), side("new-word"))], [])
+    journal.note_result("deploy_templates", None, result, is_hidden=False, is_encrypted=True)
+    (change,) = journal.read().run_account().changes
+    assert ("-word" in str(change), change["loss"]) == (False, "It loses steps.bios.apply.args.old.")
+    assert [(one["before"], one["after"]) for one in change["fields"]] == [
+        *(("******", "******"), ("******", None), (None, "******"), ("******", "******"))
+    ]
+
+
+def test_each_imported_site_is_reviewed_and_its_report_holds_no_other_play(journal, tmp_path):
+    paths = [tmp_path / "east.json", tmp_path / "west.json"]
+    for path, areas in zip(paths, (["flavors", "aggregates"], ["flavors"]), strict=True):
+        step(journal, "open", files=dict.fromkeys(areas, ("a",)), report={"json": str(path)})
+        note(journal, "flavors", ("m1.old", {"ram": 1}, {}))
+        step(journal, "close")
+    written = paths[1].read_text()
+    note(journal, "aggregates", ("own", {}, {"hosts": ["a"]}))
+    journal.note_failure(core("reports.account").Failure("web", "A task of the user", "https://me:word@db failed"))
+    lines, last_line, _ = site_run.conclusion(journal, {"web"})
+    assert (lines.count("  delete m1.old (flavors)"), "word" in str(lines), paths[1].read_text()) == (2, False, written)
+    assert last_line.endswith("(2 delete, 1 create), 2 with a loss; 1 failure; not reached: aggregates.")
+
+
+def test_a_run_without_a_site_names_its_losses_and_a_dry_run_counts_a_device_once(journal):
+    for _ in range(2):
+        note(journal, "one_time_pool", ("cmp1_0000:0A:00.0", {"reserved": 0}, {"reserved": 1}))
+    journal.note_task("metadata_datapath", "cmp1", "Remove the reconciler", removes=True)
+    note(journal, "flavors", changed=True)
+    lines, last_line, _ = site_run.conclusion(journal)
+    assert lines == ["Losses", "  run Remove the reconciler (metadata_datapath on cmp1)", "    ! It deletes files.", ""]
+    assert last_line == "rackwright: 3 changes would be made (2 run, 1 update), 1 with a loss."
+
+
+def test_what_is_left_alone_is_counted_past_the_limit(journal):
+    step(journal, "open", files={"flavors": ["a"]})
+    note(journal, "flavors", unmanaged=[{"name": f"f{n}", "message": "a key"} for n in range(503)])
+    assert "  ... and 3 more. A report file lists all." in site_run.conclusion(journal).review
 
 
 def test_a_task_with_no_log_is_counted_and_not_named(journal):

@@ -209,8 +209,9 @@ class _Audit:
 
     def _note(self, drift: Drift, origins: Sequence[Origin]) -> None:
         self._differences += drift.differences
-        findings = [*drift.obstacles, *(difference.as_finding() for difference in sorted(drift.differences))]
-        self._findings += self._located(findings, origins)
+        obstacles = self._located(drift.obstacles, origins)
+        self._blind_spots += errors_in(obstacles)  # such as a project that is unknown, and so was compared with nothing
+        self._findings += [*obstacles, *self._located([one.as_finding() for one in sorted(drift.differences)], origins)]
 
     def _located(self, findings: Sequence[Finding], origins: Sequence[Origin]) -> list[Finding]:
         return located(findings, origins, [file for files in self._files.values() for file in files])

@@ -7,9 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..codes import ERROR
 from ..findings import counted, listed
 from .changes import Change
-from .model import visible
+from .model import Reported, visible
+
+_NOT_FINISHED = "The run has not come to the end of its report. See its output."
 
 
 class Failure(NamedTuple):
@@ -38,6 +41,7 @@ class Account:
     unmanaged: Sequence[dict[str, str]] = ()
     is_of_site: bool = False  # only then is it known what the run set out to do
     has_ended: bool = True
+    sees_failures: bool = True  # only the callback does
 
     @property
     def losses(self) -> list[Change]:
@@ -47,7 +51,15 @@ class Account:
     def outcome(self) -> str:
         if self.failures:
             return "failed"
-        return "running" if not self.has_ended else "partial" if self.not_reached else "complete"
+        if not self.has_ended:
+            return "running"
+        return "unknown" if not self.sees_failures else "partial" if self.not_reached else "complete"
+
+    def errors(self) -> list[Reported]:
+        """For a reader who goes by findings alone."""
+        failed = [Reported(ERROR, "failed-task", *failure, None, None, None) for failure in self.failures]
+        unfinished = Reported(ERROR, "not-finished", "run", None, _NOT_FINISHED, None, None, None)
+        return [unfinished] if self.outcome == "running" else failed
 
     @property
     def verb(self) -> str:

@@ -25,7 +25,18 @@ _AREA_OF_MODULE = {
 _REWRITTEN = ("metadata_datapath", "guest_device_roles")
 _BOOKKEEPING = ("missing_in_placement",)
 _ERASING = ("cleaned", "failed", "unfit")
+# A module says what has become of a device. A plan needs a verb, as every other change has.
+_VERB_OF_OUTCOME = {
+    "cleaned": "clean",
+    "failed": "unfinished",
+    "unfit": "reject",
+    "noted": "record",
+    "released": "release",
+    "adopted": "adopt",
+    "retired": "retire",
+}
 _MASK = "******"
+_ENCRYPTED = "the values of its steps are hidden, because a file of the templates is encrypted. --diff shows them."
 _LONGEST_NAME = 80
 
 
@@ -47,7 +58,7 @@ def changes_in(module: str, host: str | None, result: Mapping[str, Any]) -> list
         if summary["action"] in ("create", "delete"):
             fields = [field for field in fields if field["field"] != "name"]
         shown = [] if module == "site_export" else fields  # those are whole files, which Git shows better
-        change = plain_change(area, host, summary["name"], summary["action"])
+        change = plain_change(area, host, summary["name"], _VERB_OF_OUTCOME.get(summary["action"], summary["action"]))
         change |= {"loss": _loss(area, summary, fields), "fields": shown, "notes": warnings[summary["name"]]}
         changes.append({**change, "servers": summary["servers"]} if "servers" in summary else change)
     return changes
@@ -55,6 +66,19 @@ def changes_in(module: str, host: str | None, result: Mapping[str, Any]) -> list
 
 def plain_change(area: str, host: str | None, name: str, action: str) -> Change:
     return {"area": area, "host": host, "name": name, "action": action, "loss": None, "fields": [], "notes": []}
+
+
+def without_arguments(change: Change) -> Change:
+    """For a template from an encrypted file: whoever encrypted it may know of a secret that has an ordinary name."""
+
+    def masked(field: Field) -> Field:
+        if not field["field"].startswith(("steps.", "extra.")):
+            return field
+        sides = {side: _MASK if field.get(side, _MASK) is not None else None for side in ("before", "after")}
+        return {"field": field["field"], **sides}
+
+    fields = [masked(field) for field in change["fields"]]
+    return {**change, "fields": fields, "notes": [*change["notes"], *[_ENCRYPTED] * (fields != change["fields"])]}
 
 
 def as_words(value: Any) -> str:
@@ -123,8 +147,8 @@ def _losses(area: str, summary: Mapping[str, Any], fields: Sequence[Field]) -> I
     if area == DEVICES and action == "retired":
         yield "The host no longer guards the device."
     public = next((field["after"] for field in fields if field["field"] == "is_public"), None)
-    if action == "replace" and public is False:
-        yield "It is no longer public."
+    if action == "replace" and public is not None:
+        yield "Every project can then use it." if public else "It is no longer public."
     if action != "delete" and area not in _REWRITTEN:
         gone = [name for field in fields if not (public and field["field"] == "access") for name in _gone(area, field)]
         yield from [f"It loses {listed(gone)}."] if gone else ()

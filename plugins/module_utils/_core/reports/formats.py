@@ -7,13 +7,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..codes import ERROR
 from .account import Account
 from .model import Reported, summary_of, tally, visible
 
 JSON_VERSION = 1
 _SUITE = "rackwright.openstack"
-_FAILED = "failed-task"
 
 
 def as_json(findings: Sequence[Reported], about: Mapping[str, str], account: Account) -> str:
@@ -24,8 +22,7 @@ def as_json(findings: Sequence[Reported], about: Mapping[str, str], account: Acc
 def as_junit(findings: Sequence[Reported], about: Mapping[str, str], account: Account) -> str:
     """A case for each finding, and one that always passes: CI systems take a file without cases for a broken job."""
     if account.is_of_site and not any(found.is_error for found in findings):  # otherwise those are what has failed
-        failed = [Reported(ERROR, _FAILED, *failure, None, None, None) for failure in account.failures]
-        findings = [*failed, *findings]
+        findings = [*account.errors(), *findings]
     counts = {"tests": len(findings) + 1, "failures": summary_of(findings)["errors"], "errors": 0, "skipped": 0}
     totals = {"name": _SUITE, **{name: str(count) for name, count in counts.items()}, "time": "0"}
     root = Element("testsuites", totals)

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import json
 from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import RecordError
 from ..files.durable import append_json_line
 from .account import Account, Failure, Part
-from .changes import FLAVORS, Change, area_of, changes_in, plain_change
+from .changes import DEVICES, FLAVORS, TEMPLATES, Change, area_of, changes_in, plain_change, without_arguments
 
 Entry = dict[str, Any]
 
 # Each is an area that a site applies through the cloud's API, and the module that does it.
 _CLOUD_AREAS = ("deploy_templates", "node_traits", "aggregates", "host_traits", "flavors", "server_devices")
 _UNFINISHED = "The task has failed after it began to write, and cannot tell what has changed."
+_UNTOLD = "The task counts as changed, and lists no change, as one does that runs in the background."
 _HIDDEN = "(hidden by no_log)"
 
 
@@ -24,12 +26,17 @@ class Journal:
     def __init__(self, path: Path, *, check_mode: bool) -> None:
         self._path, self.check_mode = path, check_mode
 
-    def note_result(self, module: str, host: str | None, result: Mapping[str, Any], *, is_hidden: bool) -> None:
+    def note_result(
+        self, module: str, host: str | None, result: Mapping[str, Any], *, is_hidden: bool, is_encrypted: bool = False
+    ) -> None:
         """Also of a module that has failed, which returns what it has done."""
         area, changes = area_of(module), changes_in(module, host, result) if result.get("changed") else []
         unmanaged = [_unmanaged(one) for one in result.get("unmanaged", ())] if module == FLAVORS else []
-        if result.get("failed") and result.get("changed") and not changes:
-            changes = [{**plain_change(area, host, module, "unfinished"), "notes": [_UNFINISHED]}]
+        if result.get("changed") and not changes:
+            action, note = ("unfinished", _UNFINISHED) if result.get("failed") else ("run", _UNTOLD)
+            changes = [{**plain_change(area, host, module, action), "notes": [note]}]
+        if is_encrypted and area == TEMPLATES:
+            changes = list(map(without_arguments, changes))
         if is_hidden:
             changes = [_hidden(change, number) for number, change in enumerate(changes, 1)]
         if module in _CLOUD_AREAS:
@@ -37,9 +44,10 @@ class Journal:
         if changes or unmanaged:
             self.add("result", changes=changes, unmanaged=[] if is_hidden else unmanaged)
 
-    def note_task(self, role: str, host: str, task: str) -> None:
+    def note_task(self, role: str, host: str, task: str, *, removes: bool) -> None:
         """One of Ansible's own modules has changed something for a role."""
-        self.add("result", changes=[plain_change(area_of(role), host, task, "run")], unmanaged=[])
+        change = {**plain_change(area_of(role), host, task, "run"), "loss": "It deletes files." if removes else None}
+        self.add("result", changes=[change], unmanaged=[])
 
     def note_failure(self, failure: Failure) -> None:
         self.add("failure", **failure._asdict())
@@ -74,9 +82,24 @@ def _hidden(change: Change, number: int) -> Change:
 class Noted:
     def __init__(self, entries: Sequence[Entry], *, check_mode: bool) -> None:
         self._entries, self._check_mode = entries, check_mode
-        # A playbook may import site twice. Its last line counts both, and each report only its own.
-        starts = [place for place, entry in enumerate(entries) if entry["kind"] == "site"]
-        self._of_site = entries[starts[-1] :] if starts else []
+        # A playbook may import site twice, and have plays of its own. The last line counts all, and a report its site.
+        self._starts = [place for place, entry in enumerate(entries) if entry["kind"] == "site"]
+        since = entries[self._starts[-1] :] if self._starts else []
+        self._of_site = since[: next((place + 1 for place, one in enumerate(since) if one["kind"] == "close"), None)]
+
+    def sites(self) -> list[Noted]:
+        """What was noted when each had ended."""
+        return [Noted(self._entries[:end], check_mode=self._check_mode) for end in [*self._starts, None][1:]]
+
+    @property
+    def is_watched(self) -> bool:
+        return any(entry["kind"] == "watched" for entry in self._entries)
+
+    @property
+    def due(self) -> Mapping[str, Any] | None:
+        """The paths of a report that a playbook has announced, and has not come to."""
+        marks = [entry for entry in self._entries if entry["kind"] in ("due", "reported", "site")]
+        return marks[-1]["report"] if marks and marks[-1]["kind"] == "due" else None
 
     def of_site(self, kind: str) -> list[Entry]:
         return [entry for entry in self._of_site if entry["kind"] == kind]
@@ -89,16 +112,18 @@ class Noted:
         return sorted(filter(None, self._hosts("begun", area) - self._hosts("passed", area)))
 
     def site_account(self, *, has_ended: bool) -> Account:
-        return self._account(self._of_site, is_of_site=True, has_ended=has_ended)
+        account = self._account(self._of_site, self._not_reached())
+        return replace(account, is_of_site=True, has_ended=has_ended, sees_failures=self.is_watched)
 
     def run_account(self) -> Account:
-        return self._account(self._entries, is_of_site=False, has_ended=True)
+        return self._account(self._entries, [part for site in self.sites() for part in site._not_reached()])
 
-    def _account(self, entries: Sequence[Entry], *, is_of_site: bool, has_ended: bool) -> Account:
+    def _account(self, entries: Sequence[Entry], not_reached: Sequence[Part]) -> Account:
         results = [entry for entry in entries if entry["kind"] == "result"]
         changes: list[Change] = [change for entry in results for change in entry["changes"]]
-        if self._check_mode:  # nothing is written, so a later step finds the same to do
-            changes = list({json.dumps(change): change for change in changes}.values())
+        if self._check_mode:  # nothing is written, so each further scan of the devices finds the same to do
+            keys = (json.dumps(one) if one["area"] == DEVICES else place for place, one in enumerate(changes))
+            changes = list(dict(zip(keys, changes)).values())
         areas = list(dict.fromkeys([*(part.area for part in self.parts), *(change["area"] for change in changes)]))
         # Hosts end in any order. Among the losses, those of running servers lead.
         changes.sort(
@@ -108,7 +133,7 @@ class Noted:
             Failure(one["host"], one["task"], one["message"]) for one in entries if one["kind"] == "failure"
         )
         unmanaged = [one for entry in results for one in entry["unmanaged"]]
-        return Account(self._check_mode, changes, failures, self._not_reached(), unmanaged, is_of_site, has_ended)
+        return Account(self._check_mode, changes, failures, not_reached, unmanaged)
 
     def _not_reached(self) -> list[Part]:
         left = []

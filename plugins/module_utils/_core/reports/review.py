@@ -22,13 +22,17 @@ def review(account: Account, most: int | None = USUAL_CHANGES) -> list[str]:
     others = account.changes[len(losses) :]
     hidden = others[most:] if most else ()
     rest = [f"  ... and {len(hidden)} more ({by_action(hidden)}). A report file lists all."]
+    unlisted = len(account.unmanaged) - most if most else 0
     parts = {
         "Losses": _changes(losses),
         f"{'Other changes' if losses else 'Changes'} {'that ' * account.check_mode}{account.verb}": [
             *_changes(others[:most]),
             *(rest if hidden else ()),
         ],
-        "Left alone": [line for one in account.unmanaged[:most] for line in _paragraph(_unmanaged(one), "  ")],
+        "Left alone": [
+            *(line for one in account.unmanaged[:most] for line in _paragraph(_unmanaged(one), "  ")),
+            *([f"  ... and {unlisted} more. A report file lists all."] if unlisted > 0 else ()),
+        ],
         "Failed": [
             line
             for one in account.failures

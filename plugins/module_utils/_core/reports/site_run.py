@@ -1,4 +1,4 @@
-"""The report of the playbook site, which stays open and is written again as the run goes on."""
+"""A playbook's report from its start to its end. That of site stays open, and is written again as the run goes on."""
 
 from __future__ import annotations
 
@@ -11,19 +11,19 @@ from ..findings import listed
 from ..options import option
 from ..plan import Run
 from .account import Account, Part
+from .changes import DEVICES
 from .journal import Journal, Noted
 from .review import USUAL_CHANGES, review
 from .writing import ReportOptions, as_artifacts, write_reports
 
-_DEVICES = "one_time_use"
-_ON_HOSTS = (_DEVICES, "metadata_datapath", "domain_device_tags")
+_ON_HOSTS = (DEVICES, "metadata_datapath", "domain_device_tags")
 _AFTER_THE_HOSTS = ("aggregates", "host_traits", "flavors", "server_devices")
 _IN_ORDER = ("deploy_templates", "node_traits", *_ON_HOSTS, *_AFTER_THE_HOSTS)
 
 
 @dataclass(frozen=True)
 class ProgressOptions:
-    step: str = option("", required=True, choices=["open", "begun", "passed", "guard", "report", "close"])
+    step: str = option("", required=True, choices=["due", "open", "begun", "passed", "guard", "report", "close"])
     area: str | None = option(choices=list(_ON_HOSTS))
     files: Mapping[str, Any] | None = None
     hosts: Mapping[str, Any] | None = None
@@ -31,12 +31,15 @@ class ProgressOptions:
 
 
 class Conclusion(NamedTuple):
-    review: list[str]  # of a site
+    review: list[str]
     last_line: str
     complaint: str | None  # why the report could not be written
 
 
 def site_progress(options: ProgressOptions, host: str, journal: Journal) -> dict[str, Any]:
+    if options.step == "due":
+        journal.add("due", report=options.report or {})
+        return {"changed": False}
     if options.step in ("begun", "passed"):
         if not options.area:
             raise InputError(f"step={options.step} needs an area. Give one of {', '.join(_ON_HOSTS)}.")
@@ -60,6 +63,8 @@ def site_progress(options: ProgressOptions, host: str, journal: Journal) -> dict
 def report(options: ReportOptions, run: Run, journal: Journal | None = None) -> dict[str, Any]:
     """The first report in a run of site is that of its check, and is kept for the later writings."""
     noted = journal.read() if journal else Noted([], check_mode=run.check_mode)
+    if journal and noted.due is not None:
+        journal.add("reported")
     if not (journal and noted.of_site("site")) or noted.of_site("check") or noted.of_site("close"):
         return write_reports(options, noted.run_account(), run)
     result = write_reports(options, noted.site_account(has_ended=False), Run())
@@ -67,16 +72,28 @@ def report(options: ReportOptions, run: Run, journal: Journal | None = None) -> 
     return {**result, "changed": False, "changes": []}  # the run has just emptied the files, so they always differ
 
 
-def conclusion(journal: Journal, failed_hosts: Container[str] = ()) -> Conclusion:
-    noted, lines, complaint = journal.read(failed_hosts), [], None
-    if noted.of_site("site"):
-        account = noted.site_account(has_ended=True)
-        try:
-            write_reports(_request(noted), account, Run())
-        except RackwrightError as error:
-            complaint = str(error)
-        lines = review(account, None if _request(noted).limit == 0 else USUAL_CHANGES)
-    return Conclusion(lines, noted.run_account().last_line(), complaint)
+def conclusion(journal: Journal, failed_hosts: Container[str] | None = ()) -> Conclusion:
+    noted, complaint = journal.read(failed_hosts), None
+    try:
+        _write_what_is_owed(noted)
+    except RackwrightError as error:
+        complaint = str(error)
+    whole = noted.run_account()
+    reviews = [
+        review(site.site_account(has_ended=True), None if _request(site).limit == 0 else USUAL_CHANGES)
+        for site in noted.sites()
+    ] or [review(Account(whole.check_mode, whole.losses))]
+    return Conclusion([line for lines in reviews for line in lines], whole.last_line(), complaint)
+
+
+def _write_what_is_owed(noted: Noted) -> None:
+    """An earlier run's files must not pass for this one's. The metrics stay: their age is what raises the alert."""
+    if noted.of_site("site") and not noted.of_site("close"):
+        write_reports(_request(noted), noted.site_account(has_ended=True), Run())
+    if noted.due is not None:
+        account = replace(noted.run_account(), has_ended=False)
+        findings = [error.as_dict() for error in account.errors()]
+        write_reports(ReportOptions(**{**noted.due, "findings": findings, "prometheus": None}), account, Run())
 
 
 def _parts(files: Mapping[str, Any], hosts: Mapping[str, Sequence[str]]) -> list[Part]:
@@ -85,7 +102,7 @@ def _parts(files: Mapping[str, Any], hosts: Mapping[str, Sequence[str]]) -> list
 
 
 def _guard(noted: Noted) -> None:
-    hosts = noted.unfinished_hosts(_DEVICES)
+    hosts = noted.unfinished_hosts(DEVICES)
     if hosts and any(part.area in _AFTER_THE_HOSTS for part in noted.parts):
         raise RackwrightError(
             f"No aggregate, flavor or server was applied, because the devices of {listed(hosts)} are not protected, or "

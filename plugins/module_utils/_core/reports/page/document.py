@@ -24,6 +24,7 @@ from .plans import plans_section
 from .style import STYLE
 
 _KEYS = ("title", "drift", "fit", "plans", "devices", "datapath")
+_IN_DOUBT = {"running": "Not finished", "partial": "Only in part", "unknown": "Failures not recorded"}
 _STYLE_HASH = base64.b64encode(hashlib.sha256(STYLE.encode()).digest()).decode()
 _HEAD = Html(f"""
 <meta charset="utf-8">
@@ -76,8 +77,8 @@ def _verdict(findings: Sequence[Reported], account: Account) -> Html:
     outcome = account.outcome if account.is_of_site else None
     if summary["errors"] or outcome == "failed":
         tone, word = BAD, "Failed"
-    elif outcome in ("running", "partial"):
-        tone, word = WARN, "Not finished" if outcome == "running" else "Only in part"
+    elif outcome in _IN_DOUBT:
+        tone, word = WARN, _IN_DOUBT[outcome]
     elif outcome and account.losses:
         tone, word = WARN, "Passed with losses"
     else:
