@@ -51,7 +51,7 @@ class Code(Enum):
     IMAGE_CONFLICT = ERROR, "The flavor cannot boot an image with the given properties."
     IMAGE_NEEDED = WARNING, "The flavor boots only images that have certain properties."
     VOLUME_NEEDED = WARNING, "The flavor has no root disk, so by default only an admin can boot it without a volume."
-    NO_EFFECT = WARNING, "Nova ignores the extra spec in this flavor, or a device cannot be retired yet."
+    NO_EFFECT = WARNING, "Nova or a chart ignores the setting, an override misses, or a device cannot be retired yet."
     TOPOLOGY_IGNORED = WARNING, "The guest gets other sockets, cores or threads than the flavor asks for."
     MISLEADING_VALUE = WARNING, "Nova takes the value, but it probably means something else than was intended."
     SUSPECT_GROUP = WARNING, "A stray letter after trait or resources is read as a request group."
