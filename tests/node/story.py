@@ -98,7 +98,8 @@ class Story:
 
 
 def _shortened(output):
-    """Leaves out the details of the datapath's changes, which list every flow."""
+    """Leaves out which files were included, and the details of the datapath's changes, which list every flow."""
+    output = re.sub(r"\nTASK \[.*\n.*included: .*\n", "", output)
     return re.sub(r"(\(metadata_datapath on .*\n)((\x1b\[[\d;]*m)*    .*\n)+", r"\1", output).strip()
 
 
