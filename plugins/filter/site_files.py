@@ -5,13 +5,19 @@ DOCUMENTATION = r"""
 name: site_files
 short_description: Find the files of a site
 description:
-  - Finds each file of a site's folder on the controller, whatever its letter case and extension. It reads none.
+  - Finds each file of a site's folder on the controller, whatever its letter case and extension.
+  - It reads only C(settings.yml), and that only if there is a folder C(regions). It has no vault password,
+    so for an encrypted one take V(files) of the lookup C(playbook_options).
   - Fails if the folder is missing, or has two spellings of one file. The names are in C(docs/files.md).
 options:
   _input:
     description: The folder, absolute or from the working directory.
     type: str
     required: true
+  region_name:
+    description: The region, which a site with C(site_regions) needs. Its files then come after the site's.
+    type: str
+    version_added: 0.2.0
 seealso:
   - module: rackwright.openstack.site_check
 author:
@@ -32,15 +38,20 @@ _value:
   sample: {flavors: [/srv/site/flavors.yml], server_devices: []}
 """
 
+from functools import partial
 from typing import Any
 
-from ..module_utils._core.site.folder import files_of
 from ..plugin_utils._arguments import as_filter
 
 
-def site_files(folder: Any, /) -> dict[str, list[str]]:
+def site_files(folder: Any, /, region_name: Any = None) -> dict[str, list[str]]:
+    from ansible.parsing.dataloader import DataLoader
+
+    from ..module_utils._core.site.variables import files_for
+    from ..plugin_utils._action import content_of
+
     with as_filter():
-        return files_of(str(folder))
+        return files_for(str(folder), str(region_name or ""), partial(content_of, DataLoader()))
 
 
 class FilterModule:

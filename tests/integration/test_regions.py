@@ -43,10 +43,14 @@ def second(lab, nova, second_lab, tmp_path, monkeypatch):
     second_lab.delete_aggregates()
 
 
-def _list_in_region_two(api, *types):
-    """Beside RegionOne, in which the services find each other."""
+def _add_region_two(api):
     if "RegionTwo" not in [one["id"] for one in api("keystone", "GET", "/regions")["regions"]]:
         api("keystone", "POST", "/regions", {"region": {"id": "RegionTwo"}})
+
+
+def _list_in_region_two(api, *types):
+    """Beside RegionOne, in which the services find each other."""
+    _add_region_two(api)
     services = {one["id"]: one["type"] for one in api("keystone", "GET", "/services")["services"]}
     endpoints = api("keystone", "GET", "/endpoints")["endpoints"]
     listed = {one["service_id"] for one in endpoints if one["region_id"] == "RegionTwo"}
@@ -151,6 +155,33 @@ def test_a_region_may_lack_ironic_and_keystone_but_an_unknown_one_is_no_empty_cl
             ironic("keystone", "DELETE", f"/endpoints/{endpoint}")
 
 
+def test_no_setting_of_the_login_leads_past_the_region(lab, nova, tmp_path, monkeypatch):
+    (ours,) = (one for one in nova("keystone", "GET", "/endpoints")["endpoints"] if one["url"] == lab.url("nova"))
+    _add_region_two(nova)
+    body = {"service_id": ours["service_id"], "interface": "public", "url": lab.url("keystone")}  # it is never asked
+    made = nova("keystone", "POST", "/endpoints", {"endpoint": body | {"region_id": "RegionTwo"}})["endpoint"]["id"]
+    both = {"auth": nova.clouds["lab"]["auth"], "regions": ["RegionOne", "RegionTwo"]}
+    clouds = {
+        "both": both,
+        "one": {"auth": both["auth"], "region_name": "RegionOne"},
+        "override": both | {"compute_endpoint_override": lab.url("nova")},
+        "pinned": both | {"compute_region_name": "RegionOne"},
+    }
+    (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": clouds}))
+    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(tmp_path / "clouds.yaml"))
+    small = {"flavors": [{"name": "small", "vcpus": 1, "ram": 512, "disk": 1}], "check_mode": True}
+    try:
+        for cloud in ("override", "pinned"):
+            assert "Nova of RegionOne" in failure_of("flavors", cloud=cloud, region_name="RegionTwo", **small)[0]
+            assert call_module("flavors", cloud=cloud, region_name="RegionOne", **small)["changed"]
+        assert "list it under regions" in failure_of("flavors", cloud="one", region_name="RegionTwo", **small)[0]
+        monkeypatch.setenv("OS_REGION_NAME", "RegionTwo")
+        assert "this run would go to RegionOne" in failure_of("flavors", cloud="both", **small)[0]
+        assert call_module("flavors", cloud="one", **small)["changed"]
+    finally:
+        nova("keystone", "DELETE", f"/endpoints/{made}")
+
+
 def test_the_check_names_the_region_of_a_mistake(tmp_path):
     files = {
         "settings.yml": {"site_regions": ["RegionOne", "RegionTwo"]},
@@ -159,5 +190,6 @@ def test_the_check_names_the_region_of_a_mistake(tmp_path):
     }
     done = ansible_playbook("rackwright.openstack.check", "-e", f"site={write_site(tmp_path / 'site', files)}")
     assert (done.returncode, "not-in-release" in done.stdout) == (2, True), done.stdout
-    assert "This is in RegionTwo." in " ".join(done.stdout.split())
-    assert "RegionOne" not in done.stdout
+    error, warning = " ".join(done.stdout.split()).split("[not-in-release]", 1)
+    assert ("This is in RegionTwo." in error, "RegionOne" in error) == (True, False)
+    assert "This is in RegionOne. [driver-refuses]" in warning

@@ -142,6 +142,7 @@ ORDINARY = [
     ("deploy_templates", {"templates": {"CUSTOM_A": STEPS}}),
     *(("node_traits", {word: [ASSIGNMENT | {"node": "*"}]}) for word in ("node_traits", "assignments")),
     ("host_traits", {"aggregates_host_traits": ASSIGNMENT | {"host": "*"}}),
+    ("server_devices", {"lab_servers": [{"name": "a", "ports": []}], ".shared": 1}),
     ("server_devices", [{"server": "a", "nics": [{"name": "p", "tag": 1}]}]),
     ("one_time_use", {"one_time_use_hold": "a", ".x": 1, "groups": {"g": {"device_specs": '{"vendor_id": "8086"}'}}}),
     ("one_time_use", {"device_spec": [{"vendor_id": 8086, "address": {"bus": "8[12]"}, "managed": "no"}]}),

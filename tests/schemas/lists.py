@@ -18,7 +18,7 @@ def list_files(entries):
         "deploy_templates": _templates(entries),
         "node_traits": _assignments(entries, "node_traits", core("deploy_templates.parse.assignments")),
         "host_traits": _assignments(entries, "host_traits", core("aggregates.parse.assignments")),
-        "server_devices": _under_a_heading(entries, "servers", ["servers"], _server(entries)),
+        "server_devices": _under_a_heading(entries, core("device_tags.cloud.parse")._LISTING, _server(entries)),
     }
 
 
@@ -133,14 +133,15 @@ def _offering(entries, heading, shape):
 
 
 def _assignments(entries, kind, parser):
-    entry = entries.entry(kind, parser._FIELDS)
-    return _under_a_heading(entries, "assignments", parser._HEADINGS, entry)
+    return _under_a_heading(entries, parser._LISTING, entries.entry(kind, parser._FIELDS))
 
 
-def _under_a_heading(entries, heading, squashed_words, entry):
-    """A list, one entry, or either under one heading."""
-    pattern, listed = _unsquashed(squashed_words), one_or_more(entry)
-    return _offering(entries, heading, either(has_key(pattern), closed({}, {pattern: listed}), listed))
+def _under_a_heading(entries, listing, entry):
+    """A list, one entry, or either under a heading, beside which a role's file of variables has others."""
+    pattern, listed = f"^{spelled(listing.option)}$|^(?!\\.).*{spelled(listing.ending)}$", one_or_more(entry)
+    has_entries = {"type": ["array", "object"], "contains": {"type": "object"}}  # unlike ntp_servers
+    headed = {"patternProperties": {pattern: either(has_entries, listed, True)}}
+    return _offering(entries, listing.option, either(has_key(pattern), headed, listed))
 
 
 def _server(entries):

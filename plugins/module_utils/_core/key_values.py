@@ -25,10 +25,10 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # The client does not escape quotes, so a value ends only where the next pair, or the text, does.
 _CLIENT_PAIR = re.compile(r"([\w:. -]{1,255})='(.{0,255}?)'(?:,\s*(?=[\w:. -]{1,255}=')|\Z)", re.DOTALL)
 # Ansible's dict type parts pairs by commas or spaces. A value may hold both, so it ends only where a pair starts.
-_PAIR = r"""([^=]{1,255})=(?:"(.*?)"|'(.*?)'|(?!["'])(.*?))(?:[,\s]{1,32}(?=%s=(?!=))|\Z)"""
-_ANY_PAIR = re.compile(_PAIR % r"[A-Za-z_][\w:.-]{0,254}", re.DOTALL)
-# An item of a list is one --property, unless a key follows that is surely an extra spec.
-_ITEM_PAIR = re.compile(_PAIR % r"(?:[A-Za-z_]\w{0,99}:[\w:.-]{1,255}|group_policy)", re.DOTALL)
+_PAIR = r"([^=]{1,255})=(?:'(.*?)'|%s)(?:[,\s]{1,32}(?=%s=(?!=))|\Z)"
+_ANY_PAIR = re.compile(_PAIR % (r"""(?:"(.*?)"|(?!["'])(.*?))""", r"[A-Za-z_][\w:.-]{0,254}"), re.DOTALL)
+# An item of a list is one --property, with its double quotes, unless a key follows that is surely an extra spec.
+_ITEM_PAIR = re.compile(_PAIR % (r"(?!')(.*?)", r"(?:[A-Za-z_]\w{0,99}:[\w:.-]{1,255}|group_policy)"), re.DOTALL)
 _SWALLOWED = re.compile(r"'[,\s]+[\w:.-]+=")  # a next pair, parted as the client never does
 _JSON_WORDS = {"true": True, "false": False, "null": None}
 

@@ -50,12 +50,6 @@ def roots_of(documents: Iterable[Document]) -> Iterator[Origin]:
         numbers[source] += 1
 
 
-def unwrapped(root: Origin, *names: str) -> Origin:
-    """A list may stand under one key that says what it is."""
-    words = list(root.data) if isinstance(root.data, dict) else []
-    return root.below(words[0]) if len(words) == 1 and squashed(words[0]) in names else root
-
-
 def located(
     findings: Sequence[Finding], origins: Iterable[Origin], files: Iterable[tuple[str, bytes]]
 ) -> list[Finding]:

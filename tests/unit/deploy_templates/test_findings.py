@@ -150,11 +150,17 @@ def test_a_steps_file_follows_the_rules_for_keys(content, found):
             ["unknown-field"] * 4,
         ),
         ({"more": [template(bios(), name="CUSTOM_B")]}, ["invalid-field"]),
+        ({"kept": [{"name": "CUSTOM_B"}], "more": {"CUSTOM_C": [bios()]}}, ["invalid-field"] * 2),
+        ({"nodes_by_trait": {"CUSTOM_B": ["node1"]}}, ["unknown-field"]),
         ({".old_templates": [template(bios())]}, []),
     ],
 )
 def test_other_variables_beside_the_list_are_no_templates(beside, expected):
     assert codes(template_findings({"lab_templates": [template(bios())], **beside})) == expected
+
+
+def test_a_field_of_one_template_is_no_heading():
+    assert codes(template_findings(template(bios()) | {"see_templates": "wiki"})) == ["unknown-field"]
 
 
 def test_an_entry_that_names_a_variable_gets_one_message():

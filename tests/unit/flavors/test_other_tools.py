@@ -6,6 +6,7 @@ import textwrap
 import pytest
 from ansible.module_utils.common.validation import check_type_dict
 
+from tests.support import core
 from tests.support.modules import Failure, check_file, codes, findings
 
 HELM = """\
@@ -82,6 +83,7 @@ def test_the_flavors_are_read_and_a_mistake_has_its_line(tool):
         (HEAT, "    properties:\n", "    condition: big\n    properties:\n", "warning", "condition"),
         (HEAT, "is_public: false", "disk: 1", "error", "a public flavor has no access list"),
         (HEAT, "{name: db}", "{resource_def: {type: OS::Nova::Flavor}}", "error", "in a group"),
+        (HEAT, "OS::Neutron::Net", "gpu_flavors.yaml", "warning", "may make flavors"),
     ],
 )
 def test_what_the_other_tool_would_do_differently_is_said_once(text, old, new, severity, words):
@@ -117,6 +119,48 @@ def test_a_document_without_a_flavor_is_one_error_that_cannot_be_silenced_for_a_
 @pytest.mark.parametrize("text", ["[]", "flavors: []", "profiles: {a: {hw:pmu: true}}"])
 def test_none_on_purpose(text):
     assert check_file("a.yml", text) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEAT + "  gpu: {type: OS::Nova::Flavour, properties: {name: g1}}\n",
+        HEAT + "  gpu: {type: sized.yaml, properties: {name: g1, vcpus: 1, ram: 1}}\n",
+        HELM + "      gpu: {name: g1, ram: 1}\n",
+        HELM + "more: [{name: g1, ram: 1}]\n",
+    ],
+)
+def test_a_flavor_that_is_not_read_is_kept_from_prune(text):
+    catalog = core("flavors.api").read_catalog([("a.yaml", text.encode())], None)
+    assert ([one.name for one in catalog.flavors], catalog.passed_over) == (["db.m"], {"g1"})
+
+
+@pytest.mark.parametrize("chart", [HELM, "bootstrap: {structured: {flavors: {enabled: false}}}\n"])
+def test_a_list_of_our_own_is_read_beside_a_charts_values(chart):
+    flavors, found = check_file("a.yml", f"our_flavors: [{{name: a}}]\nchart:\n{textwrap.indent(chart, '  ')}")
+    assert (flavors, codes(found)) == ([{"name": "a"}], ["unknown-field"])
+
+
+@pytest.mark.parametrize("other", ["- name: b\n", '[{"Name": "b"}]\n', '"ID","Name"\n"1","b"\n'])
+def test_flavors_beside_a_table_are_not_dropped(other):
+    table = "+------+-----+\n| Name | RAM |\n+------+-----+\n| a    |   1 |\n+------+-----+\n"
+    assert check_file("a.yml", f"$ openstack flavor list -c Name -c RAM\n{table}") == ([{"name": "a", "ram": 1}], [])
+    for text in (other + table, table + other):
+        with pytest.raises(Failure, match="Keep one format"):
+            check_file("a.yml", text)
+
+
+def test_a_parameter_multiplies_no_value_past_the_limit():
+    flavor = {"type": "OS::Nova::Flavor", "properties": {"extra_specs": {"get_param": "specs"}}}
+    parameters = {"specs": {"default": dict.fromkeys(range(2000), "")}}
+    with pytest.raises(Failure, match="more than the limit"):
+        check_file("a.json", json.dumps({"parameters": parameters, "resources": dict.fromkeys(range(1001), flavor)}))
+
+
+@pytest.mark.parametrize("text", ["- {name: a, state: absent, why: old}", "a: {access: [p], tickets: [7]}"])
+def test_an_entry_that_needs_no_size_may_have_a_remark(text):
+    flavors, found = check_file("a.yml", text)
+    assert ([one["name"] for one in flavors], codes(found)) == (["a"], ["unknown-field"])
 
 
 def test_a_heading_among_flavors_is_no_flavor():
@@ -156,6 +200,7 @@ def test_specs_as_text_are_read_as_ansible_reads_a_dict(text):
         ),
         ("capabilities:a=s== x,capabilities:b=>= 4", {"capabilities:a": "s== x", "capabilities:b": ">= 4"}),
         (["site:options=a=1,b=2"], {"site:options": "a=1,b=2"}),
+        (['site:a="x"', 'site:b="x" y'], {"site:a": '"x"', "site:b": '"x" y'}),
         ('{"hw:pmu": true}', {"hw:pmu": "true"}),
     ],
 )

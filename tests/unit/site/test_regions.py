@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support import core
-from tests.support.modules import Failure
+from tests.support import core, plugin
+from tests.support.modules import Failure, failure_of
 from tests.support.sites import playbook_options, run_variables, site_findings, site_variables, spots, write_site
 
 REGIONS = {"site_regions": ["RegionOne", "RegionTwo"]}
@@ -93,6 +93,14 @@ def test_aggregates_and_templates_are_overridden_by_name(site):
     assert catalog.findings == []
 
 
+@pytest.mark.parametrize("kind", ["flavors", "aggregates", "deploy_templates"])
+def test_a_slip_in_the_name_of_what_a_region_lacks_is_told(site, kind):
+    two_regions(site, **{f"{kind}_yml": [{"name": name, "state": "absent"} for name in ("CUSTOM_GUP", "CUSTOM_OLD")]})
+    write_site(site, {f"{kind}.yml": [{"name": "CUSTOM_GPU"}]})
+    (found,) = read_in("RegionTwo", site, kind, kind).findings
+    assert (found.subject, found.suggestion) == ("CUSTOM_GUP", "CUSTOM_GPU")
+
+
 def test_a_finding_is_placed_in_the_file_that_states_its_key(site):
     own = "- name: small\n  extra_specs:\n    hw:cpu_polcy: shared\n- name: twice\n- name: twice\n"
     two_regions(site, flavors_yml=own)
@@ -133,6 +141,8 @@ def test_a_regions_nova_conf_wins_over_the_sites_scheduler(site):
         ("regions/RegionTow/flavors.yml", [SMALL], "mistyped-file"),
         ("regions/RegionTwo.yml", [SMALL], "mistyped-file"),
         ("regions/regiontwo/flavors.yml", [SMALL], "mistyped-file"),
+        ("regions/RegionOne", "../RegionTwo", "mistyped-file"),
+        ("RegionOne/settings.yml", {"one_time_use_hold": ["a"]}, "mistyped-file"),
         (f"{TWO}/setting.yml", {"one_time_use_hold": ["a"]}, "mistyped-file"),
         (f"{TWO}/one_time_use.yml", {"hold": ["a"]}, "mistyped-file"),
         (f"{TWO}/settings.yml", {"region_name": "RegionOne"}, "invalid-field"),
@@ -149,7 +159,7 @@ def test_a_slip_in_a_region_stops_the_check_and_the_hosts(site, name, content, c
 
 def test_a_folder_called_regions_counts_only_with_the_list(site):
     write_site(site, {"flavors.yml": [SMALL], f"{TWO}/flavors.yml": [SMALL]})
-    assert site_findings(site) == []
+    assert spots(site_findings(site)) == [("unknown-file", "RegionTwo", None)]
     assert playbook_options("files", {"site": str(site)})["flavors"] == [f"{site}/flavors.yml"]
     assert spots(site_findings(site, region_name="RegionTwo")) == [("mistyped-file", "RegionTwo", None)]
     (site / "regions").rename(site / "region")
@@ -162,3 +172,90 @@ def test_the_check_covers_every_region_with_its_own_settings_unless_one_is_chose
     assert (options["region_name"], "release" in options) == ("RegionOne", False)
     assert [(one["region_name"], one["release"]) for one in options["other_regions"]] == [("RegionTwo", "2025.1")]
     assert "other_regions" not in playbook_options("site_check", variables, {"region_name": "RegionOne"})
+
+
+def test_the_holds_of_a_region_that_is_not_listed_are_not_lost(site):
+    write_site(site, {"one_time_use.yml": {"hold": ["a"]}, f"{TWO}/settings.yml": {"one_time_use_hold": ["b"]}})
+    with pytest.raises(Failure, match=r"would not be held\. List all regions"):
+        run_variables({"site": str(site)}).for_role("one_time_use")
+
+
+def test_a_regions_folder_is_no_site(site):
+    two_regions(site, flavors_yml=[SMALL])
+    assert [one["severity"] for one in site_findings(site / TWO)] == ["error"]
+    with pytest.raises(Failure, match=f"Name {site} as the site, with region_name=RegionTwo"):
+        run_variables({"site": f"{site}/{TWO}/"}, {"flavors_prune": True}).for_role("flavors")
+    (site / "settings.yml").unlink()
+    assert site_findings(site / TWO) == []
+
+
+def test_the_sites_default_does_not_pass_over_the_inventorys_region(site):
+    variables = two_regions(site, {"region_name": "RegionOne"})
+    for role in ROLES:
+        with pytest.raises(Failure, match=r"RegionOne in settings\.yml, and RegionTwo in the inventory"):
+            run_variables(variables | {"region_name": "RegionTwo"}).for_role(role)
+    for other in ("RegionOne", "eu-west-1"):
+        assert playbook_options("nova_release", variables | {"region_name": other})["region_name"] == "RegionOne"
+
+
+@pytest.mark.parametrize("role", ["one_time_use", "metadata_datapath"])
+def test_the_command_line_moves_no_host_to_another_region(role):
+    host = {f"{role}_connection": {"region_name": "RegionOne"}}
+    assert run_variables(host, {"region_name": "RegionOne"}).for_role(role)["variables"]
+    with pytest.raises(Failure, match="Leave this host out with --limit"):
+        run_variables(host, {"region_name": "RegionTwo"}).for_role(role)
+
+
+def test_a_regions_group_is_not_passed_over(site):
+    variables, region = two_regions(site, settings_yml={"one_time_use_group": "two"}), {"region_name": "RegionTwo"}
+    assert playbook_options("hosts", variables, region, role="one_time_use") == "two"
+    assert run_variables(variables, region).for_role("one_time_use")["variables"]
+    with pytest.raises(Failure, match="comes too late to choose"):
+        run_variables(variables | region).for_role("one_time_use")
+
+
+def test_no_region_overwrites_the_reports_of_another(site):
+    common = {"report_prometheus": "out/cloud.prom", "report_json": "all.json", "report_html": "page.html"}
+    variables = two_regions(site, common, settings_yml={"report_json": "two.json"})
+    assert playbook_options("report", variables, {"region_name": "RegionTwo", "report_html": "mine.html"}) == {
+        "prometheus": f"{site}/out/cloud.RegionTwo.prom",
+        "json": f"{site}/{TWO}/two.json",
+        "html": "mine.html",
+    }
+    assert playbook_options("report", variables)["json"] == f"{site}/all.json"
+
+
+def test_what_every_region_overrides_is_not_held_against_the_site(site):
+    def specs(value):
+        return [{"name": "small", "hw:cpu_policy": value}]
+
+    two_regions(site, flavors_yml=specs("shared"))
+    write_site(site, {"flavors.yml": specs("by region")})
+    check, options_of = core("site.check"), plugin("plugin_utils._arguments").options_of
+
+    def messages():
+        whole, *regions = (
+            options_of(check.SiteCheckOptions, {"path": str(site), "fail_on_error": False, "region_name": name})
+            for name in (None, *REGIONS["site_regions"])
+        )
+        others, extra = [(one, {}) for one in regions], core("site.settings").ExtraVars()
+        result = check.check_site(whole, {}, lambda path, _: (site / path).read_bytes(), extra, others)
+        return [one["message"].rpartition(". ")[2] for one in result["findings"]]
+
+    assert messages() == ["This is in RegionOne."]
+    write_site(site, {"regions/RegionOne/flavors.yml": specs("dedicated")})
+    assert messages() == []
+
+
+def test_nothing_is_exported_onto_a_site_with_overrides(site):
+    two_regions(site, host_traits_yml=[])
+    assert "Export to another folder" in failure_of("site_export", dest=str(site), overwrite=True, cloud="none")[0]
+
+
+def test_the_filter_gives_no_files_without_the_regions(site):
+    two_regions(site, flavors_yml=[SMALL])
+    site_files = plugin("filter.site_files").site_files
+    assert site_files(site, region_name="RegionTwo")["flavors"] == [f"{site}/flavors.yml", f"{site}/{TWO}/flavors.yml"]
+    for region, words in ((None, "none is chosen"), ("RegionTow", "Did you mean RegionTwo")):
+        with pytest.raises(Exception, match=words):
+            site_files(site, region_name=region)

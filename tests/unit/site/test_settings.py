@@ -79,6 +79,7 @@ def test_it_knows_every_variable_that_the_manual_names():
     prefixes = "|".join([*core("role_variables").ROLES, "server_devices", "report", "export"])
     named = set(re.findall(rf"`(?:-e )?((?:{prefixes})_[a-z_]+)[`=]", text))
     others = {"one_time_use_holds", "flavors_prune_patterns", "report_summary", "report_findings"}
+    others |= {"report_changes", "report_review", "report_outcome"}  # artifacts, like the last two
     assert named - RULES.keys() <= others | {path.stem for path in (ROOT / "plugins/modules").iterdir()}
 
 
@@ -302,3 +303,22 @@ def test_a_blank_extra_variable_cannot_hide_the_deployment(site):
         run(site, {"openstack_deployment": "edpm"}, {"openstack_deployment": ""}, {"flavors.yml": "[]"}).for_role(
             "flavors"
         )
+
+
+@pytest.mark.parametrize(
+    ("key", "good", "bad"),
+    [
+        ("timeout", "60", "soon"),
+        ("verify", "no", "ca.pem"),
+        ("endpoint_type", "internal", "Internal"),
+        ("region_name", 1, ["a", "b"]),
+        ("auth", {"password": "s3cret"}, "s3cret"),
+        ("cloud", {"auth": {}}, ["s3cret"]),
+        ("api_timeout", None, {}),
+    ],
+)
+def test_a_connections_values_are_judged_and_not_shown(site, key, good, bad):
+    assert site_findings(site, {"settings.yml": {"flavors_connection": {key: good}}}) == []
+    (found,) = site_findings(site, {"settings.yml": {"flavors_connection": {key: bad}}})
+    assert f"{key} in flavors_connection cannot take this value" in found["message"]
+    assert "s3cret" not in str(found)

@@ -18,7 +18,7 @@ from ..options import BareMetalConnection, Ignoring, option
 from ..plan import Run
 from ..releases import ForRelease, Target
 from ..services.keystone import Keystone
-from ..site.folder import AGGREGATES, FLAVORS, HOST_TRAITS, NODE_TRAITS, SETTINGS, TEMPLATES, files_of
+from ..site.folder import AGGREGATES, FLAVORS, HOST_TRAITS, NODE_TRAITS, SETTINGS, TEMPLATES, Folder, files_of
 from ..site.targets import IRONIC, NOVA
 from .entries import Entry, aggregate_entries, flavor_entries, template_entries, yaml_of
 from .folder import FileChange, plan_file, write_file
@@ -43,6 +43,7 @@ class _Export:
         self._folder = Path(options.dest)
         if not options.dest.strip() or (self._folder.exists() and not self._folder.is_dir()):
             raise InputError(f"dest: {options.dest!r} is not a folder. Name one, which need not exist yet.")
+        _refuse_regions(self._folder)
         self._overwrite, self._with_ids = options.overwrite, options.ids
         self._run = run
         self._ignored = options.ignored
@@ -199,6 +200,16 @@ class _Export:
 
     def _leave_out(self, subject: str, cause: object) -> None:
         self._findings.append(Finding(Code.NOT_AUDITED, None, f"not exported. {cause}", subject=subject))
+
+
+def _refuse_regions(path: Path) -> None:
+    """Even a file that is only added would go to every region, with this one's hosts in it."""
+    folder = Folder(str(path)) if path.is_dir() else None
+    if folder and folder.files[SETTINGS] and (overrides := folder.overrides()):
+        raise InputError(
+            f"{path} has overrides for a region, such as {overrides[0]}, and an export would give every region what "
+            "this one has. Export to another folder, or see the differences with audit."
+        )
 
 
 def _has_entries(content: Any) -> bool:

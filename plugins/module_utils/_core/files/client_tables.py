@@ -12,6 +12,8 @@ from .limits import MAX_VALUES, mapping_of, too_many
 _BORDER = re.compile(r"\+(?:-+\+)+")
 # After a prompt or a title. An indented one counts only at the start, since it may be a YAML file's own text.
 _START = re.compile(r"(?:\s*|(?:[^\r\n]*(?:\r\n?|\n)){1,20}?)\+-[-+]*\+[ \t]*[\r\n]+[ \t]*\|")
+# YAML, JSON or CSV beside a table, as after `openstack flavor list >> flavors.yml`. A prompt or a title has none of it.
+_OTHER_DATA = re.compile(r"""\b(?:name|vcpus|ram)["']?[ \t]*[:,;]|[,;]"?name\b""", re.IGNORECASE)
 _NEVER_BLANK = ("id", "name", "ram", "vcpus", "field")
 _OTHER_FORMAT = "Run the client again with -f json, -f yaml or -f csv."
 
@@ -57,6 +59,8 @@ def read_tables(source: str, text: str, *, may_guess: bool = False) -> list[Tabl
             tables.append(Table(header[0], _unwrapped(source, header[0], rows, line, may_guess=may_guess)))
         elif line.startswith("|"):
             raise FileError(source, "the row stands outside the table. Move it above the closing border.", number)
+        elif _OTHER_DATA.search(line) and not line.startswith("#"):
+            raise FileError(source, "the line is not read, since the file also has a table. Keep one format.", number)
     if not tables:
         raise FileError(source, f"the border of the table is broken. {_OTHER_FORMAT}")
     return tables

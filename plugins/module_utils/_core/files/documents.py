@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ..errors import FileError, MissingLibraryError
 from ..values import Unquoted
 from .client_tables import is_table, read_tables
-from .limits import MAX_BYTES, MAX_DEPTH, MAX_VALUES, mapping_of, too_deep, too_large, too_many
+from .limits import MAX_BYTES, hold_to_limits, mapping_of, too_deep, too_large
 from .tables import read_csv
 
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
@@ -73,29 +73,13 @@ def _read_json(source: str, text: str) -> Any:
         raise too_deep(source) from None
     except ValueError:
         raise FileError(source, "holds a number that is too long to read. Put it in quotes.") from None
-    _hold_to_limits(source, data)
+    hold_to_limits(source, data)
     return data
 
 
 def _decimal(text: str) -> float | Unquoted:
     number = float(text)
     return number if str(number) == text else Unquoted(text, number)
-
-
-def _hold_to_limits(source: str, data: Any) -> None:
-    level, values = [data] if isinstance(data, (dict, list)) else [], 0
-    for _ in range(MAX_DEPTH):
-        values += sum(map(len, level))
-        if values > MAX_VALUES:
-            raise too_many(source)
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if type(child) is not str and isinstance(child, (dict, list))
-        ]
-    if level:
-        raise too_deep(source)
 
 
 def _read_yaml(source: str, text: str) -> list[Any]:

@@ -29,6 +29,22 @@ def mapping_of(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
     return marked
 
 
+def hold_to_limits(source: str, data: Any) -> None:
+    level, values = [data] if isinstance(data, (dict, list)) else [], 0
+    for _ in range(MAX_DEPTH):
+        values += sum(map(len, level))
+        if values > MAX_VALUES:
+            raise too_many(source)
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if type(child) is not str and isinstance(child, (dict, list))
+        ]
+    if level:
+        raise too_deep(source)
+
+
 def too_large(source: str) -> FileError:
     return FileError(source, f"is larger than the limit of {MAX_BYTES // 2**20} MiB. Split it into several files.")
 

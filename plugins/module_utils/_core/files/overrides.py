@@ -5,14 +5,21 @@ from __future__ import annotations
 from pathlib import PurePath
 from typing import Generic, TypeVar
 
+from ..codes import Code
+from ..findings import Finding
+from ..spelling import closest
+
 REGIONS = "regions"
 
 Entry = TypeVar("Entry")
 
 
 def overrides(source: str, earlier: str) -> bool:
-    folder = PurePath(source).parent.parent
-    return folder.name.lower() == REGIONS and folder.parent == PurePath(earlier).parent
+    return _is_of_a_region(source) and PurePath(source).parent.parent.parent == PurePath(earlier).parent
+
+
+def _is_of_a_region(source: str) -> bool:
+    return PurePath(source).parent.parent.name.lower() == REGIONS
 
 
 class Overridable(Generic[Entry]):
@@ -26,6 +33,16 @@ class Overridable(Generic[Entry]):
         """The entry that one of this name in this file overrides."""
         earlier, position = self._stated.get(name, (None, 0))
         return self.entries[position] if earlier is not None and overrides(source, earlier) else None
+
+    def missed_by(self, name: str, source: str) -> list[Finding]:
+        """For an absent entry that is not put yet. After a slip in its name, the region would get the site's."""
+        if name in self._stated or not _is_of_a_region(source):
+            return []
+        meant = closest(name, self._stated)
+        if meant is None or self.below(meant, source) is None:
+            return []
+        text = f"the site has nothing of this name, so this takes nothing of it from the region. Did you mean {meant}?"
+        return [Finding(Code.NO_EFFECT, "name", text, meant, name)]
 
     def put(self, name: str, source: str, entry: Entry) -> None:
         position = len(self.entries) if self.below(name, source) is None else self._stated[name][1]

@@ -21,9 +21,10 @@ def names_used(data: Any) -> set[str]:
     return set(re.findall(r"\w+", data)) if is_templated(data) else set()
 
 
-def not_templated(text: str, option: str, role_variable: str, variable: object = None) -> Finding:
+def not_templated(text: str, option: str, role_variable: str | None, variable: object = None) -> Finding:
     """`variable` is the key of the file that holds the list."""
     name = variable if isinstance(variable, str) and variable.isidentifier() else "THE_LIST"
     fix = f'Load the file with vars_files or -e @FILE, and pass the variable: {option}: "{{{{ {name} }}}}"'
-    advice = f"{fix} ({role_variable} for the role). In a site, write the value out, or use a YAML anchor."
+    fix += f" ({role_variable} for the role)" if role_variable else ""
+    advice = f"{fix}. In a site, write the value out, or use a YAML anchor."
     return Finding(Code.INVALID_FIELD, None, f"{shown(text)} stays text, because files are not templated. {advice}")

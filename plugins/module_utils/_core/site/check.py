@@ -78,10 +78,13 @@ def check_site(
     other_regions: Iterable[tuple[SiteCheckOptions, Files]] = (),
 ) -> dict[str, Any]:
     result, findings = _check_region(options, files, reader, extra)
+    others = {its.region_name: _check_region(its, its_files, reader, extra)[1] for its, its_files in other_regions}
+    if others and not options.region_name:  # no region gets the site without its overrides
+        everywhere = set.intersection(*map(set, others.values()))
+        findings = [one for one in next(iter(others.values())) if one in everywhere]
     known = set(findings)
-    for its_options, its_files in other_regions:
-        found, where = _check_region(its_options, its_files, reader, extra)[1], f"This is in {its_options.region_name}."
-        findings += [one._replace(text=f"{one.text} {where}") for one in found if one not in known]
+    for region, found in others.items():
+        findings += [one._replace(text=f"{one.text} This is in {region}.") for one in found if one not in known]
     if options.fail_on_error:
         fail_on_error(findings, result=result)
     return {**result, "findings": as_dicts(findings)}
@@ -101,6 +104,7 @@ def _check_region(
     findings = [
         *site.findings(region),
         *detected.findings,
+        *silence(() if region else site.regions.unlisted(), options.ignored),
         *silence(of_scheduler, options.ignored, writing=True),
         *findings,
     ]

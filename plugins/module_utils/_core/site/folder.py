@@ -8,6 +8,7 @@ from itertools import chain
 
 from ..codes import Code
 from ..errors import InputError
+from ..files.overrides import REGIONS
 from ..findings import Finding
 from ..spelling import closest, did_you_mean, squashed
 
@@ -70,6 +71,15 @@ class Folder:
             raise InputError(rival.message)
         return {kind: [os.path.abspath(one) for one in paths] for kind, paths in self.files.items()}
 
+    def in_regions(self) -> list[str]:
+        """The path of everything in the folder regions."""
+        homes = [os.path.join(self.path, name) for name in self._others if name.lower() == REGIONS]
+        return [os.path.join(home, name) for home in filter(os.path.isdir, homes) for name in visible_names(home)]
+
+    def overrides(self) -> list[str]:
+        """The files that would override the site's, whether or not it lists their regions."""
+        return [file for path in self.in_regions() for file in files_in(path)]
+
     def refuse_empty(self) -> None:
         if not any(self.files.values()):
             raise InputError(f"{self.path} holds no file of a site, such as flavors.yml. Name a site's folder.")
@@ -120,6 +130,14 @@ class Folder:
 
 def files_of(path: str) -> dict[str, list[str]]:
     return Folder(path).absolute_files()
+
+
+def files_in(path: str) -> list[str]:
+    """A site's files in what may be no folder of a site at all."""
+    try:
+        return list(chain(*Folder(path).files.values()))
+    except InputError:
+        return []
 
 
 def is_data(name: str) -> bool:

@@ -16,6 +16,7 @@ from ..spelling import squashed
 from ..values import shown, words_in
 from .folder import AGGREGATES, MOST_FILES, ONE_TIME_USE, SETTINGS, Folder, is_data, kind_meant
 from .reading import SiteFiles
+from .setting_rules import SITE_REGIONS
 
 _DEPTH = 3
 _OF_ANSIBLE = ("group_vars", "host_vars", "roles", "collections")
@@ -40,10 +41,14 @@ def unread_files(folder: Folder, site_files: SiteFiles, *, has_regions: bool) ->
     unread = [finding.subject for finding in folder.strays(()) if finding.code is Code.UNKNOWN_FILE]
     unread += folder.files[AGGREGATES]  # its name invites hold_aggregates, which is not read there
     below = [] if folder.files[ONE_TIME_USE] else list(_files_below(folder.path, has_regions))
-    for path in filter(os.path.isfile, (*unread, *below)):
-        fix = (
-            f"Name {os.path.dirname(path)} as the site." if path in below else f"Put its holds into {ONE_TIME_USE}.yml."
-        )
+    overrides = [] if has_regions else folder.overrides()
+    unlisted = [path for path in overrides if kind_meant(os.path.basename(path)) == SETTINGS]
+    fixes = {
+        **dict.fromkeys(unread, f"Put its holds into {ONE_TIME_USE}.yml."),
+        **{path: f"Name {os.path.dirname(path)} as the site." for path in below},
+        **dict.fromkeys(unlisted, f"List all regions under {SITE_REGIONS} in {SETTINGS}.yml."),
+    }
+    for path, fix in ((path, fix) for path, fix in fixes.items() if os.path.isfile(path)):
         try:
             documents = [root.data for root in site_files.roots(path) if isinstance(root.data, dict)]
         except InputError:

@@ -150,7 +150,8 @@ def _release_info(run: RunVariables, role: str) -> Arguments:
 
 
 def report(run: RunVariables) -> Arguments:
-    return _of(run, "report", "html", "json", "junit", "prometheus", "limit")
+    paths = {kind: run.file_name(f"report_{kind}") for kind in ("html", "json", "junit", "prometheus")}
+    return {**_stated(**paths), **_of(run, "report", "limit")}
 
 
 def deploy_plan_info(run: RunVariables) -> Arguments:

@@ -10,11 +10,12 @@ from ..codes import Code
 from ..files.overrides import REGIONS
 from ..findings import Finding, listed
 from ..spelling import closest, did_you_mean, squashed
-from .folder import DATAPATH, DOMAINS, KINDS, ONE_TIME_USE, Folder, is_data, visible_names
+from .folder import DATAPATH, DOMAINS, KINDS, ONE_TIME_USE, Folder, files_in, is_data, visible_names
 from .setting_rules import REGION, SITE_REGIONS
 from .settings import Settings
 
 _FOR_HOSTS = (ONE_TIME_USE, DATAPATH, DOMAINS)
+_LIST_THEM = f"List all regions under {SITE_REGIONS} in settings.yml."
 
 
 class RegionFolder(Folder):
@@ -37,11 +38,7 @@ class Regions:
 
     def __init__(self, folder: Folder, settings: Settings) -> None:
         self.names: list[str] = settings.values.get(SITE_REGIONS, [])
-        self._settings = settings
-        homes = [os.path.join(folder.path, name) for name in visible_names(folder.path) if name.lower() == REGIONS]
-        self._paths = [
-            os.path.join(home, name) for home in filter(os.path.isdir, homes) for name in visible_names(home)
-        ]
+        self._folder, self._settings, self._paths = folder, settings, folder.in_regions()
 
     def folder_of(self, region: str) -> Folder | None:
         paths = self._folders_called(region) if region in self.names else []
@@ -51,7 +48,7 @@ class Regions:
         """Each is an error: the run would go on without a region's overrides, which may be holds."""
         if not self.names:
             for path in self._folders_called(region) if region else ():
-                yield _unread(path, f"List all regions under {SITE_REGIONS} in settings.yml.")
+                yield _unread(path, _LIST_THEM)
             return
         if region and region not in self.names:
             meant = closest(region, self.names)
@@ -61,6 +58,14 @@ class Regions:
         if not self._paths:
             text = f"{SITE_REGIONS} is set, and there is no folder {REGIONS}/NAME. Make one, or remove the setting."
             yield self._settings.refusal(SITE_REGIONS, text)
+        yield from self._misplaced()
+
+    def unlisted(self) -> Iterator[Finding]:
+        """With no list and no region. Only a warning, since the folder may have another use."""
+        folders = () if self.names else map(os.path.dirname, self._folder.overrides())
+        return (_unread(path, _LIST_THEM)._replace(code=Code.UNKNOWN_FILE) for path in dict.fromkeys(folders))
+
+    def _misplaced(self) -> Iterator[Finding]:
         read = [path for name in self.names for path in self._folders_called(name)[:1]]
         for path in self._paths:
             if path in read:
@@ -72,6 +77,14 @@ class Regions:
                 meant = closest(os.path.basename(path).partition(".")[0], self.names)
                 fix = f"Put what it holds into the folder {REGIONS}/{meant}." if meant else f"Add it to {SITE_REGIONS}."
                 yield _unread(path, fix)._replace(suggestion=meant)
+            elif self._is_listed(path):  # Git on Windows makes a file of a link
+                yield _unread(path, "It is a file or a dead link. Put the region's folder there.")
+        for path in (os.path.join(self._folder.path, name) for name in visible_names(self._folder.path)):
+            if self._is_listed(path) and files_in(path) and not any(os.path.samefile(path, one) for one in read):
+                yield _unread(path, f"Move it into the folder {REGIONS}.")
+
+    def _is_listed(self, path: str) -> bool:
+        return squashed(os.path.basename(path)) in map(squashed, self.names)
 
     def _folders_called(self, region: str) -> list[str]:
         folders = [path for path in self._paths if os.path.isdir(path)]

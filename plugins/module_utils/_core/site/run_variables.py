@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 from ..codes import Code
 from ..errors import InputError
@@ -24,6 +25,7 @@ from .variables import HELD_AGGREGATES, HOLDS, Inherited, Site, joined, mapping_
 
 FILE_OF_ROLE = {"one_time_use": ONE_TIME_USE, "metadata_datapath": DATAPATH, "device_tags": DOMAINS}
 _WITH_NO_CLOUD = ("device_tags", "guest_device_roles")
+_FOR_NOVAS_HOSTS = ("one_time_use", "metadata_datapath")
 _FOR_SITE = ("site", "sitedir", "sitepath", "sitefolder")
 _PRUNE_PATTERNS = (
     "flavors_prune_pattern",
@@ -90,6 +92,16 @@ class RunVariables:
         """Only from -e or settings.yml."""
         return self.get(name) if name in self._stated or self._is_extra(name) else None
 
+    def file_name(self, name: str) -> Any:
+        """A name that the site gives to all its regions gets that of the region, so that none overwrites another's."""
+        path = self.get(name)
+        if not (path and self.region and name in self._stated) or self._is_extra(name):
+            return path
+        if not self.site.regions.names or path != self._whole_site.settings.values.get(name):
+            return path
+        stem, extension = os.path.splitext(path)
+        return f"{stem}.{quote(self.region, safe='')}{extension}"
+
     def login(self, role: str, name: str = "cloud") -> Any:
         """A role's own variable wins where -e or settings.yml gives it. That of the inventory never did."""
         own = f"{role}_{name}"
@@ -106,16 +118,33 @@ class RunVariables:
         options, has_regions = mapping_in(name, self.get(name)), os.path.isdir(self.path) and self.site.regions.names
         self._require_region()
         own = as_text(options.get(REGION) or "")
-        is_outranked = self._is_extra(REGION) and not self._is_extra(name)
+        # Nothing moves a host to another region, where it would take the devices of a like-named one for its own.
+        is_the_hosts = role in _FOR_NOVAS_HOSTS and self.chosen(name) is None
+        is_outranked = self._is_extra(REGION) and not (self._is_extra(name) or is_the_hosts)
         if own and self.region and own != self.region and not is_outranked:
             if self.chosen(REGION) or has_regions:
-                raise InputError(f"{REGION} is {self.region}, and {name} names another region. Keep one of the two.")
+                fix = "Leave this host out with --limit, or correct that." if is_the_hosts else "Keep one of the two."
+                raise InputError(f"{REGION} is {self.region}, and {name} names another region. {fix}")
             return options  # an inventory may have a region_name for another use
         return {**options, REGION: self.region} if self.region else options
 
     def _require_region(self) -> None:
-        if os.path.isdir(self.path):
-            self.site.require_region(self.region, f"Give -e {REGION}=NAME.")
+        if not os.path.isdir(self.path):
+            return
+        fix, inventorys = f"Give -e {REGION}=NAME.", (as_text(self._given(REGION)) or "").strip()
+        self.site.require_region(self.region, fix)
+        if inventorys != self.region and inventorys in self.site.regions.names:
+            raise InputError(f"{REGION} is {self.region} in settings.yml, and {inventorys} in the inventory. {fix}")
+
+    def _refuse_unseen_group(self, role: str) -> None:
+        """Ansible chooses a play's hosts before it reads the inventory's variables, and so without the region."""
+        name = f"{role}_group"
+        is_own = name in self._stated and self._stated[name] != self._whole_site.settings.values.get(name)
+        if is_own and not (self.chosen(REGION) or self._is_extra(name)):
+            raise InputError(
+                f"{self.region} has its own {name}, which the inventory's {REGION} comes too late to choose. "
+                f"Give -e {REGION}={self.region}."
+            )
 
     def login_role(self, role: str) -> str:
         """Aggregates are those of the flavors' cloud and region, unless they have a login of their own."""
@@ -153,6 +182,7 @@ class RunVariables:
         """The result of the module site_settings."""
         self.refuse_mistakes()
         self._require_region()
+        self._refuse_unseen_group(role)
         of_host = self.of_host(role)
         names = [name for name in self._stated if name.startswith(f"{role}_") and name not in OF_THE_PLAYBOOKS]
         names += [name for name in OF_ALL_ROLES if name in self._stated]
@@ -163,7 +193,7 @@ class RunVariables:
                 self._refuse_hidden({DEPLOYMENT: self._stated[DEPLOYMENT]}, SETTINGS)
             self._refuse_hidden(of_host, FILE_OF_ROLE.get(role, SETTINGS))
         variables = {**{name: self.get(name) for name in names}, **of_host}
-        if role in ("one_time_use", "metadata_datapath") and (cloud := self.login(role)):
+        if role in _FOR_NOVAS_HOSTS and (cloud := self.login(role)):
             variables[f"{role}_cloud"] = cloud
         if self.region and role not in _WITH_NO_CLOUD:  # not in its connection, which -e may have given
             variables["rackwright_region"] = self.connection(self.login_role(role))[REGION]

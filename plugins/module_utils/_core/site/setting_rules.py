@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 from ..codes import Code
 from ..files.documents import read_documents
+from ..options import BareMetalConnection, annotation_of
 from ..role_variables import ROLES
 from ..values import as_boolean, as_text, words_in
 
@@ -93,6 +95,17 @@ def rules() -> dict[str, Rule]:
         (document,) = read_documents(str(path), path.read_bytes())
         known.update(document.data["argument_specs"]["main"]["options"])
     return {**{name: _OF_RAW.get(name, rule) for name, rule in known.items()}, **OF_THE_PLAYBOOKS}
+
+
+def connection_rules() -> dict[str, Rule]:
+    """By each spelling of what a *_connection may hold."""
+    types = {"Any": "login", "Mapping[str, Any]": "dict"}
+    return {
+        word: {**field.metadata, "type": types.get(annotation_of(field), annotation_of(field))}
+        for field in dataclasses.fields(BareMetalConnection)
+        for word in (field.name, *field.metadata.get("aliases", ()))
+        if not word.startswith("_")
+    }
 
 
 def is_opt_in(name: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -15,7 +14,6 @@ from ..errors import FileError, InputError
 from ..fields import Vocabulary, duplicates_in
 from ..files.lines import Outline, outline_of
 from ..findings import Finding, finding_of
-from ..options import BareMetalConnection
 from ..releases import Release, release_named
 from ..role_variables import ROLES, near_misses
 from ..spelling import closest, did_you_mean, squashed
@@ -32,6 +30,7 @@ from .setting_rules import (
     RELEASE,
     SITE_REGIONS,
     Rule,
+    connection_rules,
     is_off,
     is_opt_in,
     loss_allowed_by,
@@ -52,6 +51,7 @@ _WANTED = {
     "list": "a list",
     "raw": "a list or a mapping",
     "file": "a mapping, or the name of a file",
+    "login": "the name of an entry of clouds.yaml, or a mapping",
     "batch": "a number or a percentage",
 }
 
@@ -127,7 +127,7 @@ class Settings:
         typed = _converted(name, value, rule)
         if typed is None:
             return [self.refusal(name, *_wrong_type(name, value, rule))]
-        findings = [self.refusal(name, *mistake) for mistake in _unknown_members(name, typed)]
+        findings = [self.refusal(name, *mistake) for mistake in _unsound_members(name, typed)]
         if not findings:
             self.values[name] = self._from_the_site(name, typed)
         return findings
@@ -278,7 +278,7 @@ def _wrong_type(name: str, value: Any, rule: Rule) -> tuple[str, str | None]:
     return f"{name} cannot take this value. Give {wanted}.", closest(as_text(value) or "", choices)
 
 
-def _unknown_members(name: str, value: Any) -> Iterator[tuple[str, str | None]]:
+def _unsound_members(name: str, value: Any) -> Iterator[tuple[str, str | None]]:
     if name.endswith("_ignore"):
         labels = [code.label for code in Code]
         for meant in (closest(label, labels) for label in words_in(value) if label not in labels):
@@ -286,8 +286,20 @@ def _unknown_members(name: str, value: Any) -> Iterator[tuple[str, str | None]]:
             yield f"{name} holds a word that is not a finding code. {fix}", meant
     # A module takes these as the defaults of all its options, so any other could be an opt-in.
     if name.endswith("_connection"):
-        fields = [field for field in dataclasses.fields(BareMetalConnection) if not field.name.startswith("_")]
-        options = [word for field in fields for word in (field.name, *field.metadata.get("aliases", ()))]
-        for key in (_name_in(key) for key in value if key not in options):
-            meant = closest(key, options)
-            yield f"{key!r} in {name} is not an option of a connection. {did_you_mean(meant, 'Remove it.')}", meant
+        options = connection_rules()
+        for key, item in value.items():
+            if key not in options:
+                meant = closest(_name_in(key), options)
+                fix = did_you_mean(meant, "Remove it.")
+                yield f"{_name_in(key)!r} in {name} is not an option of a connection. {fix}", meant
+            elif item is not None and not _is_taken_by_a_module(item, options[key]):
+                yield _wrong_type(f"{key} in {name}", item, options[key])
+
+
+def _is_taken_by_a_module(value: Any, rule: Rule) -> bool:
+    """It gets the value as it is written: a choice only in its own letter case, but a mapping also as text."""
+    if "choices" in rule:
+        return value in rule["choices"]
+    if rule["type"] == "dict" and isinstance(value, str):
+        return value.startswith("{") or "=" in value
+    return isinstance(value, (dict, str)) if rule["type"] == "login" else _converted("", value, rule) is not None

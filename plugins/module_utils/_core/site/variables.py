@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+import os
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from typing import Any
 
 from ..codes import Code
 from ..errors import InputError
+from ..files.overrides import REGIONS
 from ..findings import NOTHING_WRITTEN, Finding, fail_on_error, listed, silence
 from ..host_file import HostFile, HostFileKind
 from ..options import Ignoring, Words, option
@@ -43,9 +45,10 @@ class Site:
 
     def __init__(self, folder: Folder, reader: Reader, extra: ExtraVars, common: Site | None = None) -> None:
         """`common`: the whole site, if the folder is a region's."""
-        self.folder = RegionFolder(common.folder, folder) if common else folder
+        self.folder: Folder = RegionFolder(common.folder, folder) if common else folder
         self.fingerprint, self.site_files = folder.fingerprint(), SiteFiles(reader)
-        self._own_folder, self._reader, self._extra, self._common = folder, reader, extra, common
+        self._own_folder, self._reader, self._extra = folder, reader, extra
+        self._common: Site | None = common
         self._in_regions: dict[str, Site] = {}
         self._host_files: dict[str, HostFile] = {}
         self._misnamed: dict[str, list[Finding]] = {}
@@ -80,7 +83,16 @@ class Site:
 
     def findings(self, region: str) -> list[Finding]:
         """The mistakes after which no run can know what the site states."""
-        return [*self.settings.findings, *self.regions.findings(region)]
+        return [*self.settings.findings, *self.regions.findings(region), *self._taken_for_a_site()]
+
+    def _taken_for_a_site(self) -> Iterator[Finding]:
+        """A region's folder lacks the site's holds, and prune would delete all that it does not override."""
+        home, name = os.path.split(os.path.abspath(self.folder.path))
+        whole = os.path.dirname(home)
+        may_be = os.path.basename(home).lower() == REGIONS and os.access(whole, os.R_OK)
+        if may_be and Site(Folder(whole), self._reader, ExtraVars()).regions.names:
+            text = f"this holds only a region's overrides. Name {whole} as the site, with region_name={name}."
+            yield Finding(Code.INVALID_FIELD, None, text, subject=self.folder.path, file=self.folder.path)
 
     def require_region(self, region: str, fix: str) -> None:
         """The login's default region would get the site without its overrides."""
@@ -162,6 +174,16 @@ def variables_of(options: SiteVariablesOptions, reader: Reader, extra: ExtraVars
         holds = {name: joined(name, given.get, value) for name, value in site.settings.values.items() if name in HOLDS}
     inherited = {**given, **holds}
     return {**holds, **site.host_variables(options.file, options.host, options.groups, inherited.get, options.ignored)}
+
+
+def files_for(path: str, region: str, reader: Reader) -> dict[str, list[str]]:
+    """For a play of the user's own. Nothing is read unless the folder may have regions."""
+    site = Site(Folder(path), reader, ExtraVars())
+    if not site.folder.in_regions():
+        return site.files
+    fail_on_error(site.findings(region))
+    site.require_region(region, "Give region_name.")
+    return site.in_region(region).files
 
 
 def joined(name: str, inherited: Inherited, stated: Any) -> Any:

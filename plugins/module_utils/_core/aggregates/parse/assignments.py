@@ -9,10 +9,11 @@ from typing import Any
 
 from ...codes import Code
 from ...errors import InputError
-from ...fields import Fields, Vocabulary, duplicates_in
+from ...fields import Fields, Vocabulary
 from ...files.documents import Document
 from ...findings import Finding
-from ...locations import Layout, Origin, roots_of, unwrapped
+from ...headings import Listing
+from ...locations import Layout, Origin, roots_of
 from ...spelling import did_you_mean
 from ...standard_names import CUSTOM, intended_name, normalised, standard_traits
 from ...values import shown
@@ -21,7 +22,7 @@ from .hosts import host_names
 
 STATES = ("present", "absent", "exact")
 _FIELDS = Vocabulary({"hosts": ("host",), "aggregate": (), "traits": (), "state": ()})
-_HEADINGS = ("assignments", "hosttraits", "aggregateshosttraits")  # the last is the role's variable
+_LISTING = Listing("assignments", "host_traits", _FIELDS, "aggregates_host_traits")
 _CUSTOM_TRAIT = re.compile(r"CUSTOM_[A-Z0-9_]{1,248}")
 
 
@@ -30,10 +31,8 @@ def parse_assignments(documents: Sequence[Document]) -> Assignments:
     assignments, findings, origins = list[Assignment](), list[Finding](), list[Origin]()
     numbers: Counter[str] = Counter()
     for root in roots_of(documents):
-        content = unwrapped(root, *_HEADINGS)
-        findings += [one.about(root.source) for one in duplicates_in(root.data)] if content is not root else []
         origins.append(root)
-        for entry in content.entries():
+        for entry in _LISTING.entries(root, findings):
             numbers[root.source] += 1
             subject = f"{root.source}, entry {numbers[root.source]}"
             if not isinstance(entry.data, dict):

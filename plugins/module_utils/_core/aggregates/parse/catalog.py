@@ -83,6 +83,7 @@ class _Reader:
             subject = aggregate.name
             if below := self.aggregates.below(subject, origin.source):
                 aggregate, problems = parse_aggregate(entry, subject, below)
+            self.findings += self.aggregates.missed_by(subject, origin.source) if aggregate.absent else []
             self.aggregates.put(subject, origin.source, aggregate)
             self.unread += [{word: value} for word, value in entry.items() if not FIELDS.field(word)]
         elif isinstance(entry, str) and is_templated(entry):

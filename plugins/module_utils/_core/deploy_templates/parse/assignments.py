@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...errors import InputError
-from ...fields import Fields, Vocabulary, duplicates_in
+from ...fields import Fields, Vocabulary
 from ...files.documents import Document
 from ...findings import Finding
-from ...locations import Layout, Origin, roots_of, unwrapped
+from ...headings import Listing
+from ...locations import Layout, Origin, roots_of
 from ...spelling import did_you_mean
 from ..assignment import Assignment, Selection
 from ..model import Node
@@ -18,7 +19,7 @@ from ..traits import is_trait, not_a_trait
 
 STATES = ("present", "absent", "exact")
 _FIELDS = Vocabulary({"nodes": ("node",), "resource_class": (), "conductor_group": (), "traits": (), "state": ()})
-_HEADINGS = ("assignments", "nodetraits", "deploytemplatesnodetraits")  # the last is the role's variable
+_LISTING = Listing("assignments", "node_traits", _FIELDS, "deploy_templates_node_traits")
 
 
 class Assignments(NamedTuple):
@@ -33,12 +34,11 @@ def parse_assignments(documents: Sequence[Document]) -> Assignments:
     parts = Counter(root.source for root in roots)
     numbers: Counter[str] = Counter()
     for root in roots:
-        source, content = root.source, unwrapped(root, *_HEADINGS)
-        if content is not root:
-            parsed.findings.extend(finding.about(source) for finding in duplicates_in(root.data))
-        for entry in content.entries():
+        source, entries = root.source, _LISTING.entries(root, parsed.findings)
+        for entry in entries:
+            is_alone = parts[source] == len(entries) == 1 and (entry is root or isinstance(entry.path[-1], str))
             numbers[source] += 1
-            subject = source if entry is content and parts[source] == 1 else f"{source}, entry {numbers[source]}"
+            subject = source if is_alone else f"{source}, entry {numbers[source]}"
             if not isinstance(entry.data, dict):
                 raise InputError(f"{subject} is not a mapping. Give one with traits, and nodes or resource_class.")
             assignment, problems = _assignment(entry.data, subject)

@@ -54,6 +54,7 @@ def parse_catalog(documents: Iterable[Document], step_files: Mapping[str, bytes]
             findings += [finding.about(template.title or place) for finding in fields.findings]
             if template.title:
                 below = templates.below(template.title, root.source)
+                findings += templates.missed_by(template.title, root.source) if template.absent else []
                 templates.put(template.title, root.source, _over(template, below) if below else template)
             subjects = dict.fromkeys(filter(None, (template.title or place, template.uuid)))
             origins += [origin.named(subject, _LAYOUT) for subject in subjects]
@@ -116,7 +117,7 @@ def _entries(origin: Origin, findings: list[Finding]) -> Iterator[tuple[str | No
         yield None, origin, data
     elif not isinstance(data, dict):
         raise InputError(f"{source} is not a list of templates. Give a list, or a mapping of them by name.")
-    elif not (headings := [word for word in data if _is_heading(word, data[word])]) and _is_template(data):
+    elif not (headings := _headings(data)) and _is_template(data):
         yield None, origin, data
     else:
         findings += [finding.about(finding.key or source) for finding in duplicates_in(data)]
@@ -133,6 +134,11 @@ def _entries(origin: Origin, findings: list[Finding]) -> Iterator[tuple[str | No
                 yield word, origin.below(word), {"steps": content} if isinstance(content, list) else content
 
 
+def _headings(data: dict[str, Any]) -> list[str]:
+    is_one_template = {"name", "steps"} <= set(map(TEMPLATE_FIELDS.field, data))
+    return [] if is_one_template else [word for word in data if _is_heading(word, data[word])]
+
+
 def _is_heading(word: str, content: Any) -> bool:
     is_switch = as_boolean(content) is not None  # such as manage_templates: true
     return squashed(word).endswith(("templates", "templateslist")) and not (
@@ -146,16 +152,23 @@ def _is_template(data: dict[str, Any]) -> bool:
 
 def _other_variable(word: str, content: Any) -> Finding:
     """Templates that were passed over in silence would be pruned."""
-    if _holds_steps(content):
+    if _holds_templates(content):
         text = f"{shown(word)} holds templates, and is not read. Move them under the key that ends in templates."
         return Finding(Code.INVALID_FIELD, word, text)
     return Finding(Code.UNKNOWN_FIELD, word, f"{shown(word)} is not a list of templates, and is not used.")
 
 
-def _holds_steps(data: Any) -> bool:
-    if isinstance(data, dict) and any(TEMPLATE_FIELDS.field(word) in ("steps", "steps_src") for word in data):
-        return True
-    return isinstance(data, (dict, list)) and any(map(_holds_steps, data.values() if isinstance(data, dict) else data))
+def _holds_templates(data: Any) -> bool:
+    """A template may be only a name, or a list of steps under its name."""
+    if not isinstance(data, dict):
+        return isinstance(data, list) and any(map(_holds_templates, data))
+    for word, value in data.items():
+        field = TEMPLATE_FIELDS.field(word)
+        is_named = field == "name" and isinstance(value, str) and is_trait(value)
+        has_steps = isinstance(value, list) and is_trait(word) and any(isinstance(step, dict) for step in value)
+        if is_named or has_steps or field in ("steps", "steps_src"):
+            return True
+    return any(map(_holds_templates, data.values()))
 
 
 def _clashes(templates: Sequence[Template]) -> Iterator[Finding]:

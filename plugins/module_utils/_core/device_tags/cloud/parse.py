@@ -11,7 +11,8 @@ from ...codes import Code
 from ...errors import InputError
 from ...fields import Fields, Vocabulary, duplicates_in
 from ...findings import Finding
-from ...locations import Layout, Origin, unwrapped
+from ...headings import Listing
+from ...locations import Layout, Origin
 from ...spelling import did_you_mean
 from ...values import as_text, shown
 from ..tags import tag_faults
@@ -22,6 +23,7 @@ MOST_DEVICES = 256
 _LONGEST_USER_DATA = 65535 // 4 * 3  # Nova's limit is on the base64 form
 
 _SERVER = Vocabulary({"name": ("server", "id"), "volumes": (), "ports": ("nics",), "boot": ()})
+_LISTING = Listing("servers", "servers", _SERVER)
 _DEVICE = {
     VOLUME: Vocabulary(
         {"volume": ("name", "id"), **dict.fromkeys(("tag", "state", "delete_on_termination", "root"), ())}
@@ -33,11 +35,10 @@ _BOOT = Vocabulary(dict.fromkeys(("flavor", "image", *_BOOT_TEXTS, "config_drive
 
 
 def parse_servers(roots: Iterable[Origin]) -> tuple[list[WantedServer], list[Finding], list[Origin]]:
-    entries, findings = [], []
+    entries, findings = [], list[Finding]()
     for root in roots:
-        listed = unwrapped(root, "servers")
-        findings += [] if listed is root else [finding.about(root.source) for finding in duplicates_in(root.data)]
-        entries += [(f"{root.source}, entry {number}", entry) for number, entry in enumerate(listed.entries(), 1)]
+        listed = _LISTING.entries(root, findings)
+        entries += [(f"{root.source}, entry {number}", entry) for number, entry in enumerate(listed, 1)]
     if len(entries) > MOST_SERVERS:
         raise InputError(f"The list has more than the limit of {MOST_SERVERS:,} servers. Split it over several tasks.")
     servers, origins = [], []

@@ -79,6 +79,7 @@ def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | N
             subject = flavor.name
             if below := stated.below(subject, entry.holder.source):
                 flavor, problems = parse_flavor(entry.data, subject, known_profiles, below)
+            findings += stated.missed_by(subject, entry.holder.source) if flavor.absent else []
             stated.put(subject, entry.holder.source, flavor)
             unread += [{one.key: entry.data[one.key]} for one in problems if one.code in _UNREAD]
             problems = [_if_templated(problem, entry) for problem in problems]
@@ -97,8 +98,9 @@ def parse_catalog(documents: Iterable[Document], profiles: Mapping[str, Any] | N
 
 def _content_of(root: Origin) -> _Content:
     content = _Content([], [], [], [])
-    foreign = foreign_flavors(root, content.findings)
+    foreign = None if _has_own_list(root.data) else foreign_flavors(root, content.findings, content.unread)
     if foreign is not None:
+        content.unread.extend(part for part in root.data.values() if isinstance(part, list))
         content.entries.extend(_Entry(origin, None, entry, notes) for origin, entry, notes in foreign)
         return content if foreign or errors_in(content.findings) else _no_catalog(root)
     is_recognised = False
@@ -120,6 +122,12 @@ def _content_of(root: Origin) -> _Content:
     if is_recognised or has_only_profiles or is_mistyped:
         return content
     return _no_catalog(root)
+
+
+def _has_own_list(data: Any) -> bool:
+    """A file of variables may hold a chart's values beside it."""
+    words = [word for word in data if isinstance(data[word], (list, dict))] if isinstance(data, dict) else []
+    return any(data[word] for word in words if _section_name(word, data[word]) in _LISTS)
 
 
 def _is_flavor(entry: Any, *, is_declared: bool) -> bool:

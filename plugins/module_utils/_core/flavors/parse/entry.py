@@ -84,6 +84,8 @@ def foreign_keys(entry: Mapping[str, Any]) -> list[str]:
     """Those that are no field, unless the entry has something that only a flavor has. Many things have a name."""
     if any(FLAVOR_FIELDS.field(word) in _SETTINGS for word in entry):
         return []
+    if "access" in entry or entry.get("state") == "absent":  # these need no size, and often have a remark
+        return []
     others = [word for word in entry if not (FLAVOR_FIELDS.field(word) or word in _READ_ONLY)]
     for word in others:
         if (

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 
 from ...codes import Code
 from ...fields import duplicates_in
+from ...files.limits import hold_to_limits
 from ...findings import Finding
 from ...locations import Origin
+from ...spelling import closest, squashed
 from ...values import as_boolean, as_integer, as_text, shown
 
 _HELM_PATH = ("bootstrap", "structured", "flavors")
@@ -29,14 +31,17 @@ class Foreign(NamedTuple):
     findings: list[Finding]  # of the flavor
 
 
-def foreign_flavors(root: Origin, findings: list[Finding]) -> list[Foreign] | None:
-    """None for any other document. The rest of such a file is the other tool's, and gets no finding."""
+def foreign_flavors(root: Origin, findings: list[Finding], unread: list[Any]) -> list[Foreign] | None:
+    """None for any other document. The rest is the other tool's, but `unread` gets what may be meant as flavors."""
     if not isinstance(root.data, dict):
         return None
     resources = root.data.get("resources")
     if "heat_template_version" in root.data or any(map(_is_heat_flavor, _values(resources))):
-        return list(_heat_flavors(root, findings)) if isinstance(resources, dict) else []
+        flavors = list(_heat_flavors(root, findings, unread)) if isinstance(resources, dict) else []
+        hold_to_limits(root.source, [one.entry for one in flavors])  # a parameter repeats a value, as an alias does
+        return flavors
     sections = list(_helm_sections(root))
+    unread += [part for section in sections for word, part in section.data.items() if word != "options"]
     return [one for section in sections for one in _helm_flavors(section, findings)] if sections else None
 
 
@@ -97,7 +102,16 @@ def _holds_heat_flavor(data: Any) -> bool:
     return _is_heat_flavor(data) or any(map(_holds_heat_flavor, _values(data)))
 
 
-def _heat_flavors(root: Origin, findings: list[Finding]) -> Iterator[Foreign]:
+def _may_be_a_flavor(resource: Any) -> bool:
+    """Its type is mistyped, or is a template of its own or a name from a resource_registry."""
+    stated = {squashed(word): value for word, value in resource.items()} if isinstance(resource, dict) else {}
+    kind, properties = as_text(stated.get("type")) or "", stated.get("properties")
+    is_sized = isinstance(properties, dict) and {"vcpus", "ram"} <= properties.keys()
+    is_named = "flavor" in kind.lower() and not kind.startswith("OS::")
+    return is_sized or is_named or bool(closest(kind, [_HEAT_TYPE]))
+
+
+def _heat_flavors(root: Origin, findings: list[Finding], unread: list[Any]) -> Iterator[Foreign]:
     resources = root.below("resources")
     findings += [finding.about(root.source) for finding in duplicates_in(resources.data)]
     for label, resource in resources.data.items():
@@ -106,6 +120,10 @@ def _heat_flavors(root: Origin, findings: list[Finding]) -> Iterator[Foreign]:
         elif _holds_heat_flavor(resource):
             text = f"{shown(label)} makes flavors in a group, which only Heat can unfold. Write each as a resource."
             findings.append(Finding(Code.INVALID_FIELD, label, text, subject=root.source, path=("resources",)))
+        elif _may_be_a_flavor(resource):
+            unread += resource.values()
+            text = f"{shown(label)} may make flavors, and is not read. Give it type: {_HEAT_TYPE}, or add its template."
+            findings.append(Finding(Code.UNKNOWN_FIELD, label, text, subject=root.source, path=("resources",)))
 
 
 def _heat_flavor(label: str, resource: Origin, parameters: Any) -> Foreign:
