@@ -18,7 +18,7 @@ _SEALED = """
 root=$1 action=$2; shift 2
 mount --bind /dev/null $root/dev/null
 mount --bind $root/none /lib/udev/rules.d
-for folder in sys dev run etc/udev; do mount --rbind $root/$folder /$folder; done
+for folder in sys dev run etc; do mount --rbind $root/$folder /$folder; done
 for device; do udevadm test --action=$action $device; done
 """
 

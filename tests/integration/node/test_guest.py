@@ -57,11 +57,15 @@ class TestConfigDrive:
 
     def test_swapped_tags_stay_unresolved_after_a_hard_reboot(self, db):
         assert links(db) == {tag: f"vol-{tag}" for tag in ("data", "wal", "logs")}
+        db.sh(f"mv {TOOL} {TOOL}.away; sync")  # the power is cut before the program has run
         disks = {"volume": "vol-data", "tag": "wal"}, {"volume": "vol-wal", "tag": "data"}
         apply(on("db", *disks, {"port": "port-wan", "tag": "lan"}, {"port": "port-lan", "tag": "wan"}), **AS_ADMIN)
         until(lambda: db.sh("udevadm settle; ls -d /dev/vd? /sys/class/net/en* | wc -l") == "7", PATIENCE, pause=1)
         assert (links(db), list(nics(db))) == ({"logs": "vol-logs"}, ["role-mgmt"])
-        until(lambda: db.sh("grep -c 'TAG+=\"device-role' /etc/udev/rules.d/70-guest-*") == "2", PATIENCE, pause=1)
+        db.reboot(hard=True)
+        assert (list(nics(db)), links(db)) == (["role-mgmt"], {"logs": "vol-logs"})
+        db.sh(f"mv {TOOL}.away {TOOL}")
+        assert unresolved(db) == ["data", "lan", "wal", "wan"]
         db.reboot(hard=True)
         assert unresolved(db) == ["data", "lan", "wal", "wan"]
         assert (links(db), list(nics(db))) == ({"logs": "vol-logs"}, ["role-mgmt"])

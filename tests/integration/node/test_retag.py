@@ -80,6 +80,22 @@ def test_a_port_that_finds_no_slot_is_not_lost(tenant, blank):
     assert tenant.port(port["id"])["device_id"] == ""
 
 
+@pytest.mark.long
+def test_a_retag_is_refused_when_the_default_scsi_controller_has_no_place_left(node, tenant):
+    volumes = [{"uuid": tenant.add_volume(f"lsi-{number}")} for number in range(6)]
+    image = node.image(bootable=False, hw_disk_bus="scsi")
+    guest = node.boot("lsi", image=image, volumes=volumes[:5], config_drive=False, cloud=tenant.cloud)
+    options = {"detach": True, "ignore": ["unknown-bus"]}
+    apply(on("lsi", {"volume": "lsi-0", "tag": "first"}), **options)
+    assert refused(node.lab, on("lsi", {"volume": "lsi-1", "tag": "second"}), **options)[1] == ["would-be-lost"]
+    assert "Nova gave up" in failure(on("lsi", {"volume": "lsi-5"}))[0]  # although a place before the last is free
+    guest.stop()
+    apply(on("lsi", {"volume": "lsi-1", "tag": "second"}), **options)
+    guest.start()
+    assert (len(buses(guest)), set(tenant.tags(guest.id).values())) == (5, {None, "first", "second"})
+    guest.delete()
+
+
 @pytest.fixture(scope="class")
 def full(node, tenant):
     guest = boot(node, tenant, "full", node.image(**Q35), ["scsi", "sata", "virtio"])

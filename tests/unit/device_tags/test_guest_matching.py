@@ -216,10 +216,23 @@ def test_version_1_of_the_stored_file_is_read(tree, capsys):
     assert "by-role/away" in (tree.root / RULES).read_text()
 
 
+VERSION_2 = VERSION_1.replace('"version": 1', '"version": 2').replace('"shared_serials": []', '"doubted": ["a"]')
+VERSION_2 = VERSION_2.replace('"machine": ""', '"machine": "", "from_nova": false')
+
+
+@pytest.mark.parametrize("text", [VERSION_1.replace('"shared_serials": []', '"shared_serials": ["a"]'), VERSION_2])
+def test_the_doubts_of_each_version_are_read_and_written_as_the_newest(tree, text):
+    tree.disk("vdb", "a")
+    store(tree, text)
+    assert core("device_tags.guest.tool").main(["refresh", "--offline", "--root", str(tree.root)]) == 0
+    assert "by-role/db" not in (tree.root / RULES).read_text()
+    assert json.loads((tree.root / STATE).read_text()) == json.loads(VERSION_2)
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('{"version": 2}', "has version 2, and this release reads 1"),
+        ('{"version": 3}', "has version 3, and this release reads 2"),
         *((text, "is damaged") for text in ("", "[]", VERSION_1.replace('"pci-7"', "7"), VERSION_1.replace("db", "/"))),
     ],
 )

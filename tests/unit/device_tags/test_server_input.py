@@ -72,17 +72,18 @@ def pending(tmp_path, text):
     return core("device_tags.cloud.journal").Journal(str(tmp_path)).pending("s1")
 
 
-def test_a_record_of_version_1_is_read_and_written(tmp_path):
-    (saved,) = pending(tmp_path, json.dumps(VERSION_1))
+@pytest.mark.parametrize("more", [{}, {"format": 2, "last_action": "req-1"}])
+def test_a_record_of_each_version_is_read_and_written_as_the_newest(tmp_path, more):
+    (saved,) = pending(tmp_path, json.dumps(VERSION_1 | more))
     assert (saved.attachment.tag, saved.returns, saved.floating_ips) == ("wan", True, {"f1": "10.0.0.5"})
     core("device_tags.cloud.journal").Journal(str(tmp_path)).save("s1", saved)
-    assert json.loads((tmp_path / "s1/p1.json").read_text()) == VERSION_1
+    assert json.loads((tmp_path / "s1/p1.json").read_text()) == VERSION_1 | {"format": 2, "last_action": None} | more
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (json.dumps(VERSION_1 | {"format": 2}), "has format 2"),
+        (json.dumps(VERSION_1 | {"format": 3}), "has format 3"),
         (json.dumps(VERSION_1 | {"port": {}}), "damaged"),
         (json.dumps(VERSION_1 | {"id": "../p1"}), "damaged"),
         ("[]", "damaged"),

@@ -95,6 +95,63 @@ def test_the_actions_since_the_record_tell_whether_a_listed_port_is_whole(histor
 
 
 @pytest.mark.parametrize(
+    ("history", "needs_consent"),
+    [
+        ("detach_interface!", False),
+        ("attach_interface detach_interface! reboot detach_interface!", False),
+        ("reboot detach_interface!", True),
+        ("resume suspend detach_interface!", True),
+        ("detach_interface attach_interface detach_interface", True),  # it is back, and another port has left since
+        ("detach_interface! attach_interface detach_interface", True),
+        ("attach_interface detach_interface detach_interface!", True),  # someone has mended it
+    ],
+)
+def test_only_a_port_that_is_surely_cut_off_is_unplugged_without_consent(history, needs_consent):
+    saved, tag = model.Saved(model.PORT, "p1", model.Attachment("a"), True, last_action="create"), model.Attachment("a")
+    server = model.Server(
+        "s1", "db", "t1", {"OS-EXT-STS:vm_state": "active"}, actions=actions(*history.split(), "create")
+    )
+    step, check = (
+        model.Step(model.PORT, "port a", port("p1"), tag, tag, saved, half_detached=True),
+        core("device_tags.cloud.check"),
+    )
+    found = check.obstacles(server, [step], SimpleNamespace(bound_to=None), check.Consent(False, False), ())
+    assert [one.code.label for one in found] == ["needs-detach"] * needs_consent + ["half-detached"]
+
+
+def test_a_half_detached_device_leaves_before_any_other():
+    tag, server = model.Attachment("a"), model.Server("s1", "db", "t1", {"OS-EXT-STS:vm_state": "active"})
+    saved = model.Saved(model.PORT, "p2", tag, False)
+    steps = [
+        model.Step(model.PORT, "whole", port("p1"), tag, None),
+        model.Step(model.PORT, "half", port("p2"), tag, None, saved, half_detached=True),
+    ]
+    matches = [(model.WantedServer("db", (), None), server, steps)]
+    consent = core("device_tags.cloud.check").Consent(True, True)
+    plan = core("device_tags.cloud.plan.servers").plan_servers(matches, SimpleNamespace(bound_to=None), consent)
+    assert [step.title for stage in plan.stages for change in stage for step in change.steps] == ["half", "whole"]
+
+
+@pytest.mark.parametrize(
+    ("controller", "history", "retags", "is_refused"),
+    [
+        ("lsilogic", "detach_volume", 1, False),
+        ("lsilogic", "detach_volume", 2, True),
+        ("lsilogic", "detach_volume reboot detach_volume", 1, True),
+        ("lsilogic", "start detach_volume detach_volume", 2, False),
+        ("virtio-scsi", "detach_volume detach_volume", 2, False),
+    ],
+)
+def test_each_retag_uses_up_a_place_on_the_default_scsi_controller(controller, history, retags, is_refused):
+    names = {letter: f"/dev/sd{letter}" for letter in "abcde"}
+    known = {"actions": actions(*history.split()), "image_bus": "scsi", "scsi_model": controller}
+    server = model.Server("s1", "db", "t1", device_names=names, **known)
+    steps = [model.Step(model.VOLUME, key, {"id": key}, model.Attachment(None), model.Attachment(key)) for key in "bc"]
+    found = core("device_tags.cloud.buses").lack_of_room(server, steps[:retags])
+    assert [one.code.label for one in found] == ["would-be-lost"] * is_refused
+
+
+@pytest.mark.parametrize(
     ("device", "image_bus", "history", "running", "stopped"),
     [
         ("vdb", "virtio", "create", None, None),

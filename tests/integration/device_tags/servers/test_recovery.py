@@ -235,5 +235,6 @@ def test_a_slow_detach_stays_on_record(site, tmp_path):
     with nova_behind(site, lambda request: (202, None) if detaches(request) else request.forward()) as cloud:
         message, _ = failure(on("db", {"volume": "wal", "tag": new_tag()}), cloud=cloud, detach=True, wait_timeout=1)
     assert ("wait_timeout" in message, len(records(tmp_path))) == (True, 1)
+    assert "If it gives up, that is half detached" in message
     assert apply([{"name": "db"}])["changes"][0]["devices"][0]["action"] == "restore"
     assert (site.tenant.tags(site.db), records(tmp_path)) == (before, [])

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...codes import Code
-from ...findings import Finding
-from .history import came_after_boot
+from ...findings import Finding, listed
+from .history import came_after_boot, detached_volumes
 from .model import VOLUME, Server, Step
 
 _VIRTIO, _SCSI, _SATA, _IDE, _USB = "virtio", "SCSI", "SATA", "IDE", "USB"
 _BY_PREFIX = {"vd": (_VIRTIO,), "hd": (_IDE,), "sd": (_SCSI, _SATA, _USB)}
 # An attach takes a name by the image's hw_disk_bus, and then a bus by that name.
 _AT_AN_ATTACH = {"virtio": _VIRTIO, "ide": _IDE, "scsi": _SCSI, "sata": _SCSI, "usb": _SCSI}
+DEFAULT_CONTROLLER = "lsilogic"  # for an image without hw_scsi_model
+# libvirt keeps unit 7 for such a controller itself, and Nova does not skip it.
+_NARROW_CONTROLLERS, _LAST_UNIT = (DEFAULT_CONTROLLER, "buslogic", "ibmvscsi", "vmpvscsi"), 6
 _STOP = "Stop the server, and run again"
 
 
@@ -30,6 +33,21 @@ def bus_obstacles(server: Server, step: Step) -> Iterator[Finding]:
     found = _while_stopped(step, name, now, later) if server.is_stopped else _while_running(step, name, now, later)
     if found:
         yield found
+
+
+def lack_of_room(server: Server, steps: Sequence[Step]) -> Iterator[Finding]:
+    """Nova attaches a SCSI disk behind the last one, so each detach may leave a place that is never filled again."""
+    if server.scsi_model not in _NARROW_CONTROLLERS or _AT_AN_ATTACH.get(server.image_bus or "") != _SCSI:
+        return
+    disks = {key for key, name in server.device_names.items() if name.startswith("/dev/sd") and name != "/dev/sda"}
+    returning = [step for step in steps if step.id in disks and step.detaches and step.attaches]
+    local = sum(bool(server.body.get("flavor", {}).get(disk)) for disk in ("ephemeral", "swap"))
+    if returning and len(disks) + local + detached_volumes(server) + len(returning) > _LAST_UNIT:
+        text = (
+            f"{listed([step.title for step in returning])} may find no place to return to. The SCSI controller "
+            f"{server.scsi_model} has {_LAST_UNIT + 1}, and Nova does not reuse them while the server runs. {_STOP}."
+        )
+        yield Finding(Code.WOULD_BE_LOST, VOLUME, text)
 
 
 def _while_running(step: Step, name: str, now: tuple[str, ...], later: str | None) -> Finding | None:

@@ -10,8 +10,8 @@ from ...codes import Code
 from ...findings import Finding, listed
 from ...services.nova_servers import SETS_DELETION, UPDATES_DELETION
 from ...values import shown
-from .buses import bus_obstacles
-from .history import may_have_healed
+from .buses import bus_obstacles, lack_of_room
+from .history import is_surely_cut_off
 from .model import OUT, PORT, VOLUME, Found, Server, Step
 from .ports import hides_profile, is_irreplaceable, surely_survives
 
@@ -57,12 +57,14 @@ def obstacles(
         yield Finding(Code.OUTDATED_DRIVE, None, text)
     if server.is_stopped:
         yield from _unseen_retags(server, moving)
+    else:
+        yield from lack_of_room(server, moving)
 
 
 def _is_cut_off(server: Server, step: Step) -> bool:
     """Such a port carries nothing, so to unplug it again harms no one."""
     is_half = step.kind == PORT and step.half_detached
-    return is_half and step.pending is not None and not may_have_healed(server, step.pending)
+    return is_half and step.pending is not None and is_surely_cut_off(server, step.pending)
 
 
 def _unseen_retags(server: Server, moving: Sequence[Step]) -> Iterator[Finding]:

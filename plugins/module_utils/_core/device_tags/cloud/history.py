@@ -11,6 +11,7 @@ _ATTACH = {VOLUME: "attach_volume", PORT: "attach_interface"}
 _MOVES = ("rebuild", "resize", "migrate", "revertResize", "evacuate", "unshelve")
 # After these the host has defined the server anew, from Nova's database. A hard reboot looks just like a soft one.
 _REDEFINES = ("start", *_MOVES)
+_REPLUGS = ("reboot", "live-migration", "resume", "rescue", "unrescue", "restore")  # or may, at least
 # After these a volume's attachment is newer than the server, even if the server booted with it.
 _RENEWS_ATTACHMENTS = ("create", "live-migration", "swap_volume", "refresh_volume_attachment", *_MOVES)
 
@@ -27,10 +28,16 @@ def is_half_detached(server: Server, saved: Saved) -> bool:
     return saved.last_action is not None and any(one["action"] == DETACH[saved.kind] and one["message"] for one in own)
 
 
-def may_have_healed(server: Server, saved: Saved) -> bool:
-    """Whether a half-detached device may be in use again."""
-    since = _since(server, saved)
-    return server.actions is None or any(one["action"] in ("reboot", "live-migration") for one in since)
+def is_surely_cut_off(server: Server, saved: Saved) -> bool:
+    """Of a half-detached port. An action does not name its device, so any other detach may have made it work again."""
+    telling = [one for one in _since(server, saved) if one["action"] in (DETACH[PORT], *_REPLUGS)]
+    detaches = [one for one in telling if one["action"] == DETACH[PORT]]
+    return bool(detaches) and telling[0] is detaches[0] and all(one["message"] for one in detaches)
+
+
+def detached_volumes(server: Server) -> int:
+    """How many have left since the host last defined the server."""
+    return sum(one["action"] == DETACH[VOLUME] for one in _since(server, None))
 
 
 def came_after_boot(server: Server, volume: Body) -> bool:
@@ -42,9 +49,9 @@ def came_after_boot(server: Server, volume: Body) -> bool:
     return bool(begun and begun[-1] and made) and all(time and time[:19] >= str(begun[-1])[:19] for time in made)
 
 
-def _since(server: Server, saved: Saved) -> list[Body]:
+def _since(server: Server, saved: Saved | None) -> list[Body]:
     def is_later(action: Body) -> bool:
         has_redefined = action["action"] in _REDEFINES and not action["message"]
-        return not has_redefined and action.get("request_id", "?") != saved.last_action
+        return not has_redefined and action.get("request_id", "?") != (saved and saved.last_action)
 
     return list(takewhile(is_later, server.actions or ()))

@@ -14,6 +14,7 @@ from ...services.glance import Glance
 from ...services.neutron import Neutron
 from ...services.nova_servers import NovaServers
 from ...values import as_uuid
+from .buses import DEFAULT_CONTROLLER
 from .journal import Journal
 from .model import PORT, VOLUME, Attachment, Body, Found, Index, Server, WantedServer
 
@@ -87,8 +88,11 @@ class Inventory:
     def with_buses(self, server: Server, volumes: Index) -> Server:
         """With what tells the bus of a volume."""
         properties = self._image_properties(server, volumes)
-        image_bus = None if properties is None else str(properties.get("hw_disk_bus") or "virtio").lower()
-        return replace(server, actions=self.nova.actions(server.id), image_bus=image_bus)
+        server = replace(server, actions=self.nova.actions(server.id))
+        if properties is None:
+            return server
+        bus, model = properties.get("hw_disk_bus") or "virtio", properties.get("hw_scsi_model") or DEFAULT_CONTROLLER
+        return replace(server, image_bus=str(bus).lower(), scsi_model=str(model).lower())
 
     def _image_properties(self, server: Server, volumes: Index) -> Body | None:
         if not server.body["image"]:

@@ -14,7 +14,7 @@ from ...files.locks import locked
 from ...files.versioned import Format
 from .model import PORT, VOLUME, Attachment, Saved
 
-FORMAT = 1
+FORMAT = 2
 _WAY_OUT = "Check that its device is attached as it should be, then move the file away."
 
 
@@ -60,7 +60,7 @@ class Journal:
             "returns": saved.returns,
             "port": saved.port,
             "floating_ips": saved.floating_ips,
-            **({"last_action": saved.last_action} if saved.last_action else {}),
+            "last_action": saved.last_action,
         }
         with self._files():
             write_json(self._path(server_id, saved), record)
@@ -83,7 +83,9 @@ class Journal:
 
 
 def _read(path: Path) -> Saved:
-    return Format(FORMAT, partial(_saved, path.stem), _WAY_OUT).load(path.read_bytes(), f"The record {path}")
+    return Format(FORMAT, partial(_saved, path.stem), _WAY_OUT, older=(1,)).load(
+        path.read_bytes(), f"The record {path}"
+    )
 
 
 def _saved(device_id: str, record: Any) -> Saved:
@@ -92,5 +94,5 @@ def _saved(device_id: str, record: Any) -> Saved:
     needed = {VOLUME: set(), PORT: {"id", "network_id", "project_id", "mac_address", "fixed_ips"}}[record["kind"]]
     if record["id"] != device_id or not needed <= port.keys():
         raise ValueError(device_id)
-    last_action = record.get("last_action")  # release 0.1.0 did not write it
+    last_action = None if record["format"] == 1 else record["last_action"]
     return Saved(record["kind"], record["id"], attachment, record["returns"], port, floating_ips, last_action)

@@ -78,9 +78,10 @@ class Server:
     attached: Mapping[str, Mapping[str, Attachment]] = field(default_factory=lambda: {VOLUME: {}, PORT: {}})
     device_names: Mapping[str, str] = field(default_factory=dict)  # volume ID -> what Nova calls it, as /dev/vdb
     pending: tuple[Saved, ...] = ()
-    # These two are read only where a verdict turns on them. None: not known.
+    # These are read only where a verdict turns on them. None: not known.
     actions: Sequence[Body] | None = None
     image_bus: str | None = None
+    scsi_model: str | None = None
 
     @property
     def is_stopped(self) -> bool:

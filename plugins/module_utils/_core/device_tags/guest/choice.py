@@ -33,12 +33,13 @@ def choose(state: State, system: System, offline: bool) -> Choice:
     for source in state.settings.sources:
         if not (offline and url_of(source)):
             try:
-                devices = tuple(read_source(source, system, state.settings.timeout))
+                devices, from_nova = read_source(source, system, state.settings.timeout)
             except RackwrightError as error:
                 failures.append(Finding(Code.SOURCE_FAILED, None, str(error), subject=source))
             else:
                 is_current = source not in (CONFIG_DRIVE, FW_CFG) or not stored or devices != stored.devices
-                return Choice(Reading(source, machine_id(system), devices), True, is_current, failures, offline, now)
+                reading = Reading(source, machine_id(system), devices, from_nova)
+                return Choice(reading, True, is_current, failures, offline, now)
         if stored and source == stored.source and _is_of_this_guest(stored.machine, stored.devices, system):
             break
     return Choice(stored, False, False, failures, offline)

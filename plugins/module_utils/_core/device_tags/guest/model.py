@@ -12,7 +12,7 @@ from .inventory import Sighting
 from .sources import DEFAULT_SOURCES, check_source
 
 STATE_FILE = "/etc/rackwright/guest-device-roles.json"
-VERSION = 1
+VERSION = 2
 ALTERNATIVE, RENAME, NO_NAMES = NIC_NAMES = ("alternative", "rename", "none")
 _MOST_SOURCES, _LONGEST_TIMEOUT = 8, 60
 
@@ -38,6 +38,7 @@ class Reading(NamedTuple):
     source: str
     machine: str
     devices: tuple[Device, ...]
+    from_nova: bool  # Nova changes a tag by unplugging the device, so any unplug may have outdated it
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,6 @@ class State:
             "settings": vars(self.settings),
             "document": read and {**read._asdict(), "devices": [device.as_dict() for device in read.devices]},
             "sightings": [sighting._asdict() for sighting in self.sightings],
-            "shared_serials": self.doubted,
+            "doubted": self.doubted,
         }
         return json.dumps(stored, indent=2) + "\n"

@@ -8,6 +8,7 @@ import re
 import stat
 import tempfile
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from ...codes import Code
@@ -17,7 +18,7 @@ from ...files.documents import read_documents
 from ...files.limits import repeated_keys
 from ...findings import listed
 from ...spelling import closest, did_you_mean
-from ...values import shown
+from ...values import as_uuid, shown
 from ..model import FW_CFG_NAME, Device
 from ..parse import read_devices
 from .inventory import read_disks
@@ -29,7 +30,8 @@ DEFAULT_SOURCES = (METADATA, CONFIG_DRIVE, FW_CFG)
 MAX_MEBIBYTES = 4
 _MOST = MAX_MEBIBYTES * 2**20
 _SERVICE = "http://169.254.169.254"
-_DOCUMENT = "openstack/latest/meta_data.json"
+_NAME = "meta_data.json"
+_DOCUMENT = f"openstack/latest/{_NAME}"
 
 
 def check_source(source: str) -> None:
@@ -48,12 +50,12 @@ def url_of(source: str) -> str | None:
     return url if urlsplit(url).path.strip("/") else f"{url.rstrip('/')}/{_DOCUMENT}"
 
 
-def is_from_nova(source: str) -> bool:
-    """Nova changes a tag by unplugging the device, so any unplug may have outdated what such a source said."""
+def may_be_novas(source: str) -> bool:
     return source == CONFIG_DRIVE or url_of(source) is not None
 
 
-def read_source(source: str, system: System, seconds: int) -> list[Device]:
+def read_source(source: str, system: System, seconds: int) -> tuple[tuple[Device, ...], bool]:
+    """The devices, and whether they are from Nova."""
     url = url_of(source)
     if url:
         from .web import download  # slow to load, and most boots can do without
@@ -65,7 +67,11 @@ def read_source(source: str, system: System, seconds: int) -> list[Device]:
         content = _from_fw_cfg(system)
     else:
         content = _from_file(Path(source))
-    return _devices_in(content)
+    data = _document_in(content)
+    devices = tuple(_devices_in(data))
+    # Only Nova writes this key. A volume's ID as a serial tells a list that was copied from Nova.
+    looks_like_novas = "launch_index" in data or any(as_uuid(device.serial or "") for device in devices)
+    return devices, looks_like_novas and may_be_novas(source)
 
 
 def _check_url(url: str) -> None:
@@ -79,14 +85,18 @@ def _check_url(url: str) -> None:
         raise InputError("sources: a URL cannot be used. Write http://HOST[:PORT][/PATH], with no user and no query.")
 
 
-def _devices_in(content: bytes) -> list[Device]:
+def _document_in(content: bytes) -> dict[str, Any]:
     if len(content) > _MOST:
         raise InputError(f"it is larger than the limit of {MAX_MEBIBYTES} MiB. Give one server's meta_data.json.")
-    ((name, data),) = read_documents("meta_data.json", content)
+    ((_, data),) = read_documents(_NAME, content)
     # Any other JSON must not pass for a server without tags.
     if not isinstance(data, dict) or not isinstance(data.get("devices"), list):
         raise InputError("it has no list named devices. Give a meta_data.json of the version 2016-06-30 or later.")
-    devices, findings = read_devices(data, name)
+    return data
+
+
+def _devices_in(data: dict[str, Any]) -> list[Device]:
+    devices, findings = read_devices(data, _NAME)
     # An entry that is left out could be the one that makes another ambiguous.
     faults = [found.message for found in findings if found.code is not Code.REPEATED_TAG]
     if faults:

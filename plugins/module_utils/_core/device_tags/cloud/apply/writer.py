@@ -170,7 +170,9 @@ class Writer:
                     f"Then run again: the next run that lists {self._server.name} mends it first."
                 )
             if device_id in tags and step.id in self._unsettled:
-                return later
+                is_leaving = step.detaches and id(step) not in self._reached and not self._server.is_stopped
+                outlook = f"Nova may still detach {step.title}. If it gives up, that {_HALF_DETACHED[step.kind]}. "
+                return outlook * is_leaving + later
             note = self._reattach(step, device_id, saved, tags) if step.after and device_id not in tags else ""
             self._close(step, saved, is_attached=device_id in tags or step.after is not None)
         except RackwrightError as error:

@@ -44,7 +44,8 @@ def plan_servers(matches: Sequence[Match], found: Found, consent: Consent) -> Pl
         own = list(obstacles(server, steps, found, consent, released))
         first = _left_open(steps, released)
         # A device that is new to the server must not take the slot that a retag has just freed.
-        rest = sorted((step for step in steps if step.action and step not in first), key=lambda step: not step.detaches)
+        rest = [step for step in steps if step.action and step not in first]
+        rest.sort(key=lambda step: (not step.half_detached, not step.detaches))
         leaving, staying = (tuple(step for step in rest if bool(step.after) == stays) for stays in (False, True))
         mends += [ServerChange("update", server, tuple(first))] if first else []
         releases += [ServerChange("detach", server, leaving)] if leaving else []

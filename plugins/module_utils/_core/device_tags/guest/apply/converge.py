@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ....errors import InputError, RackwrightError, RecordError
 from ....findings import Finding, as_dicts
 from ..choice import Choice, choose
 from ..host_files import Link, plan_files
-from ..inventory import read_disks, read_nics, serials_and_macs
+from ..inventory import Disk, Nic, read_disks, read_nics, serials_and_macs
+from ..marks import Marks, read_marks
 from ..model import NO_NAMES, STATE_FILE, Settings, State
 from ..parse import STATE_FORMAT
+from ..plan.doubts import seconds_in_cache
 from ..plan.facts import FACTS_FILE
 from ..plan.names import LINK_FOLDER
 from ..plan.roles import Guest, Plan, plan_roles
-from ..plan.rules import RULES_FILE, unplugged_mark
+from ..plan.rules import RULES_FILE
 from ..plan.units import BOOT_FILES, EARLY, PROGRAM, SERVICE, TIMER
+from ..sources import url_of
 from ..system import RUN_FOLDER, System
 from .changes import carry_out
 
@@ -28,6 +32,7 @@ def apply(system: System, settings: Settings, check_mode: bool) -> Plan:
     _require_devices(system)
     with system.locked(not check_mode):
         state = replace(_load_state(system) or State(settings), settings=settings)
+        _outwait_cache(system, state, unless_timer_follows=False)
         choice = choose(state, system, offline=False)
         if not choice.was_read:
             raise no_answer(choice.failures, "nothing was written")
@@ -41,6 +46,8 @@ def refresh(system: System, offline: bool, check_mode: bool) -> Plan:
         state = _load_state(system)
         if state is None:
             raise InputError(f"{system.path(STATE_FILE)} does not exist. Run guest-device-roles apply first.")
+        if not offline:
+            _outwait_cache(system, state, unless_timer_follows=True)
         return _finish(system, _plan(system, state, choose(state, system, offline), {}), check_mode)
 
 
@@ -79,15 +86,26 @@ def _load_state(system: System) -> State | None:
         raise RecordError(f"{path} cannot be read ({error.strerror}). Check it, and run as root.") from None
 
 
+def _marks(system: System, state: State, disks: Sequence[Disk], nics: Sequence[Nic]) -> Marks:
+    keys = serials_and_macs(disks, nics) | {sighting.serial for sighting in state.sightings}
+    keys |= {device.mac for device in (state.reading.devices if state.reading else ()) if device.mac}
+    return read_marks(system, keys)
+
+
+def _outwait_cache(system: System, state: State, *, unless_timer_follows: bool) -> None:
+    """Soon after a retag, an answer of Nova's service could only leave the device unresolved."""
+    if state.reading and state.reading.from_nova and any(map(url_of, state.settings.sources)):
+        marks = _marks(system, state, read_disks(system), read_nics(system))
+        if (marks.unplugged or state.doubted) and not (unless_timer_follows and marks.has_timer):
+            time.sleep(seconds_in_cache(marks, time.time()) + 0.1)
+
+
 def _plan(system: System, state: State, choice: Choice, more: Mapping[str, str | Link | None]) -> Plan:
     """`more` are further files, or other contents for the usual ones."""
     disks, nics = read_disks(system), read_nics(system)
-    keys = serials_and_macs(disks, nics) | {sighting.serial for sighting in state.sightings}
-    keys |= {device.mac for device in (state.reading.devices if state.reading else ()) if device.mac}
-    marks = {key: system.path(unplugged_mark(key)) for key in keys}
-    unplugged = {key: mark.stat().st_mtime for key, mark in marks.items() if mark.exists()}
+    marks = _marks(system, state, disks, nics)
     links = {str(link): os.path.realpath(link) for link in system.path(f"/dev/{LINK_FOLDER}").glob("*")}
-    guest = Guest(disks, nics, unplugged, links, system.runs_udev, system.sets_names, system.ip_program)
+    guest = Guest(disks, nics, marks, links, system.runs_udev, system.sets_names, system.ip_program)
     plan, files = plan_roles(guest, state, choice)
     return replace(plan, files=plan_files(system, {**files, **more}))
 

@@ -12,14 +12,14 @@ from ....plan import PartChange
 from ..choice import Choice
 from ..host_files import Link
 from ..inventory import Disk, Nic, Node, serials_and_macs
+from ..marks import Marks, unplugged_mark
 from ..model import NO_NAMES, STATE_FILE, State
-from ..sources import is_from_nova
 from .doubts import doubts
 from .facts import FACTS_FILE, facts_of, facts_text, unresolved_findings
 from .matching import Roles, match
 from .names import link_path
 from .nic_names import Naming, names_by_tag, pending, plan_names
-from .rules import ROLES_PROPERTY, RULES_FILE, nic_mark, roles_property, rules_text, unplugged_mark
+from .rules import ROLES_PROPERTY, RULES_FILE, nic_mark, roles_property, rules_text
 
 
 class Guest(NamedTuple):
@@ -27,7 +27,7 @@ class Guest(NamedTuple):
 
     disks: Sequence[Disk]
     nics: Sequence[Nic]
-    unplugged: Mapping[str, float]  # serials and MACs, each with the time of its last unplug in this boot
+    marks: Marks
     links: Mapping[str, str]  # the device node that each link by role leads to
     runs_udev: bool
     sets_names: bool
@@ -54,7 +54,7 @@ def plan_roles(guest: Guest, state: State, choice: Choice) -> tuple[Plan, dict[s
     """The plan for the devices, and what each file is to hold."""
     disks, nics, mode = guest.disks, guest.nics, state.settings.nic_names
     present = serials_and_macs(disks, nics)
-    doubted, lasting = doubts(state, choice, guest.unplugged, present)
+    doubted, lasting = doubts(state, choice, guest.marks, present)
     roles = match(choice.reading.devices if choice.reading else (), disks, nics, state.sightings, doubted)
     naming = plan_names(roles.nics, nics, mode if guest.sets_names else NO_NAMES)
     source = choice.reading.source if choice.reading else None
@@ -62,10 +62,13 @@ def plan_roles(guest: Guest, state: State, choice: Choice) -> tuple[Plan, dict[s
     sightings = tuple(role.sighting for role in roles.disks)
     wanted: dict[str, str | Link | None] = {
         STATE_FILE: State(state.settings, choice.reading, sightings, tuple(sorted(lasting | roles.shared))).as_text(),
-        RULES_FILE: rules_text(roles, mode, guest.ip_program, from_nova=is_from_nova(source or "")),
+        RULES_FILE: rules_text(
+            roles, mode, guest.ip_program, from_nova=bool(choice.reading and choice.reading.from_nova)
+        ),
         FACTS_FILE: facts_text(facts),
         **{nic_mark(role.mac, role.nic.index): "" for role in roles.nics if role.nic},
-        **{unplugged_mark(key): None for key in sorted(present.intersection(guest.unplugged) - doubted)},
+        **{unplugged_mark(key): None for key in sorted((present & guest.marks.unplugged) - doubted)},
+        **dict.fromkeys(guest.marks.lasting),  # last, when the state and the rules have taken their place
     }
     findings = [*choice.failures, *unresolved_findings(roles), *naming.findings]
     plan = Plan(findings=findings, facts=facts, was_read=choice.was_read)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from ..marks import LASTING_FOLDER, lasting_mark, unplugged_mark
 from ..model import RENAME
 from ..system import RUN_FOLDER
 from .matching import DiskRole, NicRole, Roles
@@ -15,11 +16,6 @@ RULES_FILE = "/etc/udev/rules.d/70-guest-device-roles.rules"
 ROLES_PROPERTY = "DEVICE_ROLES"
 HEADER = "# Written by guest-device-roles, which overwrites any change."
 _LONGEST_PROPERTY = 500  # udev refuses a longer one
-
-
-def unplugged_mark(serial_or_mac: str) -> str:
-    """udev makes this file when the device goes. What comes back may be a look-alike, or have another tag."""
-    return f"{RUN_FOLDER}/unplugged-{digest(serial_or_mac)}"
 
 
 def nic_mark(mac: str, index: str) -> str:
@@ -54,7 +50,7 @@ def _disk_rules(role: DiskRole, label: str, from_nova: bool) -> Iterator[str]:
     place = seen.place if seen.place_key == "ID_PATH" else f"{seen.place}|{seen.place}/*"
     yield f'ENV{{{seen.place_key}}}!="{place}", {skip}'
     if from_nova or not role.is_whole:
-        yield from _until_unplugged('ENV{DEVTYPE}=="disk"', seen.serial, skip)
+        yield from _until_unplugged('ENV{DEVTYPE}=="disk"', seen.serial, skip, lasting=from_nova)
     yield f'ACTION=="remove", {skip}'
     for tag in role.tags:
         yield f'ENV{{DEVTYPE}}=="disk", SYMLINK+="{LINK_FOLDER}/{link_name(tag)}"'
@@ -69,7 +65,7 @@ def _nic_rules(
     skip = f'GOTO="{label}_end"'
     # The hardware is watched, since the link also goes when it changes its driver or its namespace.
     if from_nova and role.nic and role.nic.pci_address:
-        yield from _until_unplugged(f'SUBSYSTEM=="pci", KERNEL=="{role.nic.pci_address}"', role.mac, skip)
+        yield from _until_unplugged(f'SUBSYSTEM=="pci", KERNEL=="{role.nic.pci_address}"', role.mac, skip, lasting=True)
     yield f'SUBSYSTEM!="net", {skip}'
     yield f'ACTION=="remove", {skip}'
     yield f'TEST=="{nic_mark(role.mac, "$env{IFINDEX}")}", GOTO="{label}"'
@@ -86,9 +82,13 @@ def _nic_rules(
     yield from _marking(role.tags, label)
 
 
-def _until_unplugged(device: str, serial_or_mac: str, skip: str) -> Iterator[str]:
+def _until_unplugged(device: str, serial_or_mac: str, skip: str, *, lasting: bool) -> Iterator[str]:
     mark = unplugged_mark(serial_or_mac)
     yield f'ACTION=="remove", {device}, RUN+="/bin/mkdir -p {RUN_FOLDER}", RUN+="/bin/touch {mark}"'
+    if lasting:
+        kept = lasting_mark(serial_or_mac)
+        yield f'ACTION=="remove", {device}, RUN+="/bin/touch {kept}", RUN+="/bin/sync {kept} {LASTING_FOLDER}"'
+        yield f'TEST=="{kept}", {skip}'
     yield f'TEST=="{mark}", {skip}'
 
 

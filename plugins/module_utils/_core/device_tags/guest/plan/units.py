@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..host_files import Link
+from ..marks import PLUGGED
 from ..model import STATE_FILE
 from ..system import LOCK
 from .rules import HEADER
@@ -63,7 +64,7 @@ AccuracySec=100ms
 RemainAfterElapse=no
 """
 
-_START_TIMER = f'RUN+="/bin/systemctl --no-block restart {TIMER}"'
+_START_TIMER = f'RUN+="/bin/touch {PLUGGED}", RUN+="/bin/systemctl --no-block restart {TIMER}"'
 _TRIGGER = f"""{HEADER}
 ACTION!="add|remove", GOTO="hot_plug_end"
 DEVPATH=="/devices/virtual/*", GOTO="hot_plug_end"
