@@ -40,6 +40,9 @@ releases:
         - >-
           ``server_devices`` refuses to retag a volume of a running server if its bus would not let that end, or is not
           known, and refuses a swap that a stopped guest with a config drive would miss. Stop the server for the first.
+        - A login stops if an endpoint override or ``OS_REGION_NAME`` would lead past the chosen region.
+        - >-
+          ``metadata_flows`` returns other ARP and neighbour flows, and diverts IPv6 from any source address of the port.
         - A document in which no flavor is recognised is an error, and so is a CSV file with only a header.
         - >-
           ``region_name`` is read by every playbook that takes ``cloud``, also from the inventory.
@@ -85,6 +88,14 @@ releases:
         - A JSON Schema for each file of a site, the pre-commit hook ``check-site``, and examples for GitHub and GitLab.
         - The package passes galaxy-importer and validate-modules.
         - Long tasks show their progress, and every playbook ends with a line that counts its changes.
+        - Flavor checks report what only libvirt or QEMU refuses.
+        - >-
+          ``nova_pci_config`` refuses ``live_migratable`` before libvirt 10.0 and QEMU 8.2.2. When nova-compute does not
+          come back, ``enable_devices`` restores the file with the new module ``nova_pci_undo``, and fails with Nova's cause.
+        - The datapath's ``metrics_file`` is a text file for node_exporter. There are example alerts.
+        - Templates, node traits, host traits and servers may stand among a role's other variables.
+        - Reports name a finding's file from the working directory.
+        - The manual has a tutorial and a glossary. ``make demo-node`` shows the host roles on a real compute node.
       major_changes:
         - The report of ``site`` has ``changes``, which lists what the run changed or would change, losses first. It also
           says what failed and what was not reached. An AWX job gets the same as artifacts.
@@ -107,6 +118,11 @@ releases:
         - One site serves several regions, with ``site_regions`` and overrides in ``regions/NAME``. ``export_ids=false``
           writes a site that applies to a second cloud.
       bugfixes:
+        - The datapath steps aside for Neutron's ``metadata_path``, and never deletes its bridge. OVN, and a program on
+          port 80, are refused before any write.
+        - A request that the datapath does not divert reaches the old path on an on-link route too.
+        - An attached or moved port is served after a soft reboot. An ordinary boot logs no warning, and a trunk's
+          subport is named as such.
         - >-
           ``server_devices`` names a half-detached device, mends it first in the next run, and reports what a failed run did.
         - >-
