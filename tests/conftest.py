@@ -5,6 +5,8 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
+_RUNNERS = {"ansible_playbook", "molecule", "playbook", "run_tasks", "Story"}
+
 
 @pytest.fixture(autouse=True)
 def _away_from_real_clouds(monkeypatch, tmp_path):
@@ -27,7 +29,7 @@ def _runs_ansible(function, seen):
     named = {one for one in map(function.__globals__.get, names) if inspect.isfunction(one)} - seen
     seen |= named
     ours = (one for one in named if one.__module__.startswith("tests."))
-    return bool(names & {"ansible_playbook", "molecule", "playbook", "run_tasks", "Story"}) or any(_runs_ansible(one, seen) for one in ours)
+    return bool(names & _RUNNERS) or any(_runs_ansible(one, seen) for one in ours)
 
 
 def _group_of(item):
