@@ -93,7 +93,7 @@ def _write_what_is_owed(noted: Noted) -> None:
     if noted.due is not None:
         account = replace(noted.run_account(), has_ended=False)
         findings = [error.as_dict() for error in account.errors()]
-        write_reports(ReportOptions(**{**noted.due, "findings": findings, "prometheus": None}), account, Run())
+        write_reports(replace(ReportOptions(**noted.due), findings=findings, prometheus=None), account, Run())
 
 
 def _parts(files: Mapping[str, Any], hosts: Mapping[str, Sequence[str]]) -> list[Part]:
