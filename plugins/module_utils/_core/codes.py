@@ -167,6 +167,7 @@ class Code(Enum):
     RETAG_RESUMED = WARNING, "An earlier run stopped between a detach and its attach."
     HALF_DETACHED = WARNING, "Nova lists the device as attached, but a failed detach has left it cut off or unsaved."
     UNKNOWN_BUS = ERROR, "No API shows whether the volume is on a bus that a running server can unplug and plug again."
+    SCSI_FULL = ERROR, "The server's SCSI controller may have no place left to which a retagged volume could return."
     BUS_CHANGES = WARNING, "The volume returns from its retag on another bus, for which the guest needs a driver."
     UNSEEN_RETAG = ERROR, "A tag moves while the guest is off and cannot notice. Without a config drive, a warning."
     OUTDATED_DRIVE = WARNING, "The server has a config drive, which Nova does not rewrite when a device is attached."
