@@ -25,7 +25,7 @@ def churn(bench):
     print(f"metadata proxy: another guest's requests while {COMING} ports come and go", flush=True)
     for size in SIZES:
         ours, spec = (_churned(bench.folder / f"churn-{size}-{form}", size, form) for form in ("map", "spec"))
-        detail = f"of {len(ours):,}; the spec's form {spec.count(False) / len(spec):.0%} of {len(spec):,}"
+        detail = f"of {len(ours):,}; Neutron's design {spec.count(False) / len(spec):.0%} of {len(spec):,}"
         bench.report(f"failed requests at {size:,} ports", ours.count(False), most=0, detail=detail)
 
 

@@ -1,4 +1,4 @@
-"""haproxy with one backend and a map, beside the spec's form with a backend for each VM."""
+"""haproxy with one backend and a map, beside Neutron's design with a backend for each VM."""
 
 import itertools
 import statistics
@@ -16,7 +16,7 @@ from .measure import ROUNDS
 
 SIZES = (100, 1_000, 10_000)
 REQUESTS = 1_000
-# The spec's form tries its rules in order, so a guest's place among the ports matters to it.
+# Neutron's design tries its rules in order, so a guest's place among the ports matters to it.
 ASKER, LAST = "100.100.0.10", "100.100.0.11"
 NOVA = SimpleNamespace(port=8775)
 
@@ -132,16 +132,16 @@ def _report(bench, ours, spec, bare):
     for load in LOADS:
         mine, theirs = ({size: forms[size].microseconds(load) for size in SIZES} for forms in (ours, spec))
         floor = bare.microseconds(load)
-        print(f" {load}, µs: ours {_row(mine.values())}; the spec's form {_row(theirs.values())}; no rule {floor:.0f}")
+        print(f" {load}, µs: ours {_row(mine.values())}; Neutron's design {_row(theirs.values())}; no rule {floor:.0f}")
         bench.report(f"CPU a request, {many:,} ports / {few}", mine[many] / mine[few], most=1.5)
         ratios = ours[many].ratios_to(bare, load)
         what, most = f"CPU a request, ours at {many:,} / no rule", 1.4 if load == WITH_TARGET else None
         bench.report(what, statistics.median(ratios), most=most, detail=f"{min(ratios):.2f} to {max(ratios):.2f}")
         for_last = spec[many].microseconds(load, LAST) / ours[many].microseconds(load, LAST)
         detail = f"{theirs[many] / floor:.1f} with no rule; {for_last:.1f} for the last guest"
-        bench.report(f"CPU a request, the spec's form / ours at {many:,}", theirs[many] / mine[many], detail=detail)
+        bench.report(f"CPU a request, Neutron's design / ours at {many:,}", theirs[many] / mine[many], detail=detail)
     mine, theirs = (_row(form.megabytes for form in forms.values()) for forms in (ours, spec))
-    detail = f"ours {mine}; the spec's form {theirs}"
+    detail = f"ours {mine}; Neutron's design {theirs}"
     bench.report(f"haproxy's MB at {many:,} ports", ours[many].megabytes, most=30, detail=detail)
 
 

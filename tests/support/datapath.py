@@ -18,7 +18,7 @@ from .compute_host import SECRET, Vm, until
 from .modules import call_module
 from .nova_domains import nova_domains
 
-# The four servers of the spec
+# The four servers of Neutron's design
 VM1 = Vm("vm1", 1, "fa:16:3e:4a:fd:c1", "192.168.1.10")
 VM2 = Vm("vm2", 2, "fa:16:3e:4a:fd:c2", "192.168.2.10")
 VM3 = Vm("vm3", 1, "fa:16:3e:4a:fd:c3", "192.168.1.20")

@@ -18,7 +18,7 @@ def apply(servers, **options):
 
 
 def converge(lab, servers, **options):
-    """As support.jobs.converge, except that check mode returns the servers as they are before the change."""
+    """As support.modules.converge, except that check mode returns the servers as they are before the change."""
     with Requests(lab) as dry:
         predicted = apply(servers, check_mode=True, **options)
     result = apply(servers, **options)

@@ -4,7 +4,6 @@ import json
 import sqlite3
 import time
 from contextlib import closing
-from pathlib import Path
 from unittest import mock
 
 from tests.lab.unlike_hosts import HOSTS
@@ -15,20 +14,10 @@ from .modules import call_module
 from .recorded import libvirt as recorded_libvirt
 
 
-def host_options(root):
-    """With which compute_host_info reads a made-up host."""
-    return {"deployment": "packages", "root": str(root), "uri": str(root / "libvirt")}
-
-
-def host_task(root):
-    """The same, as an Ansible task."""
-    variables = {"PYTHONPATH": str(Path(recorded_libvirt.__file__).parent)}
-    return {"rackwright.openstack.compute_host_info": host_options(root), "environment": variables}
-
-
 def read_host(root, /, **options):
+    made_up = {"deployment": "packages", "root": str(root), "uri": str(root / "libvirt")}
     with mock.patch.object(core("services.libvirt"), "binding", return_value=recorded_libvirt):
-        return call_module("compute_host_info", **host_options(root) | options)
+        return call_module("compute_host_info", **made_up | options)
 
 
 class UnlikeCloud(Api):

@@ -133,8 +133,9 @@ def _check_arguments(step: Step, known: DriverStep) -> Iterator[Finding]:
 
 
 def _intended_argument(name: str, takes: Sequence[str]) -> str | None:
-    from_the_spec = {"logical_disks": "raid_config", "delete_configuration": "delete_existing"}.get(name)
-    return from_the_spec if from_the_spec in takes else closest(name, takes)
+    """Ironic's design for deploy templates gives two arguments other names than its code does."""
+    renamed = {"logical_disks": "raid_config", "delete_configuration": "delete_existing"}.get(name)
+    return renamed if renamed in takes else closest(name, takes)
 
 
 def _collisions(steps: Sequence[Step]) -> Iterator[Finding]:

@@ -33,8 +33,8 @@ class _Entry:
     def refuse(self, text: str) -> NoReturn:
         raise InputError(f"{self.place}: {text}")
 
-    def optional_number(self, field: str, least: int = 0, most: int = _MOST) -> int | None:
-        return None if self.data.get(field) in (None, "") else self.number(field, least=least, most=most)
+    def optional_number(self, field: str) -> int | None:
+        return None if self.data.get(field) in (None, "") else self.number(field)
 
     def number(self, field: str, default: int | None = None, least: int = 0, most: int = _MOST) -> int:
         value = self.data.get(field)
