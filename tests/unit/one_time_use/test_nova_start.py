@@ -132,6 +132,7 @@ BURNED = {"address": "0000:8a:00.0", "resource_class": "CUSTOM_NVME", "state": "
         (spec_lines(GPU), [BURNED], "", "burn-lost"),  # narrowed by hand, and Nova still ran with the wider list
         (spec_lines(NVME), None, "", "no complete scan"),
         ("device_spec = {\n  password = hunter2\n", [], "", "invalid-device-spec"),
+        ("report_in_placement = 1\n  password = hunter2\nreport_in_placement = 1\n", [], "", "neither true nor false"),
         (spec_lines(NVME), [], "# mine\n", "something else has changed it"),
     ],
 )
@@ -159,6 +160,24 @@ def test_each_place_and_wording_of_the_log_and_no_password_from_it(host, setting
     undo = written(host)
     path.write_text(f"{STAMP} {line}: oslo_messaging.Invalid: rabbit://nova:hunter2@mq/\n")  # it was rotated
     assert call_module("nova_pci_undo", undo=undo)["cause"] == "oslo_messaging.Invalid: rabbit://***@mq/"
+
+
+@pytest.mark.parametrize(
+    ("logged", "told"),
+    [
+        # As oslo.messaging words a password with a slash in transport_url, and oslo.config an indented line.
+        ("ValueError: invalid literal for int() with base 10: 'hunter2'", "with base 10: '***'"),
+        (r"cfg.Error: detail='/etc/nova.conf') is not valid: 'true\nkey = hunter2'", "nova.conf') is not valid: '***'"),
+        (r"""ValueError: can't read "it's \"hunter2" or b'hunter2""", "can't read '***' or b'***'"),
+        (r"nova.exception.Invalid: 'lvm' isn't 'raw\nkey = hunter2'", "'lvm' isn't '***'"),
+        ("nova.exception.Invalid: No answer from mysql://db/nova?password=hunter2 yet", "?password=*** yet"),
+    ],
+)
+def test_no_value_that_a_library_quotes_is_passed_on(host, logged, told):
+    undo = written(host)
+    log(host, f"{STAMP} CRITICAL nova [-] Unhandled error: {logged}\n")
+    result = call_module("nova_pci_undo", undo=undo)
+    assert (result["cause"].endswith(told), "hunter2" in json.dumps(result)) == (True, False), result
 
 
 def test_the_end_of_a_long_journal_is_read(host, tmp_path, monkeypatch):

@@ -21,7 +21,9 @@ _TAIL_BYTES, _TAIL_LINES = 2**20, 5000
 _STARTED = "Starting compute node (version"
 # oslo.service with threads and with eventlet, and oslo.log for what is raised before either.
 _FAILED = re.compile(r"(?:The service failed to start|Error starting thread\.|Unhandled error): ([\w.]+(?::.*)?)")
-_LOGIN = re.compile(r"(?<=://)\S*@")
+_LOGIN, _PASSWORD = re.compile(r"(?<=://)\S*@"), re.compile(r"(?<=password=)[^\s'\"]+", re.IGNORECASE)
+_QUOTED = re.compile(r"""(?<![^\Wb])(['"])((?:\\.|(?!\1).)*)\1?""")
+_PATH = re.compile(r"/[\w./-]*")
 _LONGEST_CAUSE = 500
 
 
@@ -61,11 +63,21 @@ def last_refusal(offsets: Mapping[str, int], root: str, since: float, *, is_down
         for source, text in _logs(offsets, root, since):
             *earlier, last = text.split(_STARTED)
             if failed := _FAILED.search(last):
-                return Refusal(_LOGIN.sub("***@", failed[1]).strip()[:_LONGEST_CAUSE].rstrip("."), source)
+                return Refusal(_without_secrets(failed[1]).strip()[:_LONGEST_CAUSE].rstrip("."), source)
             is_open = is_open or any(map(_FAILED.search, earlier[-1:]))
         if not is_open or time.monotonic() >= deadline:
             return None
         time.sleep(_PAUSE_SECONDS)
+
+
+def _without_secrets(cause: str) -> str:
+    """Libraries quote what they cannot read, such as a piece of a password, or a value with an indented line."""
+
+    def hidden(quoted: re.Match[str]) -> str:
+        is_harmless = _PATH.fullmatch(quoted[2]) or (cause.startswith("nova.") and "\\n" not in quoted[2])
+        return quoted[0] if is_harmless else "'***'"
+
+    return _PASSWORD.sub("***", _LOGIN.sub("***@", _QUOTED.sub(hidden, cause)))
 
 
 def _logs(offsets: Mapping[str, int], root: str, since: float) -> Iterator[tuple[str, str]]:

@@ -7,10 +7,13 @@ from collections.abc import Mapping
 from ....errors import InputError
 from ....files.ini import Ini
 from ...model.pool import Undo
-from ..parse.settings import REPORT, SECTION, spec_assignments
+from ..parse.settings import REPORT, SECTION, boolean_of, spec_assignments
 
 
 def undo_of(old: Ini, new: Ini, root: str, logs: Mapping[str, int], obstacle: str | None) -> Undo:
+    # Nova reads only the last, so an earlier one is no error, and an indented secret may have joined it.
+    if any(boolean_of(one) is None for one in old.named(SECTION, REPORT)):
+        obstacle = obstacle or f"its old text has a {REPORT} that is neither true nor false"
     if obstacle:
         return Undo(old.source, root, logs, obstacle)
     own, rest = _split(old)
