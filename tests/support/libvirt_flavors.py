@@ -70,7 +70,7 @@ CASES = (
     boots(PASSTHROUGH),
     Case(PASSTHROUGH | {BITS: "36"}, ERROR, "cannot be used with mode='passthrough'"),
     Case(PASSTHROUGH, ERROR, "cannot be used with mode='passthrough'", {"hw_maxphysaddr_bits": "36"}),
-    Case(EMULATE | {BITS: "31"}, ERROR, "between 32 and 52"),
+    Case(EMULATE | {BITS: "31"}, WARNING, "between 32 and 52"),
     Case(EMULATE | {BITS: "53"}, ERROR, "address bits cannot exceed"),
     boots(EMULATE | {BITS: "32"}, WARNING, image=PC),
     boots(EMULATE | {BITS: "33"}, image=PC),

@@ -39,5 +39,10 @@ def test_many_vcpus_are_fine_on_bare_metal_and_on_arm():
     assert Case(metal, None, None, vcpus=512).findings() == Case({}, None, None, ARM, vcpus=512).findings() == []
 
 
+@pytest.mark.parametrize("name", ["x86_64", "AMD64", "i386", "i486", "i586", "i686", "x86_32", "x86_32p"])
+def test_each_of_novas_names_for_x86(name):
+    assert Case(PASSTHROUGH, None, None, {"hw_architecture": name}).findings() == []
+
+
 def test_an_older_nova_keeps_extra_specs_out_of_the_xml():
     assert Case({"our:note": "\x1b"}, None, None).findings(release="2025.1") == []

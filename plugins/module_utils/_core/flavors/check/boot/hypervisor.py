@@ -19,7 +19,7 @@ _MODE, _BITS = "hw:maxphysaddr_mode", "hw:maxphysaddr_bits"
 _IOMMU, _SOUND, _USB, _REDIRECTED = "hw:viommu_model", "hw:sound_model", "hw:usb_model", "hw:redirected_usb_ports"
 _SERIAL_PORTS, _SHARES = "hw:serial_port_count", "quota:cpu_shares"
 
-_X86 = ("x86_64", "i686", "amd64", "i386")
+_X86 = ("x86_64", "i686", "amd64", "i386", "i486", "i586", "x86_32", "x86_32p")
 _ARCHITECTURE_TRAITS = {f"trait:HW_ARCH_{name.upper()}": name for name in ("aarch64", "ppc64le", "s390x", "riscv64")}
 _LEAST_BITS, _COMMON_BITS, _MOST_BITS = 32, 46, 52
 _MOST_VCPUS_WITHOUT_IOMMU, _MOST_VCPUS_OF_OLDER_QEMU = 255, 288
@@ -93,7 +93,10 @@ def _address_width(guest: Guest, host: _Host) -> None:
     elif not bits:
         text = f"libvirt 9.0 refuses {guest.setting(_MODE)} without {_BITS}, and the newer ones pick a width. Set it."
         host.may_refuse(_MODE, text)
-    elif not _LEAST_BITS <= bits <= _MOST_BITS:
+    elif bits < _LEAST_BITS:
+        text = f"QEMU refuses {guest.setting(_BITS)}, unless it takes the host's width, as with host-passthrough."
+        host.may_refuse(_BITS, f"{text} Use {_LEAST_BITS} to {_MOST_BITS}.")
+    elif bits > _MOST_BITS:
         host.refuses(_BITS, f"no x86 CPU has {guest.setting(_BITS)}", f"Use {_LEAST_BITS} to {_MOST_BITS}.")
     elif bits < (needed := _bits_for(guest.flavor.ram or 0, host)):
         text = (
