@@ -87,11 +87,13 @@ def test_a_retag_is_refused_when_the_default_scsi_controller_has_no_place_left(n
     guest = node.boot("lsi", image=image, volumes=volumes[:5], config_drive=False, cloud=tenant.cloud)
     options = {"detach": True, "ignore": ["unknown-bus"]}
     apply(on("lsi", {"volume": "lsi-0", "tag": "first"}), **options)
-    assert refused(node.lab, on("lsi", {"volume": "lsi-1", "tag": "second"}), **options)[1] == ["would-be-lost"]
-    assert "Nova gave up" in failure(on("lsi", {"volume": "lsi-5"}))[0]  # although a place before the last is free
+    second = on("lsi", {"volume": "lsi-1", "tag": "second"})
+    assert refused(node.lab, second, **options)[1] == ["scsi-full"]
+    assert "stop and start it" in failure(on("lsi", {"volume": "lsi-5"}))[0]  # although an earlier place is free
     guest.stop()
-    apply(on("lsi", {"volume": "lsi-1", "tag": "second"}), **options)
+    assert refused(node.lab, second, **options)[1] == ["scsi-full"]
     guest.start()
+    apply(second, **options)
     assert (len(buses(guest)), set(tenant.tags(guest.id).values())) == (5, {None, "first", "second"})
     guest.delete()
 

@@ -148,7 +148,7 @@ def test_each_retag_uses_up_a_place_on_the_default_scsi_controller(controller, h
     server = model.Server("s1", "db", "t1", device_names=names, **known)
     steps = [model.Step(model.VOLUME, key, {"id": key}, model.Attachment(None), model.Attachment(key)) for key in "bc"]
     found = core("device_tags.cloud.buses").lack_of_room(server, steps[:retags])
-    assert [one.code.label for one in found] == ["would-be-lost"] * is_refused
+    assert [one.code.label for one in found] == ["scsi-full"] * is_refused
 
 
 @pytest.mark.parametrize(

@@ -39,15 +39,17 @@ def lack_of_room(server: Server, steps: Sequence[Step]) -> Iterator[Finding]:
     """Nova attaches a SCSI disk behind the last one, so each detach may leave a place that is never filled again."""
     if server.scsi_model not in _NARROW_CONTROLLERS or _AT_AN_ATTACH.get(server.image_bus or "") != _SCSI:
         return
-    disks = {key for key, name in server.device_names.items() if name.startswith("/dev/sd") and name != "/dev/sda"}
-    returning = [step for step in steps if step.id in disks and step.detaches and step.attaches]
-    local = sum(bool(server.body.get("flavor", {}).get(disk)) for disk in ("ephemeral", "swap"))
-    if returning and len(disks) + local + detached_volumes(server) + len(returning) > _LAST_UNIT:
+    returning = [step for step in steps if step.kind == VOLUME and step.attaches and (step.detaches or step.pending)]
+    disks = sum(name.startswith("/dev/sd") and name != "/dev/sda" for name in server.device_names.values())
+    disks += sum(bool(server.body.get("flavor", {}).get(local)) for local in ("ephemeral", "swap"))
+    leaving = [step.title for step in returning if step.detaches]
+    if leaving and disks + detached_volumes(server) + len(returning) > _LAST_UNIT:
         text = (
-            f"{listed([step.title for step in returning])} may find no place to return to. The SCSI controller "
-            f"{server.scsi_model} has {_LAST_UNIT + 1}, and Nova does not reuse them while the server runs. {_STOP}."
+            f"{listed(leaving)} may find no place to return to. The SCSI controller {server.scsi_model} has "
+            f"{_LAST_UNIT + 1}, and Nova reuses those of detached disks only after a start. Stop and start the server, "
+            "and retag fewer at once. Or ignore scsi-full, if the guest shows enough free IDs behind its last disk."
         )
-        yield Finding(Code.WOULD_BE_LOST, VOLUME, text)
+        yield Finding(Code.SCSI_FULL, VOLUME, text)
 
 
 def _while_running(step: Step, name: str, now: tuple[str, ...], later: str | None) -> Finding | None:

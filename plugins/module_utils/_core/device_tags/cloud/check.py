@@ -57,8 +57,7 @@ def obstacles(
         yield Finding(Code.OUTDATED_DRIVE, None, text)
     if server.is_stopped:
         yield from _unseen_retags(server, moving)
-    else:
-        yield from lack_of_room(server, moving)
+    yield from lack_of_room(server, moving)
 
 
 def _is_cut_off(server: Server, step: Step) -> bool:

@@ -85,8 +85,10 @@ class Plugger:
 
     @property
     def _attach_advice(self) -> str:
-        slots = " If it has no free PCI slot, as is common on q35, or no place on its SCSI controller, stop it first."
-        return f"The log of the server's host has the cause.{'' if self._server.is_stopped else slots}"
+        slots = "" if self._server.is_stopped else " If it has no free PCI slot, as is common on q35, stop it first."
+        has_scsi = any(name.startswith("/dev/sd") for name in self._server.device_names.values())
+        places = " If its SCSI controller is full, stop and start it." if has_scsi else ""
+        return f"The log of the server's host has the cause.{slots}{places}"
 
     def _send(self, request: Callable[[], None], took_effect: Callable[[], bool]) -> None:
         """Neither request is safe to repeat, so after a lost answer only the cloud's state can tell."""
