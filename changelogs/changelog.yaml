@@ -39,7 +39,8 @@ releases:
           reach it.
         - >-
           ``server_devices`` refuses to retag a volume of a running server if its bus would not let that end, or is not
-          known, and refuses a swap that a stopped guest with a config drive would miss. Stop the server for the first.
+          known, as for one that a SCSI image got at boot. Stop the server then. It also refuses if the SCSI controller may
+          be full, and a swap that a stopped guest with a config drive would miss.
         - A login stops if an endpoint override or ``OS_REGION_NAME`` would lead past the chosen region.
         - >-
           ``metadata_flows`` returns other ARP and neighbour flows, and diverts IPv6 from any source address of the port.
@@ -96,6 +97,8 @@ releases:
         - Templates, node traits, host traits and servers may stand among a role's other variables.
         - Reports name a finding's file from the working directory.
         - The manual has a tutorial and a glossary. ``make demo-node`` shows the host roles on a real compute node.
+        - Retag records and the guest's stored document have version 2. Version 1 is still read.
+        - A playbook that stops before its report writes the cause into the report files, in place of an earlier run's.
       major_changes:
         - The report of ``site`` has ``changes``, which lists what the run changed or would change, losses first. It also
           says what failed and what was not reached. An AWX job gets the same as artifacts.

@@ -8,7 +8,7 @@ description:
   - Finds each file of a site's folder on the controller, whatever its letter case and extension.
   - It reads only C(settings.yml), and that only if there is a folder C(regions). It has no vault password,
     so for an encrypted one take V(files) of the lookup C(playbook_options).
-  - Fails if the folder is missing, or has two spellings of one file. The names are in C(docs/files.md).
+  - Fails if the folder is missing, or has two spellings of one file. The names are in C(docs/sites.md).
 options:
   _input:
     description: The folder, absolute or from the working directory.

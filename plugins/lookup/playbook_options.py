@@ -6,7 +6,7 @@ name: playbook_options
 short_description: Work out what the collection's playbooks hand to their plays and modules
 description:
   - Joins the variables of the run with the C(settings.yml) of the folder that the variable C(site) names.
-  - It serves the collection's own playbooks. The guide is C(docs/files.md).
+  - It serves the collection's own playbooks. The guide is C(docs/sites.md).
 options:
   _terms:
     description:

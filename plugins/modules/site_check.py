@@ -6,7 +6,7 @@ module: site_check
 short_description: Check a whole site without a cloud
 description:
   - Checks each file of a site's folder by the rules of its area, and then the areas against each other.
-  - A file that cannot be read is one finding, and the others are still checked. The guide is C(docs/files.md).
+  - A file that cannot be read is one finding, and the others are still checked. The guide is C(docs/sites.md).
   - Without O(scheduler), the scheduler's settings are those of C(settings.yml), or else the folder's C(nova.conf).
   - Runs on the controller, and fails if it finds an error. A code whose error a module would not write past is reported
     even if it is ignored.

@@ -9,7 +9,7 @@ description:
     The variable C(site) names the folder, and may be unset.
   - Fails at a mistake in either file, if a file may have been missed, or if C(-e) would hide a hold or a setting of the
     file for hosts.
-  - Runs on the controller. The result is never logged, since it can hold secrets. The guide is C(docs/files.md).
+  - Runs on the controller. The result is never logged, since it can hold secrets. The guide is C(docs/sites.md).
 options:
   role:
     description: The role's name.

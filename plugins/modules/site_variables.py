@@ -8,7 +8,7 @@ description:
   - Joins the settings for every host with those for the host's groups and for the host, as variables of a role.
   - The holds of C(settings.yml) count too. For its other variables, use M(rackwright.openstack.site_settings).
   - Fails if the folder is no site, if a file's name is a near miss of O(file), or if an unread file has a hold.
-  - Runs on the controller. The result is never logged, since it can hold secrets. The guide is C(docs/files.md).
+  - Runs on the controller. The result is never logged, since it can hold secrets. The guide is C(docs/sites.md).
 options:
   path:
     description: The site's folder on the controller, absolute or from the working directory.

@@ -131,7 +131,7 @@ class HostFile:
             self.refuse(section, _key(word), text)
         else:
             meant = self._vocabulary.unknown(bare).suggestion
-            fix = did_you_mean(meant, "Remove it, or see docs/files.md for the settings.")
+            fix = did_you_mean(meant, "Remove it, or see docs/sites.md for the settings.")
             self.refuse(section, word, f"{shown(word)} is not a setting. {fix}", meant)
 
     def _as_written(self, origin: Origin) -> Any:

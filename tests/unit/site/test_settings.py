@@ -75,7 +75,7 @@ def test_it_takes_the_default_of_every_role_variable(site):
 
 
 def test_it_knows_every_variable_that_the_manual_names():
-    text = "".join((ROOT / "docs" / name).read_text() for name in ("files.md", "audit.md", "reports.md"))
+    text = "".join((ROOT / "docs" / name).read_text() for name in ("sites.md", "audit.md", "reports.md"))
     prefixes = "|".join([*core("role_variables").ROLES, "server_devices", "report", "export"])
     named = set(re.findall(rf"`(?:-e )?((?:{prefixes})_[a-z_]+)[`=]", text))
     others = {"one_time_use_holds", "flavors_prune_patterns", "report_summary", "report_findings"}

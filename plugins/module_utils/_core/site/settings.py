@@ -197,7 +197,7 @@ def _unknown(word: str) -> tuple[str, str | None]:
     guesses = [closest(name, known), *(meant for role in ROLES for _, meant in near_misses(role, [name]))]
     guesses += [one for one in known if one.endswith(f"_{name.lower()}")]
     meant = next(filter(None, guesses), None)
-    fix = did_you_mean(meant, "Remove it, or see docs/files.md for the variables.")
+    fix = did_you_mean(meant, "Remove it, or see docs/sites.md for the variables.")
     return f"{name!r} is not a variable of a playbook or role. {fix}", meant
 
 
