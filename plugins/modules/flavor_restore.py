@@ -51,11 +51,9 @@ EXAMPLES = r"""
   rackwright.openstack.flavor_restore:
   register: saved
 
-- name: Bring back each flavor that was pruned from this cloud
+- name: Bring a flavor back from its latest backup
   rackwright.openstack.flavor_restore:
-    names: "{{ pruned | rejectattr('foreign') | map(attribute='name') | list }}"
-  vars:
-    pruned: "{{ saved.backups | selectattr('cause', 'eq', 'prune') | list }}"
+    names: [m1.old]
 """
 
 RETURN = r"""

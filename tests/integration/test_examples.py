@@ -26,6 +26,9 @@ def test_an_example_runs(name, lab, ironic):
     lab.start("cinder")
     if name == "flavor_fit_info":
         ironic.boot("db7", ironic.add_flavor("gpu.large"))
+    if name == "flavor_restore":
+        ironic.add_flavor("m1.old")
+        call_module("flavors", flavors=[{"name": "m1.old", "state": "absent"}])
     for example in examples_of(name):
         text = json.dumps(example).replace('"steps_src": "raid1.json"', f'"steps": {json.dumps(STEPS)}')
         for written, meant in (STAND_INS | {"ubuntu-24.04": ironic.image}).items():
