@@ -40,7 +40,7 @@ def fleet(providers, tmp_path):
 
 def test_what_a_host_returns_stays_text_on_its_way_through_hostvars(lab, fleet):
     done = ansible_playbook("rackwright.openstack.reclaim_devices", *fleet, lab=lab, ANSIBLE_SHOW_CUSTOM_STATS=1)
-    artifacts = done.stdout.partition("CUSTOM STATS")[2]
+    artifacts = done.stdout.partition("CUSTOM STATS")[2].partition("\nLosses\n")[0]
     assert (artifacts.replace(" ", "").count(TEMPLATE), "/42/" in done.stdout) == (3, False), done.stdout
     assert (artifacts.count("outcome: cleaned"), artifacts.count("outcome: failed")) == (1, 1), done.stdout
 
