@@ -7,7 +7,7 @@ DEVICES, CLI_DEVICES = 1000, 10
 
 
 def scan(bench):
-    print(f"Scaning {DEVICES:,} one-time-use devices", flush=True)
+    print(f"Scanning {DEVICES:,} one-time-use devices", flush=True)
     bench.lab.start("placement")
     api = Api(bench.lab)
     providers = Providers(api)
