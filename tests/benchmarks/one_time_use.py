@@ -33,6 +33,5 @@ def scan(bench):
 def _requests(bench, playbook, made):
     with Requests(bench.lab) as requests:
         bench.once(playbook)
-    # The lab's Nova may be running, and reads its own providers now and then.
     ours = [line for line in requests.to("placement", "/") if any(word in line for word in (TRAIT, *made))]
     return (len(ours) - 1) / DEVICES

@@ -81,7 +81,7 @@ def test_an_export_of_one_region_applies_to_another_with_its_overrides(lab, nova
     with Requests(lab) as requests:
         play("site", second, site=site, region_name="RegionTwo")
     made = second.flavors()
-    assert ([line for line in requests.lines if "openstacksdk" in line], made["large"]["ram"]) == ([], 2048)
+    assert (requests.lines, made["large"]["ram"]) == ([], 2048)
     assert (made["small"]["ram"], made["small"]["access"]) == (1024, [second.project("tenant")])
     assert made["small"]["extra_specs"] == {"hw:cpu_policy": "shared", "hw:numa_nodes": "1"}
 
@@ -111,7 +111,7 @@ def test_every_playbook_keeps_to_the_region(lab, ironic, second, tmp_path):
             play(name, second, *inventory, **variables)
         assert "RegionTwo" in play("explain", second, flavor="small", **variables)
         play("export", second, **variables | {"site": tmp_path / "exported"})
-    assert [line for line in requests.lines if "openstacksdk" in line] == []
+    assert requests.lines == []
     assert (list(second.flavors()), list(second.templates()), list(second.aggregates())) == (
         ["small"],
         ["CUSTOM_TWO"],

@@ -50,7 +50,8 @@ def _supervise(owner, announce):
     def progress(message):
         print(f"[{time.monotonic() - began:3.0f} s] {message}", flush=True)
 
-    with Lab(HOME, progress, release=os.environ.get("RELEASE") or NEWEST) as lab:
+    periodic = {"nova": {"DEFAULT": {"update_resources_interval": 0}}}  # Nova's default, which the tests turn off
+    with Lab(HOME, progress, periodic, release=os.environ.get("RELEASE") or NEWEST) as lab:
         print("Starting the lab.", flush=True)
         lab.start(*SERVICES)
         print(f"Nova's metadata API is at 127.0.0.1:{lab.metadata_port}, with the secret {lab.metadata_secret}")

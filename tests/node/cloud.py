@@ -27,6 +27,7 @@ _NO_HEARTBEAT = {"oslo_messaging_rabbit": {"heartbeat_timeout_threshold": 0}}
 def _nova_settings(lab):
     settings = SERVICES["nova"].settings(lab)
     del settings["pci"], settings["filter_scheduler"], settings["DEFAULT"]["compute_driver"]
+    del settings["DEFAULT"]["update_resources_interval"]
     return settings
 
 

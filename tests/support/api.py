@@ -1,6 +1,7 @@
 """The lab's APIs, called without any of the collection's code."""
 
 import json
+import re
 import sqlite3
 import subprocess
 import time
@@ -12,6 +13,7 @@ from keystoneauth1 import exceptions, identity, session
 from .playbooks import environment
 
 _VERSIONS = {"nova": "compute 2.61", "placement": "placement 1.36", "ironic": "baremetal 1.65"}
+_SERVICE_AS_CALLER = re.compile(r" (serve\.py|nova-compute|python-\w+client|(cinder|glance|ironic|neutron|nova|placement)/\S+)$")
 
 
 class Api:
@@ -201,7 +203,7 @@ class Api:
 
 
 class Requests:
-    """What the lab's access log gains inside a with block."""
+    """What the lab's access log gains inside a with block, less what the services ask each other at times of their own."""
 
     def __init__(self, lab):
         self._log = lab.access_log
@@ -211,7 +213,8 @@ class Requests:
         return self
 
     def __exit__(self, *exception):
-        self.lines = self._log.read_bytes()[self._start :].decode().splitlines()
+        gained = self._log.read_bytes()[self._start :].decode().splitlines()
+        self.lines = [line for line in gained if not _SERVICE_AS_CALLER.search(line)]
 
     @property
     def writes(self):

@@ -28,5 +28,4 @@ def write_fleet(folder, count, group="compute"):
 
 
 def logins_in(requests):
-    """Ours, and not those that the lab's services make among themselves."""
-    return [line for line in requests.to("keystone", "/auth/tokens") if " POST " in line and "openstacksdk" in line]
+    return [line for line in requests.to("keystone", "/auth/tokens") if " POST " in line]

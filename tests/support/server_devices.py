@@ -25,24 +25,19 @@ def converge(lab, servers, **options):
     with Requests(lab) as second:
         again = apply(servers, **options)
     assert predicted | {"servers": None} == result | {"servers": None}
-    assert (again["changed"], again["servers"], ours(dry), ours(second)) == (False, result["servers"], [], [])
+    assert (again["changed"], again["servers"], dry.writes, second.writes) == (False, result["servers"], [], [])
     return result
-
-
-def ours(requests):
-    """The writes of the module. The services also write to each other, at times of their own."""
-    return [line for line in requests.writes if line.split()[0] != "placement" and "external-events" not in line]
 
 
 def plugs(requests):
     """The method of each attach and detach."""
-    return [line.split()[1] for line in ours(requests) if line.startswith("nova ") and "/tags/" not in line]
+    return [line.split()[1] for line in requests.writes if line.startswith("nova ") and "/tags/" not in line]
 
 
 def refused(lab, servers, **options):
     with Requests(lab) as requests:
         message, result = failure(servers, **options)
-    assert (ours(requests), result.get("changed", False)) == ([], False)
+    assert (requests.writes, result.get("changed", False)) == ([], False)
     return message, codes(result.get("findings", []))
 
 

@@ -63,8 +63,7 @@ def test_each_port_comes_with_an_identity_that_nova_accepts(lab, site):
     assert second["next_hops"] == [{"ip": "10.5.0.2", "mac": first_dhcp}]
     assert (ports[site.twin["id"]]["instance_id"], ports[site.twin["id"]]["next_hops"]) == (site.other["id"], [])
     assert (len(ports), result["findings"], result["by_host"]) == (4, [], {"compute1": result["ports"]})
-    ours = [line for line in requests.lines if "neutronclient" not in line]
-    assert [sum(path in line for line in ours) for path in ("/ports?", "/servers")] == [2, 1]
+    assert [sum(path in line for line in requests.lines) for path in ("/ports?", "/servers")] == [2, 1]
     for port in (dual, ports[site.twin["id"]]):
         assert meta_data(lab, port["instance_id"], port["project_id"])[1]["uuid"] == port["instance_id"]
     assert meta_data(lab, dual["instance_id"], site.admin.id) == (404, None)

@@ -41,7 +41,7 @@ def play(unlike, tmp_path):
                 lab=lab,
                 PYTHONPATH=Path(libvirt.__file__).parent,
             )
-        assert [line for line in requests.writes if "ansible" in line or "openstacksdk" in line] == []
+        assert requests.writes == []
         assert ("lab-password" in done.stdout, lab.metadata_secret in done.stdout) == (False, False)
         return done
 

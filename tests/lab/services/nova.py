@@ -16,6 +16,7 @@ def settings(lab):
             "transport_url": "fake:/",
             "state_path": lab.state,
             "compute_driver": "fake.LabDriver",
+            "update_resources_interval": -1,  # or it writes to Placement in the middle of some test
         },
         "api_database": lab.database("nova_api"),
         "database": lab.database("nova_cell1"),
