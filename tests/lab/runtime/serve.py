@@ -37,6 +37,8 @@ def main():
 
     def listen(name, port, application):
         server = wsgi.Server(("127.0.0.1", int(port)), with_access_log(name, application, log), request_queue_size=64)
+        # By default it closes a connection after ten idle seconds, and loses a request that is sent at that moment.
+        server.timeout, server.keep_alive_conn_limit = 24 * 3600, 200
         server.prepare()
         return server
 
