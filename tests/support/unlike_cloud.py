@@ -13,6 +13,10 @@ from .api import Api
 from .modules import call_module
 from .recorded import libvirt as recorded_libvirt
 
+# Nova stores the state first, and the fault after it.
+_HAS_SETTLED = """select uuid from instances where uuid = ?
+    and (vm_state = 'active' or vm_state = 'error' and uuid in (select instance_uuid from instance_faults))"""
+
 
 def read_host(root, /, **options):
     made_up = {"deployment": "packages", "root": str(root), "uri": str(root / "libvirt")}
@@ -30,12 +34,12 @@ class UnlikeCloud(Api):
         body = {"name": name, "flavorRef": flavor_id, "imageRef": self.image, "networks": "none", **fields}
         hints = {"os:scheduler_hints": body.pop("hints", {})}
         server_id = self("nova", "POST", "/servers", {"server": body, **hints}, cloud)["server"]["id"]
-        self.await_state(server_id, "active", "error")
+        self._await(lambda: any(self._rows(_HAS_SETTLED, server_id)))
         return self("nova", "GET", f"/servers/{server_id}")["server"]
 
-    def await_state(self, server_id, *states):
+    def await_state(self, server_id, state):
         query = "select vm_state from instances where uuid = ?"
-        self._await(lambda: any(state in states for (state,) in self._rows(query, server_id)))
+        self._await(lambda: (state,) in self._rows(query, server_id))
 
     def delete_servers(self, *server_ids):
         """With no ID, all."""
