@@ -28,7 +28,7 @@ source = importlib.import_module(PLUGINS.replace(".plugins", ".extensions.eda.pl
 
 PATIENCE = 120
 TOKEN = "a-token-of-the-request"
-# Arguments: the transport URL, then oslo.messaging's settings as JSON.
+# Arguments: the transport URL, oslo.messaging's settings as JSON, and for SEND a label.
 OSLO = """
 import json, os, sys
 import oslo_messaging as messaging
@@ -44,7 +44,7 @@ class Context(messaging.NoOpSerializer):
         return {{"auth_token": "{TOKEN}"}}
 for driver in ("messaging", "messagingv2"):
     notifier = messaging.Notifier(transport, "test", driver, Context(), retry=0, topics=["notifications"])
-    notifier.info({{}}, "compute.instance.delete.end", {{"instance_id": driver}})
+    notifier.info({{}}, "compute.instance.delete.end", {{"instance_id": f"{{driver}}-{{sys.argv[3]}}"}})
 """
 # What Ceilometer does. It prints the ID of each delete, and ends after the second.
 CONSUME = f"""{OSLO}
@@ -92,8 +92,8 @@ def delete(server, event_type="compute.instance.delete.end", **payload):
 
 
 @contextmanager
-def oslo(script, broker, **settings):
-    command = [lab_python(), "-W", "ignore", "-c", script, broker.transport_url, json.dumps(settings)]
+def oslo(script, broker, *arguments, **settings):
+    command = [lab_python(), "-W", "ignore", "-c", script, broker.transport_url, json.dumps(settings), *arguments]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process
@@ -101,8 +101,8 @@ def oslo(script, broker, **settings):
             process.kill()
 
 
-def send(broker, **settings):
-    with oslo(SEND, broker, **settings) as process:
+def send(broker, label, **settings):
+    with oslo(SEND, broker, label, **settings) as process:
         assert process.wait(PATIENCE) == 0
 
 
@@ -139,7 +139,7 @@ class Source:
         self._events.put(event["nova"])
 
     def take(self, field=None):
-        event = self._events.get(timeout=30)
+        event = self._events.get(timeout=PATIENCE)
         return event[field] if field else event
 
 
@@ -184,10 +184,12 @@ def test_it_waits_for_the_exchange_and_leaves_its_kind_to_oslo(broker, caplog, s
     settings = {"amqp_durable_queues": False, "rabbit_quorum_queue": False} | settings
     with Source(login(broker)) as running:
         wait_until(lambda: "has no exchange nova in the virtual host cell1" in caplog.text)
-        send(broker, **settings)
+        send(broker, "first", **settings)
         assert running.take("event_type") == "source.connected"
-        send(broker, **settings, kombu_compression="gzip")
-        assert [running.take("instance_id") for _ in range(2)] == ["messaging", "messagingv2"]
+        send(broker, "second", **settings, kombu_compression="gzip")
+        # The source may have found the new exchange in time for some of the first.
+        later = (one for one in iter(lambda: running.take("instance_id"), None) if not one.endswith("-first"))
+        assert [next(later), next(later)] == ["messaging-second", "messagingv2-second"]
     assert broker.call("queue_declare", "notifications.info", passive=True).message_count == 4
     assert "inequivalent" not in broker.log
     ours = "".join(record.getMessage() for record in caplog.records)
@@ -240,7 +242,7 @@ def test_a_refusal_at_the_start_is_one_error_without_the_password(broker, caplog
         (tls(broker, hosts=[f"localhost:{broker.tls_port}"]), "not valid for 'localhost'"),
     ):
         with pytest.raises(source.SourceError, match=words) as caught:
-            asyncio.run(asyncio.wait_for(source.main(asyncio.Queue(), login(broker, **options)), 30))
+            asyncio.run(asyncio.wait_for(source.main(asyncio.Queue(), login(broker, **options)), PATIENCE))
         assert "s3cret" not in str(caught.value) + caplog.text
     assert [record.message for record in caplog.records if record.levelno >= logging.WARNING] == []
 
