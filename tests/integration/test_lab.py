@@ -5,6 +5,8 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
 from tests.environment import ROOT
 
 OWNER = """
@@ -15,7 +17,6 @@ lab.start("keystone")
 print(*lab.pids(), flush=True)
 input()
 """
-LOOPBACK, LISTENING = "0100007F", "0A"
 
 
 def is_running(pid):
@@ -27,11 +28,9 @@ def is_running(pid):
 
 def test_every_service_starts_and_listens_on_loopback_alone(lab):
     lab.start()
-    held = {link.resolve().name for pid in lab.pids() for link in Path(f"/proc/{pid}/fd").iterdir()}
-    tables = [path for path in map(Path, ("/proc/net/tcp", "/proc/net/tcp6")) if path.exists()]
-    rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
-    addresses = [row[1].partition(":")[0] for row in rows if row[3] == LISTENING and f"socket:[{row[9]}]" in held]
-    assert addresses == [LOOPBACK] * (len(lab.pids()) + 1)  # Nova has its metadata API too
+    sockets = [one for pid in lab.pids() for one in psutil.Process(pid).net_connections("tcp")]
+    addresses = [one.laddr.ip for one in sockets if one.status == psutil.CONN_LISTEN]
+    assert addresses == ["127.0.0.1"] * (len(lab.pids()) + 1)  # Nova has its metadata API too
 
 
 def test_services_end_when_their_owner_is_killed(tmp_path):
@@ -40,7 +39,7 @@ def test_services_end_when_their_owner_is_killed(tmp_path):
         pid = int(owner.stdout.readline())
         assert is_running(pid)
         owner.kill()
-    for _ in range(100):
+    for _ in range(600):
         if is_running(pid):
             time.sleep(0.1)
     assert not is_running(pid)

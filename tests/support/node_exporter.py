@@ -11,9 +11,13 @@ from tests.environment import unpacked
 
 
 def scraped(folder):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    with socket.socket() as holder:  # stays bound, so that no other test gets the port meanwhile
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        return _scraped_at(f"127.0.0.1:{holder.getsockname()[1]}", folder)
+
+
+def _scraped_at(address, folder):
     program = unpacked("prometheus-node-exporter") / "usr/bin/prometheus-node-exporter"
     only_files = ["--collector.disable-defaults", "--collector.textfile", f"--collector.textfile.directory={folder}"]
     with subprocess.Popen([program, f"--web.listen-address={address}", *only_files], stderr=subprocess.DEVNULL) as run:
