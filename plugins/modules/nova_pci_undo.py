@@ -10,6 +10,8 @@ description:
     file is put back as it was, byte for byte. A Nova that is merely slow may have burned a device already.
   - The file also stays if its old list could lose a burn, if Nova would refuse that too, or if someone else has changed
     the file since.
+  - It stays, too, if Nova may have run with the change. That is when the log shows a good start since the write, or was
+    rotated, or when the write is over an hour old.
   - It does not restart nova-compute, and it does not fail because Nova did. Fail the play with RV(msg).
 options:
   undo:

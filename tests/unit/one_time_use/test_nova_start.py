@@ -123,6 +123,29 @@ def test_a_start_that_systemd_repeats_is_given_time_to_fail(host, monkeypatch):
     assert call_module("nova_pci_undo", undo=undo)["changed"]
 
 
+@pytest.mark.parametrize(
+    ("later", "age", "is_rotated", "why"),
+    [
+        (START + START + FAILURE, 60, False, "has run with the change"),
+        (f"{START}{STAMP} CRITICAL nova [-] Unhandled error: {CAUSE}\n", 60, False, "has run with the change"),
+        (START + "." * 2**20 + START + FAILURE, 60, False, "has run with the change"),
+        (START + FAILURE, 60, True, "rotated"),
+        (START + FAILURE, 3700, False, "over an hour old"),
+        (START + FAILURE + "." * 2**20 + START + FAILURE, 3000, False, "was put back as it was"),
+    ],
+    ids=["good start", "next one ends early", "long log", "rotated log", "old write", "only failed starts"],
+)
+def test_the_file_stays_if_nova_may_have_burned_a_device_since_the_write(host, later, age, is_rotated, why):
+    path = log(host, START * 50)
+    undo, changed = written(host, device_spec=[NVME, GPU | {"one_time_use": True}]), host.read()
+    os.utime(pools.unpack_undo(undo).path, (time.time() - age,) * 2)
+    if is_rotated:
+        path.unlink()
+    log(host, later)
+    result = call_module("nova_pci_undo", undo=undo)
+    assert (result["cause"], why in result["msg"], host.read() != changed) == (CAUSE, True, "put back" in why)
+
+
 BURNED = {"address": "0000:8a:00.0", "resource_class": "CUSTOM_NVME", "state": "burned"}
 
 

@@ -29,7 +29,7 @@ from .files import HostConfig, is_missing, read, read_host
 from .hypervisor import versions_under
 from .layout import NOVA_CONF, Layout, layout_of
 from .model.selection import is_within_reach, one_device
-from .nova_log import last_refusal, log_sizes
+from .nova_log import Refusal, is_rotated, last_refusal, log_sizes
 from .parse.entry import FLAGS, TAG, Entry
 from .parse.settings import REPORT, SECTION, SPEC, entries_in, file_findings, given_entries, reports
 from .plan.change import ConfigChange
@@ -61,6 +61,8 @@ __all__ = [
 
 # Nova calls a dead service up for a minute. A log that is older than this may be one that it no longer writes.
 _RECENT_SECONDS = 120
+# A log that was rotated and has grown again looks whole, so it is believed only so long after a write.
+_UNDO_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -175,12 +177,15 @@ def undo_pci(options: UndoOptions, files: Files, run: Run) -> dict[str, Any]:
     ignored, undo = options.ignored, unpack_undo(options.undo)
     with editing(undo.path):
         current, old = read(undo.path), None
-        refusal = last_refusal(undo.logs, undo.root, os.path.getmtime(undo.path), is_down=True)
+        written_at = os.path.getmtime(undo.path)
+        is_recent = time.time() - written_at < _UNDO_SECONDS
+        refusal = last_refusal(undo.logs, undo.root, written_at, is_down=True, whole=is_recent)
         if not undo.obstacle and is_undone(undo, current):
             text = "It has its old settings again."
         elif refusal:
-            old = None if undo.obstacle else restored(undo, current)
-            text = f"{refusal} {_fate(undo, is_restored=old is not None)}"
+            obstacle = undo.obstacle or _risk_of_a_burn(undo, refusal, is_recent=is_recent)
+            old = None if obstacle else restored(undo, current)
+            text = f"{refusal} {_fate(obstacle, is_restored=old is not None)}"
         else:
             text = (
                 f"Neither the journal nor {', '.join(undo.logs)} shows a failed start since the write, so the file "
@@ -197,10 +202,20 @@ def undo_pci(options: UndoOptions, files: Files, run: Run) -> dict[str, Any]:
     }
 
 
-def _fate(undo: Undo, *, is_restored: bool) -> str:
+def _risk_of_a_burn(undo: Undo, refusal: Refusal, *, is_recent: bool) -> str | None:
+    """The old list was held against the scan from before the write, which holds only until Nova runs again."""
+    if refusal.has_run:
+        return "Nova has run with the change, and may have burned a device"
+    if not is_recent or any(is_rotated(*log) for log in undo.logs.items()):
+        gap = "Nova's log was rotated" if is_recent else "the change is over an hour old"
+        return f"{gap}, so an earlier start may have burned a device"
+    return None
+
+
+def _fate(obstacle: str | None, *, is_restored: bool) -> str:
     if is_restored:
         return "The file was put back as it was. Mend the cause, and run again."
-    why = undo.obstacle or "something else has changed it since"
+    why = obstacle or "something else has changed it since"
     return f"The file was not put back, because {why}. nova-compute stays down until you mend the cause and restart it."
 
 

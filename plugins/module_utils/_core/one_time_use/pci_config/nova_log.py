@@ -20,7 +20,8 @@ _UNITS = ("nova-compute", "openstack-nova-compute", "edpm_nova_compute")
 _TAIL_BYTES, _TAIL_LINES = 2**20, 5000
 _STARTED = "Starting compute node (version"
 # oslo.service with threads and with eventlet, and oslo.log for what is raised before either.
-_FAILED = re.compile(r"(?:The service failed to start|Error starting thread\.|Unhandled error): ([\w.]+(?::.*)?)")
+_START_FAILED = re.compile(r"The service failed to start|Error starting thread\.")
+_FAILED = re.compile(rf"(?:{_START_FAILED.pattern}|Unhandled error): ([\w.]+(?::.*)?)")
 _LOGIN, _PASSWORD = re.compile(r"(?<=://)\S*@"), re.compile(r"(?<=password=)[^\s'\"]+", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<![^\Wb])(['"])((?:\\.|(?!\1).)*)\1?""")
 _PATH = re.compile(r"/[\w./-]*")
@@ -30,6 +31,7 @@ _LONGEST_CAUSE = 500
 class Refusal(NamedTuple):
     cause: str
     source: str
+    has_run: bool  # what was read also shows a start that did not fail
 
     def __str__(self) -> str:
         return f"nova-compute stopped while it started, and {self.source} says why: {self.cause}."
@@ -52,18 +54,28 @@ def _last_value(files: Sequence[Ini], keys: Sequence[str]) -> str:
     return (literal(values[-1]) or "") if values else ""
 
 
-def last_refusal(offsets: Mapping[str, int], root: str, since: float, *, is_down: bool) -> Refusal | None:
-    """Only what follows its offset in a file counts, and no log that has been quiet `since`.
+def is_rotated(path: str, offset: int) -> bool:
+    try:
+        return os.path.getsize(path) < offset
+    except (OSError, ValueError):
+        return offset > 0
+
+
+def last_refusal(
+    offsets: Mapping[str, int], root: str, since: float, *, is_down: bool, whole: bool = False
+) -> Refusal | None:
+    """Only what follows its offset in a file counts, and no log that has been quiet `since`. Unless `whole`, its end.
 
     systemd starts a failed service again and again. So if it `is_down`, a start after a failed one is given time.
     """
     deadline = time.monotonic() + PATIENCE_SECONDS * is_down
     while True:
         is_open = False
-        for source, text in _logs(offsets, root, since):
+        for source, text in _logs(offsets, root, since, whole):
             *earlier, last = text.split(_STARTED)
             if failed := _FAILED.search(last):
-                return Refusal(_without_secrets(failed[1]).strip()[:_LONGEST_CAUSE].rstrip("."), source)
+                has_run = not all(map(_START_FAILED.search, [*earlier, last][1:]))
+                return Refusal(_without_secrets(failed[1]).strip()[:_LONGEST_CAUSE].rstrip("."), source, has_run)
             is_open = is_open or any(map(_FAILED.search, earlier[-1:]))
         if not is_open or time.monotonic() >= deadline:
             return None
@@ -80,18 +92,19 @@ def _without_secrets(cause: str) -> str:
     return _PASSWORD.sub("***", _LOGIN.sub("***@", _QUOTED.sub(hidden, cause)))
 
 
-def _logs(offsets: Mapping[str, int], root: str, since: float) -> Iterator[tuple[str, str]]:
+def _logs(offsets: Mapping[str, int], root: str, since: float, whole: bool) -> Iterator[tuple[str, str]]:
     for path, offset in offsets.items():
         with suppress(OSError, ValueError):
             status = os.stat(path)
             if os.path.isfile(path) and status.st_mtime >= since:
                 with open(path, "rb") as file:
-                    is_rotated = status.st_size < offset
-                    file.seek(max(0 if is_rotated else offset, status.st_size - _TAIL_BYTES))
-                    yield path, file.read(_TAIL_BYTES).decode(errors="replace")
+                    start = 0 if is_rotated(path, offset) else offset
+                    file.seek(start if whole else max(start, status.st_size - _TAIL_BYTES))
+                    yield path, file.read(-1 if whole else _TAIL_BYTES).decode(errors="replace")
     if any(os.path.isdir(os.path.join(root, folder)) for folder in _JOURNALS):
         # Beside --since, a number of lines gives the oldest ones, unless the order is reversed.
-        argv = ["journalctl", f"--root={root}", f"--since=@{since:.6f}", "--reverse", f"--lines={_TAIL_LINES}"]
+        argv = ["journalctl", f"--root={root}", f"--since=@{since:.6f}", "--reverse"]
+        argv += [] if whole else [f"--lines={_TAIL_LINES}"]
         argv += ["--output=cat", "--all", *(f"--unit={unit}" for unit in _UNITS)]
         with suppress(CommandError):
             yield "the journal", "\n".join(reversed(output_of(argv, "read the journal").splitlines()))
