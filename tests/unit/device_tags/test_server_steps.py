@@ -66,6 +66,39 @@ def test_a_port_that_nova_deletes_just_after_the_timeout_is_made_again(tmp_path)
     assert (made, journal.pending("s1")) == ([port("p1")["mac_address"]], ())
 
 
+def test_a_swap_whose_second_detach_times_out_stays_on_record_whatever_the_next_list_holds(tmp_path):
+    tags, history = {"p1": "a", "p2": "b"}, []
+
+    def begin(action, key):
+        history.insert(0, {"action": action, "request_id": f"{action} {key}", "message": None})
+
+    nova = SimpleNamespace(
+        detach_port=lambda _title, _server, key: begin("detach_interface", key) or key == "p2" or tags.pop(key),
+        attach_port=lambda _title, _server, key, tag: begin("attach_interface", key) or tags.update({key: tag}),
+        has_ended=lambda _, request_id: request_id != "detach_interface p2",
+        actions=lambda _: [*history, *actions("create")],
+        label=lambda *_: None,
+        unlabel=lambda *_: None,
+        server=lambda _: {"name": "db", "tenant_id": "t1", "os-extended-volumes:volumes_attached": []},
+        volumes=lambda _: [],
+        ports=lambda _: [{"port_id": key, "tag": tag} for key, tag in tags.items()],
+    )
+    neutron = SimpleNamespace(
+        floating_ips=lambda _: [], ports=lambda query: [port(query["id"])], label_port=lambda *_: None
+    )
+    journal = core("device_tags.cloud.journal").Journal(str(tmp_path))
+    inventory = object.__new__(core("device_tags.cloud.inventory").Inventory)
+    vars(inventory).update(nova=nova, neutron=neutron, _journal=journal)
+    a, b = map(model.Attachment, "ab")
+    swap = model.Step(model.PORT, "port p1", port("p1"), a, b), model.Step(model.PORT, "port p2", port("p2"), b, a)
+    change = model.ServerChange("update", inventory.server("s1"), swap)
+    with pytest.raises(Failure, match=r"p1 is attached again .* Nova may still detach port p2"):
+        core("device_tags.cloud.apply.writer").Writer(change, inventory, journal, 0).write()
+    read = SimpleNamespace(devices={(model.PORT, "t1"): model.Index(map(port, tags))})
+    (step,) = core("device_tags.cloud.plan.matching").Matcher(inventory.server("s1"), read).steps([])
+    assert (step.id, step.half_detached, step.after) == ("p2", True, b)
+
+
 def actions(*words):
     """Newest first. Each is its own request ID, and one that ends in ! has failed."""
     return [

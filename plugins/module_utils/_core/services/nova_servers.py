@@ -115,6 +115,14 @@ class NovaServers:
             return list(answer["instanceActions"])
         return None
 
+    def has_ended(self, server_id: str, request_id: str) -> bool:
+        """Of an action. It has no event until its host takes it up. False, too, if a policy hides that."""
+        with tolerating(403, 404):
+            answer = self._call(f"read an action of {server_id}", "GET", server_id, "os-instance-actions", request_id)
+            events = answer["instanceAction"].get("events")
+            return bool(events) and all(event["finish_time"] for event in events)
+        return False
+
     def image_properties(self, server_id: str) -> dict[str, Any] | None:
         """As they were at the boot. None from an older Nova, and for a server that has booted from a volume."""
         if self.newest < _SHOWS_IMAGE_PROPERTIES:

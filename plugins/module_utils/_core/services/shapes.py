@@ -61,6 +61,7 @@ _ROUTES: dict[str, dict[str, Any]] = {
         "GET servers/*/os-interface": {"interfaceAttachments": [{"port_id": str, "tag": _TEXT}]},
         "POST servers/*/os-interface": {"interfaceAttachment": dict},
         "GET servers/*/os-instance-actions": {"instanceActions": [{"action": str, "message": _TEXT}]},
+        "GET servers/*/os-instance-actions/*": {"instanceAction": {"events?": [{"finish_time": _TEXT}]}},
         "GET os-aggregates": {"aggregates": [_AGGREGATE]},
         "POST os-aggregates": {"aggregate": _NEW_AGGREGATE},
         "POST os-aggregates/*/action": {"aggregate": _AGGREGATE},

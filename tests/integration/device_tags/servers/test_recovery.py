@@ -164,6 +164,25 @@ def test_a_port_that_could_not_be_put_back_is_the_one_that_the_next_run_attaches
     assert (site.tenant.tags(site.db), records(tmp_path)) == (before | {port_id: tag}, [])
 
 
+def test_a_record_is_closed_without_an_unplug_only_when_nova_says_that_the_detach_has_ended(lab, site, tmp_path):
+    def keep_the_mark(request):
+        return REFUSAL if request.method == "DELETE" and not detaches(request) else request.forward()
+
+    def still_at_work(request):
+        status, body = request.forward()
+        for event in body.get("instanceAction", {}).get("events", ()):
+            event["finish_time"] = None
+        return status, body
+
+    with nova_behind(site, keep_the_mark) as cloud:
+        failure(on("db", {"port": "uplink", "tag": new_tag()}), cloud=cloud, detach=True)
+    with nova_behind(site, still_at_work) as cloud:
+        assert refused(lab, [{"name": "db"}], cloud=cloud)[1] == ["half-detached", "needs-detach"]
+    with Requests(lab) as requests:
+        result = apply([{"name": "db"}])
+    assert (plugs(requests), codes(result["findings"]), records(tmp_path)) == ([], ["retag-resumed"], [])
+
+
 @contextmanager
 def stubborn(site):
     site.tenant.nova("POST", f"/servers/{site.db}/metadata", {"metadata": {"guest": "stubborn"}})

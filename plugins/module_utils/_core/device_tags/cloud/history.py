@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import takewhile
 
 from .model import PORT, VOLUME, Body, Saved, Server
@@ -22,22 +23,30 @@ def is_half_detached(server: Server, saved: Saved) -> bool:
         return False
     if server.actions is None:
         return True
-    own = [one for one in _since(server, saved) if one["action"] in (DETACH[saved.kind], _ATTACH[saved.kind])]
+    own = [one for one in _since(server.actions, saved) if one["action"] in (DETACH[saved.kind], _ATTACH[saved.kind])]
     if own and own[0]["action"] == DETACH[saved.kind]:
         return True
-    return saved.last_action is not None and any(one["action"] == DETACH[saved.kind] and one["message"] for one in own)
+    # An action does not name its device, so the attach may be another's, as when a swap is put back.
+    detaches = [one for one in own if one["action"] == DETACH[saved.kind]]
+    return saved.last_action is not None and any(one["message"] or one.get("is_under_way") for one in detaches)
+
+
+def recorded_detaches(actions: Sequence[Body] | None, pending: Sequence[Saved]) -> set[str]:
+    """The request IDs of those that may be the detach of a record, and that have not failed."""
+    own = (one for saved in pending if saved.last_action for one in _since(actions, saved))
+    return {one["request_id"] for one in own if one["action"] in DETACH.values() and not one["message"]}
 
 
 def is_surely_cut_off(server: Server, saved: Saved) -> bool:
     """Of a half-detached port. An action does not name its device, so any other detach may have made it work again."""
-    telling = [one for one in _since(server, saved) if one["action"] in (DETACH[PORT], *_REPLUGS)]
+    telling = [one for one in _since(server.actions, saved) if one["action"] in (DETACH[PORT], *_REPLUGS)]
     detaches = [one for one in telling if one["action"] == DETACH[PORT]]
     return bool(detaches) and telling[0] is detaches[0] and all(one["message"] for one in detaches)
 
 
 def detached_volumes(server: Server) -> int:
     """How many have left since the host last defined the server."""
-    return sum(one["action"] == DETACH[VOLUME] for one in _since(server, None))
+    return sum(one["action"] == DETACH[VOLUME] for one in _since(server.actions, None))
 
 
 def came_after_boot(server: Server, volume: Body) -> bool:
@@ -49,9 +58,9 @@ def came_after_boot(server: Server, volume: Body) -> bool:
     return bool(begun and begun[-1] and made) and all(time and time[:19] >= str(begun[-1])[:19] for time in made)
 
 
-def _since(server: Server, saved: Saved | None) -> list[Body]:
+def _since(actions: Sequence[Body] | None, saved: Saved | None) -> list[Body]:
     def is_later(action: Body) -> bool:
         has_redefined = action["action"] in _REDEFINES and not action["message"]
         return not has_redefined and action.get("request_id", "?") != (saved and saved.last_action)
 
-    return list(takewhile(is_later, server.actions or ()))
+    return list(takewhile(is_later, actions or ()))

@@ -15,8 +15,9 @@ from ...services.neutron import Neutron
 from ...services.nova_servers import NovaServers
 from ...values import as_uuid
 from .buses import DEFAULT_CONTROLLER
+from .history import recorded_detaches
 from .journal import Journal
-from .model import PORT, VOLUME, Attachment, Body, Found, Index, Server, WantedServer
+from .model import PORT, VOLUME, Attachment, Body, Found, Index, Saved, Server, WantedServer
 
 
 class Inventory:
@@ -73,6 +74,8 @@ class Inventory:
             return None
         if "tenant_id" not in body or "name" not in body:
             raise CloudError(f"Nova cannot reach the cell of server {server_id}. Run again when it is back.")
+        pending = self._journal.pending(server_id)
+        actions = self._actions(server_id, pending) if pending else None  # first, since a detach may end meanwhile
         volumes = self.nova.volumes(server_id)
         # The server's own list has this flag at every version, and the attachments only from 2.79.
         doomed = {one["id"] for one in body["os-extended-volumes:volumes_attached"] if one["delete_on_termination"]}
@@ -81,9 +84,13 @@ class Inventory:
             PORT: {one["port_id"]: Attachment(one["tag"]) for one in self.nova.ports(server_id)},
         }
         names = {one["volumeId"]: one.get("device") or "" for one in volumes}
-        pending = self._journal.pending(server_id)
-        actions = self.nova.actions(server_id) if pending else None
         return Server(server_id, body["name"], body["tenant_id"], body, attached, names, pending, actions)
+
+    def _actions(self, server_id: str, pending: Sequence[Saved]) -> Sequence[Body] | None:
+        """Their listing shows a detach that is under way just like one that has ended well."""
+        actions = self.nova.actions(server_id)
+        under_way = {key for key in recorded_detaches(actions, pending) if not self.nova.has_ended(server_id, key)}
+        return actions and [{**one, "is_under_way": one.get("request_id") in under_way} for one in actions]
 
     def with_buses(self, server: Server, volumes: Index) -> Server:
         """With what tells the bus of a volume."""
