@@ -21,6 +21,17 @@
       when: lookup('rackwright.openstack.playbook_options', 'asks_nova')
       tags: [flavors, aggregates]
 
+    - name: Work out Nova's release for the devices
+      rackwright.openstack.release_info:
+      module_defaults:
+        rackwright.openstack.release_info: "{{ lookup('rackwright.openstack.playbook_options', 'devices_release') }}"
+      register: site_devices
+      failed_when: false
+      when:
+        - site_nova is not defined or site_nova is skipped
+        - lookup('rackwright.openstack.playbook_options', 'asks_for_devices')
+      tags: [one_time_use]
+
     - name: Work out Ironic's release
       rackwright.openstack.release_info:
       module_defaults:
@@ -35,7 +46,11 @@
         - name: Check the whole site before the first write
           ansible.builtin.import_tasks: tasks/begin_site.yml
           vars:
-            site_releases: "{{ [site_nova | default({}), site_ironic | default({})] }}"
+            site_releases:
+              - "{{ site_nova | default({}) }}"
+              # The devices' hosts may have a login that the controller's variables lack.
+              - "{{ site_devices | combine({'optional': true}) if site_devices is defined else {} }}"
+              - "{{ site_ironic | default({}) }}"
           tags: [always]
 
         - name: Take the settings from the site

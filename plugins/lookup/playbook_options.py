@@ -12,7 +12,8 @@ options:
     description:
       - The name of a module, for its options. They are V(site_check), V(report), V(audit_info), V(site_export),
         V(deploy_plan_info), V(server_devices), V(site_preview), V(metadata_datapath_info) and V(one_time_host).
-      - Or V(nova_release) and V(ironic_release), for those of C(release_info), and V(asks_nova) and V(asks_ironic).
+      - Or V(nova_release), V(devices_release) and V(ironic_release), for those of C(release_info), and V(asks_nova),
+        V(asks_for_devices) and V(asks_ironic).
       - Or V(flavor_restore), V(compute_host_info), V(explain) for those of C(flavor_fit_info), and V(shows_sections).
       - Or V(serial), V(folder), V(files), V(patterns), V(findings), V(audit_ignore) or V(awx_guard).
       - Or, with O(role), V(hosts), V(site_hosts), V(audited_hosts) or V(become).

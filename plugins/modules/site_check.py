@@ -30,7 +30,7 @@ options:
     description:
       - Registered results of M(rackwright.openstack.release_info) or M(rackwright.openstack.site_preview), which take
         the place of O(release) for their service.
-      - Their findings are reported, and so is the failure of one.
+      - Their findings are reported, and so is the failure of one. That is a warning if you add C(optional=true) to it.
     type: list
     elements: dict
     version_added: 0.2.0

@@ -138,13 +138,15 @@ def test_the_next_release_lists_what_an_upgrade_would_stop(ironic, older, tmp_pa
     assert "TPM_SECRET" in json.dumps(today["sections"]["fit"])
 
 
-def test_site_checks_against_the_clouds_release_before_its_first_write(lab, ironic, older, tmp_path):
+@pytest.mark.parametrize("has_flavors", [True, False])
+def test_site_checks_against_the_clouds_release_before_its_first_write(lab, ironic, older, tmp_path, has_flavors):
     flavors = [{"name": "loud", "vcpus": 1, "ram": 512, "hw:sound_model": "virtio"}]
     templates = [
         {"name": "CUSTOM_A", "steps": [{"interface": "bios", "step": "factory_reset", "args": {}, "priority": 150}]}
     ]
     settings = {"baremetal_cloud": "lab-system", "cloud": "old", "report_json": "../report.json"}
-    files = {"flavors.yml": flavors, "deploy_templates.yml": templates, "settings.yml": settings}
+    files = {"deploy_templates.yml": templates, "settings.yml": settings}
+    files |= {"flavors.yml": flavors} if has_flavors else {}
     clouds = tmp_path / "clouds.yaml"
     clouds.write_text(json.dumps({"clouds": ironic.clouds | {"old": older("nova", "2.100", [USB])}}))
     files["one_time_use.yml"] = {"device_spec": [{"address": "0000:0a:00.0", "one_time_use": True}]}
@@ -156,4 +158,5 @@ def test_site_checks_against_the_clouds_release_before_its_first_write(lab, iron
     report = json.loads((tmp_path / "report.json").read_text())
     assert (report["cloud"], report["region"], report["release"]) == ("old", "RegionOne", "2025.1")
     lacked = [(one["code"], one["key"], "2025.2" in one["message"]) for one in errors(report["findings"])]
-    assert sorted(lacked) == [("not-in-release", key, True) for key in ("hw:sound_model", "one_time_use")]
+    keys = ["hw:sound_model"] * has_flavors + ["one_time_use"]
+    assert sorted(lacked) == [("not-in-release", key, True) for key in keys]

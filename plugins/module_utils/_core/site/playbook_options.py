@@ -98,6 +98,12 @@ def nova_release(run: RunVariables) -> Arguments:
     return {**_login(run, FLAVORS), **_release_info(run, FLAVORS), "service": NOVA}
 
 
+def devices_release(run: RunVariables) -> Arguments:
+    """With the role's login, as far as the controller's variables tell it."""
+    login = {**run.connection(ONE_TIME_USE), **_stated(cloud=run.login(ONE_TIME_USE) or run.get("one_time_use_cloud"))}
+    return {**login, **_release_info(run, ONE_TIME_USE), "service": NOVA}
+
+
 def site_preview(run: RunVariables) -> Arguments:
     """Only what the tags of the run will apply."""
     found, role = files(run), FLAVORS if files(run)[FLAVORS] else run.login_role(AGGREGATES)
@@ -320,6 +326,9 @@ TERMS: dict[str, Callable[..., Any]] = {
     # After a mistake in settings.yml, the login might be to another cloud than was meant.
     "asks_nova": lambda run: any(map(files(run).get, (FLAVORS, AGGREGATES, HOST_TRAITS))) and not run.findings(),
     "asks_ironic": lambda run: bool(files(run)[TEMPLATES] or files(run)[NODE_TRAITS]) and not run.findings(),
+    # Only Ironic's part is written before the role of the devices learns the release by itself.
+    "asks_for_devices": lambda run: bool(files(run)[ONE_TIME_USE]) and TERMS["asks_ironic"](run),
+    "devices_release": devices_release,
     "shows_sections": lambda run: not report(run).keys().isdisjoint(("html", "prometheus")),
     "awx_guard": guard,
     "serial": lambda run: run.get("batch_size") or "100%",

@@ -71,7 +71,9 @@ def read_detected(results: Entries) -> Detected:
             found.names.update({**{key: result["about"].get(key) for key in ("cloud", "region")}, **found.names})
             found.findings.extend(map(finding_from, result["findings"]))
         elif "msg" in result:
-            found.findings.append(Finding(Code.UNKNOWN_RELEASE, None, str(result["msg"]), subject="cloud"))
+            is_optional = bool(result.get("optional"))
+            text = "Its release was not checked before the first write. " * is_optional + str(result["msg"])
+            found.findings.append(Finding(Code.UNKNOWN_RELEASE, None, text, subject="cloud", lenient=is_optional))
         else:
             raise InputError("detected holds something else than results of release_info. Register those.", "detected")
     names = {key: name for key, name in found.names.items() if name}
