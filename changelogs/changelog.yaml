@@ -80,6 +80,8 @@ releases:
         - Reports name the cloud, its region and its release. ``report_prometheus`` writes a file for node_exporter.
         - haproxy 2.4 is supported.
         - >-
+          With ``validation: off``, and in a restore, an extra spec that the release lacks is written with a warning.
+        - >-
           ``audit_fail_on_drift`` makes drift an error in every report, and also whatever could not be compared.
         - The AWX surveys ask for ``region_name``, ``flavors_exact``, ``audit_fail_on_drift`` and ``export_ids``.
         - Flavors are read from openstack-helm values, Heat templates and the client's tables, and ``image_properties``
@@ -128,6 +130,7 @@ releases:
           subport is named as such.
         - >-
           ``server_devices`` names a half-detached device, mends it first in the next run, and reports what a failed run did.
+          It keeps a record for as long as Nova is at work on the detach.
         - >-
           ``guest_device_roles`` gives no name from a document that is older than the device's unplug, also after a
           reboot, and names NICs that udev renames.

@@ -57,9 +57,9 @@ options:
       - With V(strict), an extra spec that is not in the registry is an error.
       - With V(permissive) it is a warning. A bad value, a key that the release lacks, or a flavor that
         cannot boot is still an error.
-      - With V(off), no key or value is checked against the registry or the release, no flavor is tried for a boot, and
-        Nova's own validator is bypassed too. The fields, and keys and values that Nova cannot store, are still checked.
-        So are a site's rules across its files, such as that a PCI alias exists.
+      - With V(off), what the release lacks is only a warning. Nothing else is held against the registry, no flavor is
+        tried for a boot, and Nova's own validator is bypassed too. The fields, and keys and values that Nova cannot
+        store, are still checked. So are a site's rules across its files, such as that a PCI alias exists.
     type: str
     choices: [strict, permissive, "off"]
     default: strict

@@ -72,6 +72,12 @@ def test_a_key_that_the_cloud_lacks_stops_every_write(lab, older, options):
     assert release_of(result) == ("2024.1 or 2024.2", "detected")
 
 
+def test_with_validation_off_it_is_written_and_named(nova, older):
+    result = call_module("flavors", cloud=older("2.96"), flavors=[SEV], validation="off")
+    assert [(one["severity"], one["key"]) for one in result["findings"]] == [("warning", MODEL)]
+    assert nova.flavors()["sev"]["extra_specs"] == SEV["extra_specs"]
+
+
 @pytest.mark.parametrize("module", ["flavors", "flavors_info", "flavor_fit_info", "metadefs"])
 def test_each_module_names_the_release_and_refuses_a_wrong_one(lab, nova, module):
     options = {"flavors": [PLAIN]} if module == "flavors" else {}

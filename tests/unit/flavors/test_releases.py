@@ -39,6 +39,15 @@ def test_what_the_release_lacks_is_one_error_that_names_the_first_to_have_it(key
     assert "not-in-release" not in codes(check({key: value}, first, **options))
 
 
+def test_with_validation_off_what_the_release_lacks_passes_with_a_warning():
+    specs = {MODEL: "amd-sev-es", "hw:pmu": "maybe", "no:such": "key"}
+    (found,) = check(specs, 2025.1, validation="off")
+    assert (found["severity"], found["code"], found["key"]) == ("warning", "not-in-release", MODEL)
+    assert "nothing else about them was checked" in found["message"]
+    assert check(specs, 2025.2, validation="off") == []
+    assert check(specs, 2025.1, validation="off", ignore=["not-in-release"]) == []
+
+
 @pytest.mark.parametrize(
     ("specs", "meant"),
     [

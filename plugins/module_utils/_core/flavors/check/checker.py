@@ -52,7 +52,7 @@ class Checker:
 
     def check(self, flavor: Flavor) -> list[Finding]:
         if self._validation == "off":
-            return []
+            return self.target.judge(lambda release: self.by_release[release].lacked(flavor))
         return self.target.judge(lambda release: self.by_release[release].check(flavor))
 
     def check_image(self) -> list[Finding]:

@@ -58,6 +58,14 @@ class ReleaseChecker:
         findings += check_scs_names(flavor, follows_scs=self._registry.follows_scs)
         return [finding.about(flavor.name) for finding in findings]
 
+    def lacked(self, flavor: Flavor) -> Iterator[Finding]:
+        """All that is said with validation off, which refuses nothing that Nova can store."""
+        for key, value in (flavor.extra_specs or {}).items():
+            if lack := self._lack(key, value):
+                found = self._lacking(key, value, lack).about(flavor.name)
+                text = "Extra specs are not validated here, so it passes, and nothing else about them was checked."
+                yield found._replace(text=f"{found.text} {text}", lenient=True)
+
     def as_obeyed(self, flavor: Flavor) -> Flavor:
         """Without the extra specs that the release lacks."""
         pairs = (flavor.extra_specs or {}).items()
