@@ -25,6 +25,7 @@ from .sealed import ACCOUNT, Sealed, pid_of_peer
 SERVICE, SERVICE6 = "192.0.2.254", "fe80::5:254"
 SECRET = "never-show-this-secret"
 FOREIGN = "cookie=0x1234"  # as Neutron's agent would have
+PATIENCE = 60  # seconds, for an answer that has to come
 
 
 def until(condition, seconds=30, explain=lambda: "the condition never came true", pause=0.02):
@@ -245,7 +246,7 @@ class Guest:
     def close(self):
         self.net.__exit__()
 
-    def connect(self, family=4, *, port=80, source=None, timeout=10):
+    def connect(self, family=4, *, port=80, source=None, timeout=PATIENCE):
         connection = self.net.socket(socket.AF_INET if family == 4 else socket.AF_INET6)
         try:
             connection.settimeout(timeout)

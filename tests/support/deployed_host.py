@@ -58,11 +58,14 @@ class DeployedHost(ExitStack):
 
     def give_engine(self, engine, **running):
         program = self.root / "bin" / engine
-        program.write_text(f"#!{sys.executable} -IS\n{Path(__file__).with_name('container_engine.py').read_text()}")
-        program.chmod(0o755)
+        if not program.exists():
+            program.write_text(f"#!{sys.executable} -IS\n{Path(__file__).with_name('container_engine.py').read_text()}")
+            program.chmod(0o755)
         mounts = [{"Source": str(self.volume), "Destination": "/var/lib/libvirt"}]
         containers = {name: {"State": {"Running": runs}, "Mounts": mounts} for name, runs in running.items()}
-        program.with_suffix(".json").write_text(json.dumps(containers))
+        draft = program.with_suffix(".draft")  # a reconciler may be asking the engine just now
+        draft.write_text(json.dumps(containers))
+        draft.replace(program.with_suffix(".json"))
 
     def serve_libvirt(self, name, driver):
         """Our libvirtd is a user's, so the request to open qemu:///system is rewritten on its way there."""

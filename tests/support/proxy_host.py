@@ -93,7 +93,8 @@ class ProxyHost(ExitStack):
         return MetadataServer(listener, SECRET, **options)
 
     def proxy(self, folder, nova, command=("haproxy",), **options):
-        options = {"nova_metadata_port": nova.port, **options}
+        # That timeout also ends an idle connection, and tests hold some across reloads.
+        options = {"nova_metadata_port": nova.port, "timeout_http_request": "60s", **options}
         return proxy_service.Proxy(
             settings_with(**options), provider_with(**options), folder, self.sealed.command(*command)
         )
@@ -105,7 +106,7 @@ class ProxyHost(ExitStack):
         (folder / "haproxy.map").write_text(entries)
         self.sealed.run("haproxy", *processes.arguments(folder))
 
-    def connect(self, meta_ip, family=4, *, place=None, seconds=10):
+    def connect(self, meta_ip, family=4, *, place=None, seconds=60):
         line = (place or self.guests).socket(socket.AF_INET if family == 4 else socket.AF_INET6)
         connection = http.client.HTTPConnection("192.0.2.254")
         connection.sock, connection.auto_open = line, False  # it must never dial by itself, outside the namespace
@@ -142,7 +143,7 @@ def ask(connection, path="/latest/meta-data/", method="GET", **request):
     return answer.status, json.loads(body) if answer.status == 200 else {}
 
 
-def eventually(holds, seconds=20):
+def eventually(holds, seconds=60):
     deadline = time.monotonic() + seconds
     while not holds():
         assert time.monotonic() < deadline

@@ -49,12 +49,13 @@ def test_an_empty_list_and_a_removal_with_another_state_dir_are_not_passed_in_si
 
 def test_each_kind_of_damage_is_repaired_and_reported(host):
     guests = [host.plug(VM1), host.plug(VM2)]
-    first = addresses(apply(host, ports=BOTH))
+    options = {"ports": BOTH, "lease": 3600}  # nothing renews the flows, and the usual lease could end on the way
+    first = addresses(apply(host, **options))
     for name, damage in DAMAGE.items():
         damage(host)
-        predicted, result = apply(host, ports=BOTH, check_mode=True), apply(host, ports=BOTH)
+        predicted, result = apply(host, check_mode=True, **options), apply(host, **options)
         assert (predicted["changes"], result["changed"], addresses(result)) == (result["changes"], True, first), name
-        assert apply(host, ports=BOTH)["changes"] == [], name
+        assert apply(host, **options)["changes"] == [], name
         for guest in guests:
             assert [guest.identity(4), guest.identity(6)] == [guest.vm.instance_id] * 2, name
 

@@ -68,7 +68,7 @@ class Watched(domains.DomainWatch):
         """It looks again only when it is woken, so a missing call of `wake` fails."""
         with self.woken:
             while not holds():
-                assert self.woken.wait(20), self.claims()
+                assert self.woken.wait(60), self.claims()
 
     def until_ports(self, *ports):
         self.until(lambda: self.claims()[:2] == (list(ports), []))

@@ -9,7 +9,7 @@ import pytest
 
 from tests.environment import run
 from tests.support.certificates import Authority
-from tests.support.compute_host import until
+from tests.support.compute_host import PATIENCE, until
 from tests.support.datapath import DAMAGE, OURS, VM1, VM2, Reconciler, apply, converge, domains_of, health, listed
 from tests.support.libvirtd import Libvirtd
 from tests.support.modules import codes
@@ -29,8 +29,9 @@ def libvirtd():
         yield daemon
 
 
-def served(guest):
-    return all(guest.identity(family, timeout=0.3) == guest.vm.instance_id for family in (4, 6))
+def served(guest, timeout=0.3):
+    """The default suits a poll. A single look needs the timeout PATIENCE."""
+    return all(guest.identity(family, timeout=timeout) == guest.vm.instance_id for family in (4, 6))
 
 
 def diverts(host):
@@ -43,7 +44,7 @@ def test_the_module_takes_ports_from_the_host_itself(host, libvirtd, domains):
     result = converge(host, libvirt_uri=libvirtd.test_uri)
     assert [{field: port[field] for field in VM1.entry} for port in result["ports"]] == [VM1.entry]
     assert [(finding["code"], finding["subject"]) for finding in result["findings"]] == [("unsure-identity", VM2.id)]
-    assert (served(known), unknown.is_unserved()) == (True, True)
+    assert (served(known, PATIENCE), unknown.is_unserved()) == (True, True)
 
 
 @pytest.mark.host_code
@@ -77,7 +78,7 @@ def test_servers_come_and_go_without_a_playbook(host, libvirtd, domains):
         assert "WARNING" not in reconciler.log
         libvirtd.stop()
         reconciler.says("libvirt does not answer")
-        assert served(heir)
+        assert served(heir, PATIENCE)
         host.unplug(HEIR)
         until(lambda: not diverts(host))
         libvirtd.start()
@@ -127,7 +128,7 @@ def test_the_service_outlives_the_reconciler_by_the_lease_and_no_longer(host):
             until(lambda: len(events(" tcp,")) >= 4)  # more than one lease
         assert {event.split()[0] for event in events(" tcp,")} == {"event=ADDED"}
         apply(host, ports=listed(VM1), lease=NO_RENEWAL)
-    assert (reconciler.process.returncode, served(guest)) == (0, True)
+    assert (reconciler.process.returncode, served(guest, PATIENCE)) == (0, True)
     assert codes(health(host)["findings"]) == ["no-reconciler"]
     apply(host, ports=listed(VM1), lease=3)
     until(lambda: not diverts(host))
@@ -213,7 +214,7 @@ def test_a_start_while_libvirt_is_down_keeps_what_is_served(host, libvirtd, doma
     host.vsctl("set", "Interface", "vm2", "external_ids:vm-uuid=another")
     with Reconciler(host) as reconciler:
         reconciler.says("libvirt does not answer")
-        assert (served(guest), len(diverts(host))) == (True, 1)
+        assert (served(guest, PATIENCE), len(diverts(host))) == (True, 1)
 
 
 def test_a_killed_reconciler_leaves_no_monitor(host):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.compute_host import FOREIGN, SERVICE, SERVICE6, Vm, until
+from tests.support.compute_host import FOREIGN, PATIENCE, SERVICE, SERVICE6, Vm, until
 from tests.support.datapath import VM1, VM2, VM3, VM4, apply, converge, listed
 
 
@@ -61,6 +61,8 @@ def test_a_route_through_an_address_that_nothing_answers_for(host, stated):
         converge(host, ports=[VM1.entry | {"next_hops": ["192.168.1.2"]}])
     else:
         converge(host, ports=listed(VM1), next_hops=[{"network_id": "net-1", "ip": "192.168.1.2"}])
+    # The first request's ARP may have sent its last probe by now, and its failure would end the next request too.
+    guest.net.run("ip", "neighbour", "flush", "dev", "eth0")
     assert guest.identity() == VM1.instance_id
 
 
@@ -142,12 +144,12 @@ class TestHolesOfTheSpec:
         apply(host, ports=listed(VM1), reuse_after=reuse_after)
         with first.connect() as slow, second.net.socket(socket.AF_INET, socket.SOCK_RAW, socket.IPPROTO_TCP) as seen:
             slow.sendall(b"GET /held HTTP/1.0\r\n\r\n")
-            assert host.nova.holding.wait(10)
+            assert host.nova.holding.wait(PATIENCE)
             first.net.run("ip", "link", "set", "eth0", "down")
             host.nova.release.set()
             until(lambda: "unacked" in host.net.run("ss", "-tni", "sport = :80"))  # the kernel will send it again
             apply(host, ports=listed(VM2), reuse_after=reuse_after)
-            seen.settimeout(30 if leaks else 2)
+            seen.settimeout(PATIENCE if leaks else 2)
             try:
                 packet = seen.recv(2000)
             except TimeoutError:

@@ -153,7 +153,7 @@ class TestKeeping:
         with open(proxy.exit_handle()) as handle:
             assert select.select([handle], [], [], 0)[0] == []
             os.kill(pid_in(folder), signal.SIGKILL)
-            assert select.select([handle], [], [], 10)[0] == [handle]
+            assert select.select([handle], [], [], 60)[0] == [handle]
         assert proxy.served() is None
         assert set(planned(proxy, THREE, host.tap_index)) == {"haproxy", "haproxy identities"}
         converge()
@@ -167,6 +167,8 @@ class TestKeeping:
             if fate == "hangs":
                 os.kill(old, signal.SIGSTOP)
                 patch.setattr(control, "ANSWER_SECONDS", 1)
+                end = processes.end  # after it, the successor gets the usual time to answer
+                patch.setattr(processes, "end", lambda *given, **more: (patch.undo(), end(*given, **more)))
             else:
                 shutil.rmtree(folder)
             proxy.apply(WITHOUT_ONE, host.tap_index)

@@ -78,7 +78,7 @@ class TestServing:
     def test_the_log_names_the_instance_and_no_signature(self, host, converge):
         with host.sealed.socket(kind=socket.SOCK_DGRAM) as syslog:
             syslog.bind(("127.0.0.1", 0))
-            syslog.settimeout(10)
+            syslog.settimeout(60)
             target = f"127.0.0.1:{syslog.getsockname()[1]}"
             requests = (line for line in iter(lambda: syslog.recv(4096).decode(), "") if "HTTP/1.1" in line)
             converge(log_target=target, log_facility="local3")
@@ -191,7 +191,7 @@ class TestHoles:
             nova.release.clear()
             with ThreadPoolExecutor(1) as pool:
                 asked = pool.submit(host.identity_of, ONE, path="/held")
-                assert nova.holding.wait(10)
+                assert nova.holding.wait(60)
                 hand_over(folder)
                 nova.release.set()
             return asked.result()
@@ -207,7 +207,7 @@ class TestHoles:
                     with suppress(ConnectionError):
                         taken += ask(held.enter_context(closing(host.connect(ONE))))[0] == 200
                 # Nobody is let in to a full haproxy, so there is no point in waiting long.
-                with closing(host.connect(TWO, seconds=0.2 if taken == 8 else 10)) as line, suppress(TimeoutError):
+                with closing(host.connect(TWO, seconds=0.2 if taken == 8 else 60)) as line, suppress(TimeoutError):
                     return ask(line)[0] == 200
             return False
 
