@@ -75,7 +75,10 @@ def await_disks(serial, number):
 def await_role(name):
     """Until a run that systemd started has found its disk and its NIC, and has ended. Later runs are called off."""
     _await(lambda: all(name in facts()[kind] for kind in ("disks", "nics")))
-    subprocess.run("systemctl stop guest-device-roles.timer; flock /run/rackwright/*/lock true", shell=True, check=True)
+    subprocess.run(["systemctl", "stop", "guest-device-roles.timer"], check=True)
+    # The timer may have started another run already, which takes seconds to get as far as its lock.
+    jobs = ["systemctl", "list-jobs", "--no-legend", "guest-device-roles.service"]
+    _await(lambda: not subprocess.run(jobs, capture_output=True, check=True).stdout.strip())
 
 
 def _serial(path):

@@ -3,6 +3,7 @@
 import random
 
 from tests.support import core
+from tests.support.compute_host import until
 from tests.support.domain_xml import SCSI, USB, disk, domain, function, nic, virtual_function
 from tests.support.modules import call_module, codes, failure_of
 
@@ -30,6 +31,7 @@ def test_tags_follow_hot_plug_and_never_pass_to_another_disk(host):
     assert (host.roles(), host.roles(inactive=True)) == ({"db": "first", **others}, others)
 
     guest.detachDeviceFlags(first, LIVE)
+    until(lambda: "<serial>first</serial>" not in guest.XMLDesc())  # libvirt itself waits only five seconds
     guest.attachDeviceFlags(second, LIVE)
     assert (host.roles(), codes(host.info()["findings"])) == (others, ["stale-tag"])
     guest.attachDeviceFlags(host.disk("sdc", "first"), LIVE | CONFIG)
