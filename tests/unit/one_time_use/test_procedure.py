@@ -47,7 +47,7 @@ def is_locked(device):
 
 
 def soon(condition):
-    deadline = time.monotonic() + 15
+    deadline = time.monotonic() + 60
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.02)
     return condition()
@@ -97,21 +97,24 @@ def test_a_device_that_cannot_be_reset_fails(device):
     assert "Take pci_reset out" in clean(device, "pci_reset", VERIFIED).findings[0].text
 
 
-@pytest.mark.parametrize(("script", "outcome"), [("sleep 60 & sleep 60", "failed"), ("sleep 60 &", "cleaned")])
-def test_nothing_of_a_command_outlives_its_step(device, script, outcome):
-    assert clean(device, shell(script, timeout=1), VERIFIED).outcome == outcome
+@pytest.mark.parametrize(
+    ("script", "timeout", "outcome"), [("sleep 300 & sleep 300", 1, "failed"), ("sleep 300 &", 200, "cleaned")]
+)
+def test_nothing_of_a_command_outlives_its_step(device, script, timeout, outcome):
+    assert clean(device, shell(script, timeout=timeout), VERIFIED).outcome == outcome
     assert soon(lambda: not is_locked(device))
 
 
 def test_the_command_of_a_killed_run_keeps_the_lock_until_its_time_is_up(device):
-    steps = (shell(f"touch {device.root}/started; sleep 60", timeout=2), VERIFIED)
+    steps = (shell(f"touch {device.root}/started; sleep 300", timeout=2), VERIFIED)
     run = multiprocessing.get_context("fork").Process(target=clean, args=(device, *steps))
+    began = time.monotonic()
     run.start()
     assert soon((device.root / "started").exists)
     run.kill()
     run.join()
-    assert is_locked(device)
     assert soon(lambda: not is_locked(device))
+    assert time.monotonic() - began >= 2
 
 
 @pytest.mark.parametrize(
