@@ -7,7 +7,7 @@ from ansible.errors import AnsibleError
 from ..module_utils._core.files.transfer import Files
 from ..module_utils._core.role_variables import RoleCheckOptions, check_role
 from ..plugin_utils._action import ControllerAction
-from ..plugin_utils._arguments import options_of, plain
+from ..plugin_utils._arguments import options_of, variable
 
 
 class ActionModule(ControllerAction):
@@ -18,7 +18,7 @@ class ActionModule(ControllerAction):
 
         def value_of(name: str) -> Any:
             try:
-                return plain(self._templar.template(variables.get(name)), name)
+                return variable(self._templar, variables, name)
             except AnsibleError:
                 return name  # it names an undefined variable, and so is like no other value
 

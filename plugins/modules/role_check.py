@@ -17,6 +17,9 @@ options:
     type: str
     choices: [one_time_use, flavors, deploy_templates, aggregates, device_tags, guest_device_roles, metadata_datapath]
     required: true
+  cloud_of_run:
+    description: A label from P(rackwright.openstack.role_connection#lookup). A host with another is refused.
+    type: str
 seealso:
   - module: rackwright.openstack.site_settings
 author:

@@ -41,6 +41,12 @@ def refuse_garbled(arguments: Mapping[str, Any]) -> None:
             raise InputError(f"{name} holds an unquoted date, so Ansible turned all of it into text. Quote the date.")
 
 
+def variable(templar: Any, variables: Mapping[str, Any], name: str) -> Any:
+    """None if it is unset or `omit`, which ansible-core 2.19 drops from a list, and an older one leaves as a text."""
+    kept = [value for value in templar.template([variables.get(name)]) if value != variables.get("omit")]
+    return plain(kept[0], name) if kept else None
+
+
 def plain(data: Any, source: str) -> Any:
     """Ansible's lazy, tagged containers rebuilt once as built-in types, within the limits that files have."""
     values = 0

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
@@ -24,12 +23,6 @@ _SILENT_UNTIL = 9.5  # seconds, for a module that has nothing to tell
 _LONGEST_TEXT = 1000
 LOCAL = ("local", "ansible.builtin.local")
 _SSH = ("ssh", "ansible.builtin.ssh")
-_FOR_PEOPLE = ("default", "ansible.builtin.default", "awx_display")
-
-
-def say(text: str) -> None:
-    """With a callback that we do not know, standard output may be one document for a program."""
-    Display().display(text, stderr=vars(constants)["DEFAULT_STDOUT_CALLBACK"] not in _FOR_PEOPLE)
 
 
 def progress_file(connection: Any) -> str:
@@ -61,7 +54,8 @@ def showing_progress(label: str, read: Callable[[], str]) -> Iterator[None]:
             text, seconds = read().strip(), time.monotonic() - started
             if not ended.is_set() and (text or seconds > _SILENT_UNTIL):
                 line = f"{label}: {text or 'still running'} ({int(seconds) // 60}:{int(seconds) % 60:02})"
-                say(clipped(line, 2 * _LONGEST_TEXT))
+                # In a pipe, Ansible does not flush standard output until the task has ended.
+                Display().display(clipped(line, 2 * _LONGEST_TEXT), stderr=True)
 
     threading.Thread(target=contextvars.copy_context().run, args=(watch,), daemon=True).start()
     try:

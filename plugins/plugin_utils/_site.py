@@ -15,7 +15,7 @@ from ..module_utils._core.site.run_variables import RunVariables
 from ..module_utils._core.site.settings import ExtraVars
 from ..module_utils._core.site.variables import Site
 from ._action import content_of
-from ._arguments import plain
+from ._arguments import variable
 
 # Ansible works out a play's `hosts` in its main process, and forks each task from that. So what is read there serves
 # every host, batch and task, and no large value travels. Where nothing was read ahead, a task reads for itself.
@@ -32,8 +32,7 @@ def run_variables(plugin: Any, variables: Mapping[str, Any]) -> RunVariables:
     extra = extra_vars(plugin._loader)
 
     def given(name: str) -> Any:
-        value = variables.get(name)
-        return value if name == "groups" else plain(plugin._templar.template(value), name)
+        return variables.get(name) if name == "groups" else variable(plugin._templar, variables, name)
 
     def read(path: str, name: str) -> bytes:
         Display().vvv(f"Reading the site's file {path}")

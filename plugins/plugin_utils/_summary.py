@@ -6,14 +6,14 @@ import atexit
 from collections.abc import Container, Mapping
 from typing import Any
 
+from ansible import constants
 from ansible.plugins.callback import CallbackBase
 
-from ..module_utils._core.reports.account import Failure
-from ..module_utils._core.reports.api import conclusion
+from ..module_utils._core.reports.api import Failure, conclusion
 from ._journal import journal
-from ._progress import say
 
 _OURS = "rackwright.openstack."
+_FOR_PEOPLE = ("default", "ansible.builtin.default", "awx_display")
 _BROKEN_OFF = "The run was interrupted, or Ansible has stopped it. What a task was changing just then is not listed."
 
 
@@ -55,7 +55,9 @@ class Summary(CallbackBase):
         journal().discard()  # the command line may name another playbook
         if complaint:
             self._display.warning(complaint)
-        say("\n".join([*review, last_line]))
+        # With a callback that we do not know, standard output may be one document for a program.
+        is_for_a_program = vars(constants)["DEFAULT_STDOUT_CALLBACK"] not in _FOR_PEOPLE
+        self._display.display("\n".join([*review, last_line]), stderr=is_for_a_program)
 
 
 def _note_failure(result: Any) -> None:

@@ -7,7 +7,6 @@ import itertools
 import json
 import logging
 import sys
-import time
 import uuid
 from collections import Counter
 from types import SimpleNamespace
@@ -209,22 +208,22 @@ def answer(case):
     }
 
 
-def race(question):
-    """The hosts that pass each request, and the CPU seconds that the filters alone take. No host packs."""
+def passed_hosts(question):
+    """The hosts that pass each request. No host packs."""
     set_aliases(question["aliases"], False)
     CONF.clear_override("packing_host_numa_cells_allocation_strategy", "compute")
     states = [Host(data).give_to(HostState("host", "node", UUID)) for data in question["hosts"]]
     specs = [request_spec(*one) for one in question["requests"]]
-    passed, start = [], time.process_time()
+    passed = []
     for spec in specs:
         for state in states:
             state.allocation_candidates = [{"mappings": {"": [UUID]}}]
         passed.append([all(one.host_passes(state, spec) for one in FILTERS.values()) for state in states])
-    return {"passed": passed, "seconds": time.process_time() - start}
+    return passed
 
 
 if __name__ == "__main__":
     logging.disable()
     CONF([], default_config_files=[], default_config_dirs=[], use_env=False)
     asked = json.load(sys.stdin)
-    json.dump({"cases": list(map(answer, asked["cases"])), "race": race(asked["race"])}, sys.stdout)
+    json.dump({"cases": list(map(answer, asked["cases"])), "fleet": passed_hosts(asked["fleet"])}, sys.stdout)

@@ -13,7 +13,9 @@ from keystoneauth1 import exceptions, identity, session
 from .playbooks import environment
 
 _VERSIONS = {"nova": "compute 2.61", "placement": "placement 1.36", "ironic": "baremetal 1.65"}
-_SERVICE_AS_CALLER = re.compile(r" (serve\.py|nova-compute|python-\w+client|(cinder|glance|ironic|neutron|nova|placement)/\S+)$")
+_SERVICE_AS_CALLER = re.compile(
+    r" (serve\.py|nova-compute|python-\w+client|(cinder|glance|ironic|neutron|nova|placement)/\S+)$"
+)
 
 
 class Api:
@@ -173,7 +175,7 @@ class Api:
         server_id = self("nova", "POST", "/servers", {"server": body}, cloud)["server"]["id"]
         for _ in range(300):
             server = self("nova", "GET", f"/servers/{server_id}")["server"]
-            if server["status"] != "BUILD":
+            if server["status"] not in ("BUILD", "ERROR") or "fault" in server:  # Nova saves the fault last
                 return server
             time.sleep(0.2)
         raise TimeoutError(name)
@@ -203,7 +205,7 @@ class Api:
 
 
 class Requests:
-    """What the lab's access log gains inside a with block, less what the services ask each other at times of their own."""
+    """What the lab's access log gains inside a with block, less what the services ask each other."""
 
     def __init__(self, lab):
         self._log = lab.access_log

@@ -12,6 +12,7 @@ from .codes import Code
 from .errors import InputError
 from .findings import NOTHING_WRITTEN, Finding, fail_on_error, silence
 from .options import Ignoring, option
+from .role_connection import cloud_label, role_connection
 from .spelling import closest, squashed
 from .values import as_text, words_in
 
@@ -64,16 +65,28 @@ ROLES = {
 @dataclass(frozen=True)
 class RoleCheckOptions(Ignoring):
     role: str = option("", required=True, choices=list(ROLES))
+    cloud_of_run: str | None = None
 
 
 def check_role(options: RoleCheckOptions, names: Iterable[str], value_of: Callable[[str], Any]) -> None:
     slips = near_misses(options.role, names)
     findings = [one for name, meant in slips for one in mistyped(name, value_of(name), meant, value_of(meant))]
     fail_on_error(silence(findings, options.ignored), NOTHING_WRITTEN)
+    if options.cloud_of_run is not None:
+        _check_cloud(cloud_label(role_connection(options.role, value_of)), options.cloud_of_run)
     if options.role == "metadata_datapath":
         _check_unit_paths(value_of("metadata_datapath_state_dir"), value_of("metadata_datapath_program"))
     if options.role == "device_tags":
         _check_config_drives(value_of("device_tags_drives"), value_of("device_tags_listed"))
+
+
+def _check_cloud(own: str, of_run: str) -> None:
+    """A host of another cloud would take the devices of a like-named host for its own."""
+    if own != of_run:
+        raise InputError(
+            "A run serves one cloud, and this host's cloud, region or auth_url is not that of the first host, so its "
+            "devices are left alone. Give each cloud a play or a --limit of its own."
+        )
 
 
 def _check_unit_paths(*paths: object) -> None:

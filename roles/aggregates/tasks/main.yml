@@ -6,9 +6,7 @@
 
 - name: Manage the aggregates and the traits of the hosts
   module_defaults:
-    group/rackwright.openstack.openstack: >-
-      {{ aggregates_connection | combine({'cloud': aggregates_cloud} if aggregates_cloud | default('') else {})
-         | combine({'region_name': rackwright_region} if rackwright_region | default('') else {}) }}
+    group/rackwright.openstack.openstack: "{{ lookup('rackwright.openstack.role_connection', 'aggregates') }}"
   vars:
     # Not default(omit): a mistyped variable inside these must fail, or prune would delete what they name.
     _aggregates_given: "{{ query('varnames', '^aggregates_') }}"

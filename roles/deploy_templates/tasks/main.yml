@@ -7,11 +7,7 @@
 - name: Manage the deploy templates
   module_defaults:
     group/rackwright.openstack.openstack: >-
-      {{ deploy_templates_connection
-         | combine({'cloud': deploy_templates_cloud} if deploy_templates_cloud | default('') else {})
-         | combine({'region_name': rackwright_region} if rackwright_region | default('') else {})
-         | combine({'baremetal_cloud': deploy_templates_baremetal_cloud}
-                   if deploy_templates_baremetal_cloud | default('') else {})
+      {{ lookup('rackwright.openstack.role_connection', 'deploy_templates')
          | combine({'release': openstack_release} if openstack_release is defined else {})
          | combine({'ignore': deploy_templates_ignore or []}) }}
   vars:

@@ -6,9 +6,7 @@
 
 - name: Manage the flavors
   module_defaults:
-    group/rackwright.openstack.openstack: >-
-      {{ flavors_connection | combine({'cloud': flavors_cloud} if flavors_cloud | default('') else {})
-         | combine({'region_name': rackwright_region} if rackwright_region | default('') else {}) }}
+    group/rackwright.openstack.openstack: "{{ lookup('rackwright.openstack.role_connection', 'flavors') }}"
   block:
     - name: Check and apply the catalog
       rackwright.openstack.flavors:

@@ -22,10 +22,7 @@ _metadata_datapath_options: >-
      | combine({'metadata_proxy_shared_secret': _metadata_datapath_secret} if _metadata_datapath_secret else {}) }}
 # neutron.yml needs unknown-resource to refuse a host that Nova does not know.
 _metadata_datapath_cloud_options: >-
-  {{ (metadata_datapath_connection | from_yaml if metadata_datapath_connection is string else metadata_datapath_connection)
-     | default({}, true)
-     | combine({'cloud': metadata_datapath_cloud} if metadata_datapath_cloud else {})
-     | combine({'region_name': rackwright_region} if rackwright_region | default('') else {})
+  {{ lookup('rackwright.openstack.role_connection', 'metadata_datapath')
      | combine({'ignore': _metadata_datapath_ignore | reject('eq', 'unknown-resource') | list}) }}
 _metadata_datapath_bound_ports: >-
   {{ metadata_datapath_bound.ports | map('combine', {} if metadata_datapath_dhcp_hops | bool else {'next_hops': []}) | list }}

@@ -1,12 +1,6 @@
 ---
-- name: Refuse a mistyped variable
-  rackwright.openstack.role_check:
-    role: one_time_use
-    ignore: "{{ one_time_use_ignore }}"
-  register: one_time_use_outcome  # drops the report of an earlier pass
-
-- name: Keep to one cloud
-  ansible.builtin.import_tasks: one_cloud.yml
+- name: Check the variables
+  ansible.builtin.import_tasks: check.yml
 
 # The controller and the hosts alternate. Errors are ignored along the way, so that one device does not stop the others.
 - name: Reclaim the devices

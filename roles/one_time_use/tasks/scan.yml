@@ -1,11 +1,6 @@
 ---
-- name: Refuse a mistyped variable
-  rackwright.openstack.role_check:
-    role: one_time_use
-    ignore: "{{ one_time_use_ignore }}"
-
-- name: Keep to one cloud
-  ansible.builtin.import_tasks: one_cloud.yml
+- name: Check the variables
+  ansible.builtin.import_tasks: check.yml
 
 - name: Ask the host for its name
   rackwright.openstack.one_time_host:

@@ -9,15 +9,8 @@ _one_time_use_restart: >-
 
 # Only the modules that run on the controller get these.
 _one_time_use_cloud_options: >-
-  {{ (one_time_use_connection | from_yaml if one_time_use_connection is string else one_time_use_connection)
-     | default({}, true)
-     | combine({'cloud': one_time_use_cloud} if one_time_use_cloud else {})
-     | combine({'region_name': rackwright_region} if rackwright_region | default('') else {})
+  {{ lookup('rackwright.openstack.role_connection', 'one_time_use')
      | combine({'ignore': one_time_use_ignore, 'release': openstack_release | default(none)}) }}
-_one_time_use_cloud_label: >-
-  {% set options = _one_time_use_cloud_options -%}
-  cloud={{ options.cloud if options.cloud is defined and options.cloud is string else '' }}
-  region_name={{ options.region_name | default('', true) }} auth_url={{ options.auth.auth_url | default('', true) }}
 _one_time_use_pool_options:
   hold: "{{ one_time_use_hold }}"
   hold_aggregates: "{{ one_time_use_hold_aggregates }}"

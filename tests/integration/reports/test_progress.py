@@ -21,7 +21,8 @@ def watch(command, pattern, release, **variables):
     """All the output. `release` is called at the first line that matches."""
     output = []
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, env=environment(**variables), cwd=ROOT, text=True, **streams) as process:
+    buffered = environment(PYTHONUNBUFFERED="", **variables)
+    with subprocess.Popen(command, env=buffered, cwd=ROOT, text=True, **streams) as process:
         for line in process.stdout:
             output.append(line)
             if re.search(pattern, line):

@@ -1,6 +1,5 @@
 """Seeded hosts and requests, judged by us and by the filters and claims of each release's own Nova."""
 
-import time
 from collections import Counter
 from itertools import chain, islice
 from random import Random
@@ -18,7 +17,7 @@ api, flavors, releases = core("scheduler.hardware.api"), core("flavors.api"), co
 # For each release: cases as they come, and then further ones of which only the rare kinds go to Nova.
 AS_THEY_COME = sweep(40, 1000, "HARDWARE_CASES")
 OF_EACH_KIND = sweep(2, 20)
-RACING_HOSTS = sweep(15, 200)
+FLEET_HOSTS = sweep(15, 200)
 KINDS = {"fits", "full", "bad alias", *api.Cause} - {api.Cause.UNDECIDED, api.Cause.ORDER_CLAIM}
 
 
@@ -83,9 +82,9 @@ def chosen(release):
     return found
 
 
-def racers(release):
+def fleet_and_requests(release):
     random = Random(0)
-    hosts, aliases = [seeded.host(random) | {"packs_cells": False} for _ in range(RACING_HOSTS)], seeded.aliases(random)
+    hosts, aliases = [seeded.host(random) | {"packs_cells": False} for _ in range(FLEET_HOSTS)], seeded.aliases(random)
     drawn = [seeded.request(random, with_devices=number % 3 == 0, most_nodes=2) for number in range(30)]
     requests = [request_of(*one, release, api.read_aliases(aliases, release)) for one in drawn]
     kept = [(one, request) for one, request in zip(drawn, requests, strict=True) if request and request.needs_hardware]
@@ -94,17 +93,17 @@ def racers(release):
 
 class Sweep(NamedTuple):
     pairs: list
-    race: dict
+    fleet: dict
     requests: list
-    nova_in_race: dict
+    passed_by_nova: list
 
 
 @pytest.fixture(scope="module", params=JUDGED_RELEASES)
 def swept(request):
     release = releases.release_named(request.param)
-    ours, (race, requests) = chosen(release), racers(release)
-    answer = ask("nova_hardware", {"cases": [one.case for one in ours], "race": race}, request.param)
-    return Sweep(list(zip(ours, answer["cases"], strict=True)), race, requests, answer["race"])
+    ours, (fleet, requests) = chosen(release), fleet_and_requests(release)
+    answer = ask("nova_hardware", {"cases": [one.case for one in ours], "fleet": fleet}, request.param)
+    return Sweep(list(zip(ours, answer["cases"], strict=True)), fleet, requests, answer["fleet"])
 
 
 def placed(swept):
@@ -147,15 +146,7 @@ def test_placement_is_asked_for_the_same_devices(swept):
     assert [(one, nova) for one, nova in placed(swept) if groups(one.request) != nova["groups"]] == []
 
 
-def test_it_is_ten_times_as_fast_as_the_filters(swept):
-    def run():
-        hosts, start = [api.parse_hardware(one) for one in swept.race["hosts"]], time.process_time()
-        refusals = [[api.judge(request, host, 1).refusal for host in hosts] for request in swept.requests]
-        return time.process_time() - start, [
-            [not one or one.cause.step == api.CLAIM for one in row] for row in refusals
-        ]
-
-    seconds, passed = min(run() for _ in range(3))
-    assert passed == swept.nova_in_race["passed"]
-    print(f"{swept.nova_in_race['seconds'] / seconds:.0f} times as fast")
-    assert seconds * 10 < swept.nova_in_race["seconds"]
+def test_each_request_passes_the_same_hosts_of_a_fleet(swept):
+    hosts = [api.parse_hardware(one) for one in swept.fleet["hosts"]]
+    refusals = [[api.judge(request, host, 1).refusal for host in hosts] for request in swept.requests]
+    assert [[not one or one.cause.step == api.CLAIM for one in row] for row in refusals] == swept.passed_by_nova

@@ -15,13 +15,14 @@ from ..errors import InputError
 from ..findings import NOTHING_WRITTEN, Finding, codes_named, fail_on_error, silence
 from ..options import option
 from ..plan import is_pattern
+from ..role_connection import mapping_in
 from ..role_variables import ROLES, mistyped
 from ..spelling import closest, squashed
 from ..values import as_text, names_in, words_in
 from .folder import AGGREGATES, DATAPATH, DOMAINS, FLAVORS, ONE_TIME_USE, SETTINGS, Folder
 from .setting_rules import DEPLOYMENT, OF_ALL_ROLES, OF_THE_PLAYBOOKS, REGION
 from .settings import ExtraVars, is_same
-from .variables import HELD_AGGREGATES, HOLDS, Inherited, Site, joined, mapping_in
+from .variables import HELD_AGGREGATES, HOLDS, Inherited, Site, joined
 
 FILE_OF_ROLE = {"one_time_use": ONE_TIME_USE, "metadata_datapath": DATAPATH, "device_tags": DOMAINS}
 _WITH_NO_CLOUD = ("device_tags", "guest_device_roles")

@@ -15,6 +15,7 @@ from ..files.overrides import REGIONS
 from ..findings import NOTHING_WRITTEN, Finding, fail_on_error, listed, silence
 from ..host_file import HostFile, HostFileKind
 from ..options import Ignoring, Words, option
+from ..role_connection import mapping_in
 from ..values import as_boolean, words_in
 from .folder import DATAPATH, DOMAINS, ONE_TIME_USE, SETTINGS, Folder
 from .missed_files import UnreadFile, lost_holds, misnamed, unread_files
@@ -196,17 +197,6 @@ def joined(name: str, inherited: Inherited, stated: Any) -> Any:
     if name == "metadata_datapath_options":
         return {**mapping_in(name, inherited(name)), **stated}
     return stated
-
-
-def mapping_in(name: str, value: Any) -> dict[str, Any]:
-    """A survey gives a mapping as text."""
-    import yaml
-
-    with suppress(yaml.YAMLError):  # its own message quotes the line, which may hold a password
-        value = yaml.safe_load(value) if isinstance(value, str) else value
-    if value and not isinstance(value, dict):
-        raise InputError(f"{name} is not a mapping. Give one, or its YAML text.")
-    return value or {}
 
 
 def _stops(finding: Finding) -> bool:
