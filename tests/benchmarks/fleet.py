@@ -29,8 +29,7 @@ def idle(bench):
         with Requests(bench.lab) as requests:
             bench.unchanged(reclaim)
         bench.report(f"logins at {count} hosts", len(logins_in(requests)), least=1, most=3)
-        rounds = ROUNDS if count == IDLE_HOSTS[0] else 1  # the many hosts are a large sample by themselves
-        ours, pinged = bench.in_turns(reclaim, [BIN / "ansible-playbook", ping, *flags], rounds=rounds)
+        ours, pinged = bench.in_turns(reclaim, [BIN / "ansible-playbook", ping, *flags], rounds=ROUNDS)
         detail = f"{ours.cpu:.1f} s, {pinged.cpu:.1f} s"
         bench.report(f"CPU / that of one ping a host, at {count} hosts", ours.cpu / pinged.cpu, most=3, detail=detail)
         providers.clear()

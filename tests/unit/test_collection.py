@@ -181,7 +181,7 @@ def test_a_list_that_an_older_ansible_made_into_text_is_refused_with_the_cause()
     [
         ([f"filter.{name}" for name in FILTERS], "|".join(AREAS)),
         (["lookup.playbook_options"], "|".join(AREAS)),
-        (["modules.one_time_host"], r"hardware\.nvme|read_back|libvirt|\.cloud"),
+        (["modules.one_time_host"], r"hardware\.(nvme|guards|commands)|procedure|read_back|libvirt|\.cloud"),
     ],
     ids=["filters", "lookup", "idle host"],
 )

@@ -19,12 +19,12 @@ def role_connection(role: str, value_of: ValueOf) -> dict[str, Any]:
     return {**mapping_in(name, value_of(name)), **stated}
 
 
-def cloud_label(options: dict[str, Any]) -> str:
+def cloud_label(connection: dict[str, Any]) -> str:
     """Equal for two connections to one cloud and region, and free of their credentials."""
-    cloud, auth = options.get("cloud"), options.get("auth")
+    cloud, auth = connection.get("cloud"), connection.get("auth")
     url = auth.get("auth_url") if isinstance(auth, dict) else None
     name = cloud if isinstance(cloud, str) else ""
-    return f"cloud={name} region_name={options.get('region_name') or ''} auth_url={url or ''}"
+    return f"cloud={name} region_name={connection.get('region_name') or ''} auth_url={url or ''}"
 
 
 def mapping_in(name: str, value: Any) -> dict[str, Any]:

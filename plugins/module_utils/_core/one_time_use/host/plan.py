@@ -9,8 +9,7 @@ from __future__ import annotations
 from enum import Enum, auto
 
 from ..model.devices import BURNED, FREE, Device
-from .apply.procedure import CLEANED
-from .records import Record, Sighting
+from .records import CLEANED, Record, Sighting
 
 
 class Verdict(Enum):

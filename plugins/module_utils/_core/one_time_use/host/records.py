@@ -15,10 +15,12 @@ from ...files.locks import locked
 from ...files.versioned import Format
 from ..model.addresses import pci_address
 from ..model.devices import Device
-from .apply.procedure import CLEANED, FAILED, UNFIT
 
 FORMAT = 1
 BEGUN = "begun"
+CLEANED = "cleaned"
+FAILED = "failed"
+UNFIT = "unfit"
 OUTCOMES = (BEGUN, CLEANED, FAILED, UNFIT)
 LOCK_WAIT = 5.0  # seconds: longer than another run needs for looking, far shorter than a cleaning
 

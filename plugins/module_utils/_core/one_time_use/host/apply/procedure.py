@@ -21,11 +21,9 @@ from ..hardware.guards import holders_of
 from ..hardware.pci import Binding, PciDevice
 from ..hardware.rivals import rival_cleaners
 from ..parse import Profile
+from ..records import CLEANED, FAILED, UNFIT
 from ..steps.work import Step, Work
 
-CLEANED = "cleaned"
-FAILED = "failed"
-UNFIT = "unfit"
 REFUSED = "refused"
 
 

@@ -16,9 +16,7 @@ from ...model.holds import Selector
 from ..hardware.pci import Binding, PciDevice
 from ..parse import Profile, profile_for
 from ..plan import Verdict, is_later, judge, sighting
-from ..records import BEGUN, FORMAT, Cleaning, InPool, LockedError, Record, Records
-from . import procedure
-from .procedure import CLEANED, FAILED, UNFIT
+from ..records import BEGUN, CLEANED, FAILED, FORMAT, UNFIT, Cleaning, InPool, LockedError, Record, Records
 
 _NO_PROFILE = "No profile is for {} or {}, so it stays reserved. Add one, or clean and release it yourself."
 _GUARDED = " Before you release it, move {} away, or it is burned again."
@@ -172,7 +170,7 @@ class Reclaim:
             result.waits = verdict is Verdict.RELEASE or self._can_be_cleaned()
         elif verdict is Verdict.RELEASE:
             # Only warnings: another run may have released it to a new tenant since this scan.
-            refusals = procedure.refusals(self._hardware)
+            refusals = self._refusals()
             result.add([finding._replace(lenient=True) for finding in refusals])
             result.release = not refusals
         elif verdict is Verdict.UNPROVEN:
@@ -188,7 +186,7 @@ class Reclaim:
     def _can_be_cleaned(self) -> bool:
         result, earlier = self._result, len(self._result.findings)
         if not self._hardware.exists:
-            result.add(procedure.refusals(self._hardware))
+            result.add(self._refusals())
         elif not self._profile:
             text = _NO_PROFILE.format(self._device.resource_class, self._pci_id)
             text += _GUARDED.format(self._records.path) if self._records.exist() else ""
@@ -196,10 +194,17 @@ class Reclaim:
         elif not self._policy.erase:
             result.report(Code.ERASE_OFF, "It waits for its cleaning. Set erase to allow that.")
         else:
-            result.add(procedure.refusals(self._hardware))
+            result.add(self._refusals())
         return len(result.findings) == earlier
 
+    def _refusals(self) -> list[Finding]:
+        from . import procedure  # a host compiles all that it imports, and most runs find nothing to clean
+
+        return procedure.refusals(self._hardware)
+
     def _clean(self, profile: Profile, record: Record, lock: int) -> None:
+        from . import procedure
+
         device, result, last = self._device, self._result, record.cleaning
         was_unfit = last is not None and last[:3] == (device.uuid, device.generation, UNFIT)
         if self._policy.check_mode:

@@ -10,7 +10,6 @@ from typing import IO
 
 from ....fields import Fields, Vocabulary
 from ....values import as_text, shown
-from ..hardware import drivers
 from ..hardware.errors import DeviceError
 from ..hardware.nodes import controller_of
 from ..hardware.pci import attribute
@@ -41,6 +40,8 @@ class Command:
             if not await_disks(start_nvme(work.device, work.runner)) and self.proves:
                 raise DeviceError(f"the drive shows no namespace for {program} to check. Put nvme_erase before it.")
         elif self.driver:
+            from ..hardware import drivers
+
             drivers.bind(work.device, self.driver, work.runner)
         argv, variables = filled(self.argv, work.device.address), _variables(work)
         for name, value in variables.items():

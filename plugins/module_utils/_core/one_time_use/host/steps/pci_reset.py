@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ....fields import Fields, Vocabulary
-from ..hardware import drivers
 from .work import Work
 
 FIELDS = Vocabulary({"step": ()})
@@ -17,6 +16,8 @@ class PciReset:
     proves = False
 
     def run(self, work: Work) -> None:
+        from ..hardware import drivers
+
         drivers.reset(work.device, work.runner)
 
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ....plan import PROGRESS
-from ..hardware.commands import Runner
 from ..hardware.errors import DeviceError
 from ..hardware.pci import PciDevice
+
+if TYPE_CHECKING:
+    from ..hardware.commands import Runner
 
 LONGEST_TIMEOUT = 7 * 24 * 3600
 
