@@ -28,6 +28,7 @@ def scan(bench):
     for provider in made[::2]:
         providers.reserve(provider, 0)
     bench.report("requests a device, besides one listing, if half are free", _requests(bench, playbook, made), most=2)
+    providers.clear()
 
 
 def _requests(bench, playbook, made):
