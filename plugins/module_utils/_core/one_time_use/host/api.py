@@ -22,7 +22,7 @@ from ..model.holds import Hold, Holding, Selector
 from ..model.pool import Pool, Request, unpack_pool
 from ..parse.devices import parse_devices
 from ..pci_config.layout import NOVA_CONF
-from .apply.reclaim import Handling, Policy, Reclaim
+from .apply.reclaim import Handling, Policy, Reclaim, load_cleaning_for
 from .apply.retirement import Retirement, retire
 from .hardware.rivals import rival_cleaners
 from .inspection import Inspection, Sources
@@ -162,6 +162,7 @@ def _sources(options: HostOptions) -> Sources:
 
 
 def _handle(devices: Sequence[Device], policy: Policy, run: Run, notes: Notes) -> list[Handling]:
+    load_cleaning_for(devices)
     handled = run.each(lambda device: Reclaim(device, policy).run(), devices, "devices done")
     notes.add(found for one in handled for found in one.findings)
     return handled
@@ -169,6 +170,7 @@ def _handle(devices: Sequence[Device], policy: Policy, run: Run, notes: Notes) -
 
 def _only_burn(devices: Sequence[Device], policy: Policy, run: Run, notes: Notes) -> list[Handling]:
     """Burning is safe whatever is on hold, and must not wait for the cleanings. Nothing is recorded."""
+    load_cleaning_for(devices)
     tried = run.each(lambda device: Reclaim(device, replace(policy, check_mode=True, cleans=False)).run(), devices)
     notes.add(found for one in tried for found in one.findings if found.code is Code.UNPROVEN_DEVICE)
     return [Handling(one.device, burn=one.burn) for one in tried]

@@ -86,6 +86,16 @@ class Handling:
         self.findings += [finding.about(self.name) for finding in findings]
 
 
+def load_cleaning_for(devices: Sequence[Device]) -> None:
+    """A host compiles all that it imports, and most runs find nothing to clean, so that code is imported late.
+
+    Call this before the threads start: Python 3.9 lets a second thread use a zipped module that is half imported.
+    """
+    if any(device.state == BURNED for device in devices):
+        from ..steps import nvme_erasure  # noqa: F401
+        from . import procedure  # noqa: F401
+
+
 class Reclaim:
     def __init__(self, device: Device, policy: Policy) -> None:
         self._device, self._policy = device, policy
@@ -198,7 +208,7 @@ class Reclaim:
         return len(result.findings) == earlier
 
     def _refusals(self) -> list[Finding]:
-        from . import procedure  # a host compiles all that it imports, and most runs find nothing to clean
+        from . import procedure
 
         return procedure.refusals(self._hardware)
 

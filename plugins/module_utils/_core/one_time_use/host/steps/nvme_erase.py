@@ -36,7 +36,7 @@ class NvmeErase:
     proves = True
 
     def run(self, work: Work) -> None:
-        from .nvme_erasure import erase  # a host compiles all that it imports, and most runs find nothing to erase
+        from .nvme_erasure import erase  # see load_cleaning_for
 
         erase(self, work)
 
