@@ -44,4 +44,5 @@ def test_no_thread_of_a_cleaning_is_the_first_to_import_a_file(tmp_path, step):
     profile = {"resource_class": burned["resource_class"], "steps": [step, {"step": "verify", "argv": ["false"]}]}
     options = json.dumps(host.options(profiles=[profile], devices=[burned]), default=str)
     done = subprocess.run([sys.executable, "-c", WATCHED_RUN, options], cwd=ROOT, capture_output=True, text=True)
-    assert (done.stdout, f"{step['step']} failed" in done.stderr) == ("", True), done.stderr
+    last = "verify" if step["step"] == "pci_reset" else step["step"]  # only a reset works on this made-up device
+    assert (done.stdout, f"{last} failed" in done.stderr) == ("", True), done.stderr
