@@ -166,3 +166,8 @@ def test_a_search_that_would_never_end_is_cut_short_and_says_so():
     endless = api.judge(nodes(2, {}), host([4] * 3, cpu_allocation_ratio=10**6))
     assert endless.capacity > 10_000
     assert endless.unchecked == ("The count of servers was cut short, so more may fit.",)
+
+
+@pytest.mark.parametrize(("devices", "cause"), [([], api.Cause.NO_DEVICE), ([0], api.Cause.TOO_FEW_CELLS)])
+def test_a_missing_device_is_told_before_too_few_cells(devices, cause):
+    assert api.judge(nodes(2, {ALIAS: "gpu:1"}), host([4], devices)).refusal.cause == cause

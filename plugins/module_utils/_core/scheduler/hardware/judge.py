@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from copy import copy
 from itertools import tee
 
@@ -60,7 +61,7 @@ class _Host:
     def fill(self, most: int) -> Fit:
         refusal = self._unsuited()
         if refusal:
-            return Fit(0, refusal)
+            return Fit(0, self._lack_of_devices() or refusal)
         room = self._room(most)
         if room:
             return Fit(min(room, most))
@@ -69,6 +70,13 @@ class _Host:
             return Fit(0, reasons.no_arrangement(self._loads, rules) if rules else reasons.too_few_devices(self._stock))
         fit = self._one_by_one(most)
         return fit._replace(unchecked=(*fit.unchecked, _MISPLACED)) if self._has_misplaced and fit.fits else fit
+
+    def _lack_of_devices(self) -> Refusal | None:
+        """It is the earlier step of the funnel."""
+        with suppress(ExhaustedError):
+            if self._stock.claimants and next(self._stock.bookings(), None) is None:
+                return reasons.too_few_devices(self._stock)
+        return None
 
     def _unsuited(self) -> Refusal | None:
         if not self._rules:
