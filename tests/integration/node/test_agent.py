@@ -129,7 +129,9 @@ def test_the_reconciler_steps_aside_for_metadata_path_and_comes_back_after_it(no
     report = health(node)
     assert (report["healthy"], report["haproxy"], codes(report["findings"])) == (False, False, ["rival-datapath"])
     done = run_role(node)
-    assert (done.returncode, "metadata_path) is on this host" in done.stdout) == (2, True), done.stdout
+    assert (done.returncode, "metadata_path) is on this host" in " ".join(done.stdout.split())) == (2, True), (
+        done.stdout
+    )
     assert node.sh("ovs-vsctl list-ports br-meta").split() == THEIRS
 
     leave_metadata_path(node)

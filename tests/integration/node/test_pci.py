@@ -47,7 +47,7 @@ def enable(node, entry, *flags, **variables):
     given = {"openstack_deployment": "packages"} | {f"one_time_use_{key}": value for key, value in given.items()}
     done = node.playbook("rackwright.openstack.enable_devices", "-e", json.dumps(given, default=str), *flags)
     assert node.lab.credentials()["password"] not in done.stdout
-    return done.returncode, " ".join(done.stdout.split())
+    return done.returncode, " ".join(done.stdout.split()).replace("''", "'")  # YAML may wrap and quote
 
 
 def state(node):
